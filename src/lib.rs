@@ -1,0 +1,19 @@
+//! A terminal simulator for learning and exploring distributed algorithms.
+//!
+//! There are two engines. [`lanes`] runs a few processes and records who said what to whom;
+//! [`cycles`] runs gossip experiments on millions of nodes. To add an algorithm, implement one
+//! of their traits and hand it to the [`cli`].
+
+pub mod check;
+pub mod cli;
+pub mod cycles;
+pub mod diagram;
+pub mod export;
+pub mod files;
+pub mod lanes;
+pub mod prefs;
+pub mod protocols;
+pub mod scenario;
+pub mod script;
+pub mod text;
+pub mod tui;

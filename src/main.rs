@@ -1,0 +1,3 @@
+//! The `lanesim` program.
+
+fn main() {}

@@ -1,0 +1,31 @@
+//! Typed, declared variables.
+//!
+//! One expression both declares a variable and reads it, so the two cannot drift apart:
+//!
+//! ```
+//! use lanesim::prefs::{Level, Prefs, Value, Vars};
+//!
+//! fn timeout(vars: &mut Vars) -> i64 {
+//!     vars.int("timeout", 2500).min(1).unit("ms").about("Wait before asking again")
+//! }
+//!
+//! let prefs = Prefs::from([("timeout".into(), Value::Int(900))]);
+//! assert_eq!(timeout(&mut Vars::reading("", &prefs)), 900);
+//!
+//! let declared = Vars::declared("", Level::Process, &prefs, timeout);
+//! assert_eq!(declared[0].default, Value::Int(2500));
+//! assert!(declared[0].parse("0").is_err());
+//! ```
+
+mod colour;
+mod value;
+mod var;
+mod vars;
+
+pub use colour::Colour;
+pub use value::Value;
+pub use var::{Level, PID_UNIT, Var};
+pub use vars::{Declaration, Vars};
+
+/// One layer of values that a user has set, by key. Defaults are never in it.
+pub type Prefs = std::collections::BTreeMap<String, Value>;

@@ -1,0 +1,12 @@
+//! The integration tests, in one binary so that they link once.
+
+mod algorithms;
+mod check;
+mod cli;
+mod common;
+mod cycles;
+mod diagram;
+mod lanes;
+mod lua;
+mod scenario;
+mod tui;

@@ -1,0 +1,230 @@
+//! One protocol in a run. Its types are erased here, once, so that states and messages stay unboxed.
+
+use std::any::Any;
+use std::rc::Rc;
+
+use slab::Slab;
+
+use super::agenda::Payload;
+use super::network::Transit;
+use super::property::Test;
+use super::world::World;
+use super::{
+    Claim, Context, Envelope, Message, MessageId, Property, Protocol, Role, View, Violation, What,
+};
+use crate::prefs::Vars;
+
+/// What a message counts towards the limit on pending events, besides its vector and its weight.
+const LETTER_BYTES: u64 = 112;
+
+/// A message with copies in flight.
+pub(super) struct Letter<M> {
+    pub envelope: Envelope,
+    pub traced: Option<Rc<Message>>,
+    pub in_flight: u32,
+    /// No copy has a number as high as this.
+    pub copies: u32,
+    pub payload: M,
+}
+
+#[inline]
+pub(super) fn letter_bytes<P: Protocol>(letter: &Letter<P::Message>) -> u64 {
+    let entries = letter.envelope.vector.as_ref().map_or(0, |vector| vector.len() + 4);
+    LETTER_BYTES + (entries * 8 + P::weight(&letter.payload)) as u64
+}
+
+/// A reason, other than a message, to run a handler.
+pub(super) enum Call<'a> {
+    Activate,
+    Start,
+    Request(&'a str, &'a str),
+    Timer(Box<dyn Payload>),
+    Recover,
+}
+
+pub(super) trait Host {
+    /// Joins a run as the protocol with this index.
+    fn enter(&mut self, world: &World, protocol: usize);
+    /// Reads the protocol's variables from the profiles that are new.
+    fn read_profiles(&mut self, world: &World);
+
+    fn deliver(&mut self, world: &mut World, transit: Transit);
+    fn call(&mut self, world: &mut World, index: usize, role: Role, call: Call);
+    /// Leaves a process only its stable state.
+    fn forget(&mut self, world: &World, index: usize);
+    fn state(&self, index: usize) -> &dyn std::fmt::Debug;
+
+    fn id_of(&self, letter: u32) -> MessageId;
+    fn traced(&self, letter: u32) -> Option<&Rc<Message>>;
+    /// Counts one more copy of a message, and returns a number for it.
+    fn add_copy(&mut self, letter: u32) -> u32;
+
+    fn claims(&self) -> Vec<Claim>;
+    fn retain_properties(&mut self, keep: &mut dyn FnMut(&str, &str) -> bool);
+    /// Tests the properties that always hold after a process has acted; with none, the final ones.
+    fn judge(&mut self, world: &mut World, acted: Option<usize>);
+}
+
+/// What a [`Context`] needs of its host.
+pub(super) struct Mailroom<M> {
+    pub protocol: usize,
+    pub name: Rc<str>,
+    pub letters: Slab<Letter<M>>,
+}
+
+pub(super) struct Hosted<P: Protocol, C> {
+    configure: C,
+    /// The protocol's variables, for each of the world's profiles.
+    profiles: Vec<P>,
+    states: Vec<P::State>,
+    mailroom: Mailroom<P::Message>,
+    properties: Vec<Property<P>>,
+}
+
+impl<P: Protocol, C: Fn(&mut Vars) -> P> Hosted<P, C> {
+    pub fn new(configure: C) -> Self {
+        let mailroom = Mailroom { protocol: 0, name: Rc::default(), letters: Slab::new() };
+        Self {
+            configure,
+            profiles: Vec::new(),
+            states: Vec::new(),
+            mailroom,
+            properties: Vec::new(),
+        }
+    }
+
+    #[inline(always)]
+    fn handle(
+        &mut self,
+        world: &mut World,
+        index: usize,
+        role: Role,
+        envelope: Option<&Envelope>,
+        handler: impl FnOnce(&P, &mut P::State, &mut Context<P>),
+    ) {
+        let protocol = &self.profiles[world.processes[index].profile as usize];
+        let mut ctx = Context { world, mailroom: &mut self.mailroom, index, role, envelope };
+        handler(protocol, &mut self.states[index], &mut ctx);
+        if !self.properties.is_empty() {
+            self.judge(world, Some(index));
+        }
+    }
+}
+
+impl<P: Protocol, C: Fn(&mut Vars) -> P> Host for Hosted<P, C> {
+    fn enter(&mut self, world: &World, protocol: usize) {
+        self.mailroom.protocol = protocol;
+        self.mailroom.name = world.setup.protocols()[protocol].name.as_str().into();
+        self.states.resize_with(world.processes.len(), P::State::default);
+        self.read_profiles(world);
+        self.properties = self.profiles[0].properties();
+    }
+
+    fn read_profiles(&mut self, world: &World) {
+        let read = |prefs| (self.configure)(&mut Vars::reading(&self.mailroom.name, prefs));
+        self.profiles.extend(world.profiles.as_slice()[self.profiles.len()..].iter().map(read));
+    }
+
+    fn deliver(&mut self, world: &mut World, transit: Transit) {
+        let letters = &mut self.mailroom.letters;
+        let letter = &mut letters[transit.letter as usize];
+        let is_handled = world.land(&transit, &letter.envelope, letter.traced.as_ref());
+        letter.in_flight -= 1;
+        let (envelope, payload) = if letter.in_flight == 0 {
+            world.pending_bytes -= letter_bytes::<P>(letter);
+            let letter = letters.remove(transit.letter as usize);
+            (letter.envelope, letter.payload)
+        } else if is_handled {
+            (letter.envelope.clone(), letter.payload.clone())
+        } else {
+            return;
+        };
+        if is_handled {
+            let (to, role) = (transit.to as usize, envelope.role.counterpart());
+            self.handle(world, to, role, Some(&envelope), |protocol, state, ctx| {
+                protocol.on_message(state, ctx, envelope.id.from, payload);
+            });
+        }
+    }
+
+    fn call(&mut self, world: &mut World, index: usize, role: Role, call: Call) {
+        self.handle(world, index, role, None, |protocol, state, ctx| match call {
+            Call::Activate => protocol.on_activate(state, ctx),
+            Call::Start => protocol.on_start(state, ctx),
+            Call::Request(name, argument) => protocol.on_request(state, ctx, name, argument),
+            Call::Recover => protocol.on_recover(state, ctx),
+            Call::Timer(payload) => {
+                let timer = (payload as Box<dyn Any>).downcast::<P::Timer>();
+                let timer = *timer.expect("a timer goes to the protocol that set it");
+                ctx.world.record(Some(index), || What::Timer(Rc::new(timer.clone())));
+                protocol.on_timer(state, ctx, timer);
+            }
+        });
+    }
+
+    fn forget(&mut self, world: &World, index: usize) {
+        let protocol = &self.profiles[world.processes[index].profile as usize];
+        self.states[index] = protocol.stable(std::mem::take(&mut self.states[index]));
+    }
+
+    fn state(&self, index: usize) -> &dyn std::fmt::Debug {
+        &self.states[index]
+    }
+
+    fn id_of(&self, letter: u32) -> MessageId {
+        self.mailroom.letters[letter as usize].envelope.id
+    }
+
+    fn traced(&self, letter: u32) -> Option<&Rc<Message>> {
+        self.mailroom.letters[letter as usize].traced.as_ref()
+    }
+
+    fn add_copy(&mut self, letter: u32) -> u32 {
+        let letter = &mut self.mailroom.letters[letter as usize];
+        letter.in_flight += 1;
+        letter.copies += 1;
+        letter.copies - 1
+    }
+
+    fn claims(&self) -> Vec<Claim> {
+        let claim = |property: &Property<P>| Claim {
+            protocol: self.mailroom.name.to_string(),
+            property: property.name.clone(),
+            is_final: matches!(property.test, Test::Finally(_)),
+            faults: property.faults,
+            survives: self.profiles[0].survives(self.states.len()),
+        };
+        self.properties.iter().map(claim).collect()
+    }
+
+    fn retain_properties(&mut self, keep: &mut dyn FnMut(&str, &str) -> bool) {
+        self.properties.retain(|property| keep(&self.mailroom.name, &property.name));
+    }
+
+    fn judge(&mut self, world: &mut World, acted: Option<usize>) {
+        if world.halt.is_some() {
+            return;
+        }
+        let protocol = self.mailroom.protocol;
+        let view = View { world, protocol, profiles: &self.profiles, states: &self.states };
+        let member = acted.map(|index| view.at(index));
+        let mut broken = Vec::new();
+        self.properties.retain_mut(|property| {
+            let verdict = match (&mut property.test, &member) {
+                (Test::Always(test), Some(member)) => test(member, &view),
+                (Test::Finally(test), None) => test(&view),
+                _ => Ok(()),
+            };
+            verdict.map_err(|reason| broken.push((property.name.clone(), reason))).is_ok()
+        });
+        if let Some(reason) = world.property_failure.take() {
+            return world.halt(acted.map(|index| world.roster.pid(index)), reason);
+        }
+        for (property, reason) in broken {
+            let protocol = self.mailroom.name.to_string();
+            let violation = Violation { time: world.now, protocol, property, reason };
+            world.record(acted, || What::Violation(Box::new(violation.clone())));
+            world.violations.push(violation);
+        }
+    }
+}

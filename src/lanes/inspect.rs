@@ -1,0 +1,146 @@
+//! Looking into a run from outside.
+
+use std::collections::BTreeMap;
+use std::fmt::Debug;
+
+use serde::Serialize;
+
+use super::{Clocks, Life, LocalTime, Pid, Role, Roles, Simulation, Time, Violation};
+
+/// A process at the time that its run has reached.
+pub struct ProcessView<'a> {
+    /// Its id, clocks and status.
+    pub clocks: Clocks,
+    /// The drift of its local clock.
+    pub variance: f64,
+    /// Whether it is up.
+    pub life: Life,
+    /// The messages it has sent. A broadcast counts once.
+    pub sent: u64,
+    /// The messages it has taken in.
+    pub received: u64,
+    simulation: &'a Simulation,
+    index: usize,
+}
+
+/// A process's part in one protocol.
+pub struct ProtocolView<'a> {
+    /// The protocol's name.
+    pub name: &'a str,
+    /// The process's active roles.
+    pub roles: Roles,
+    /// Its state.
+    pub state: &'a dyn Debug,
+}
+
+/// A timer that has yet to fire.
+pub struct PendingTimer<'a> {
+    /// When it fires, on the local clock.
+    pub deadline: LocalTime,
+    /// The protocol that set it.
+    pub protocol: &'a str,
+    /// The role that set it.
+    pub role: Role,
+    /// The protocol's own timer.
+    pub timer: &'a dyn Debug,
+}
+
+impl<'a> ProcessView<'a> {
+    /// The protocols in which the process holds a role.
+    pub fn protocols(&self) -> impl Iterator<Item = ProtocolView<'a>> {
+        let stage = &self.simulation.stage;
+        let view =
+            |(protocol, definition): (usize, &'a std::sync::Arc<super::Definition>)| ProtocolView {
+                name: &definition.name,
+                roles: stage.world.roles(self.index, protocol),
+                state: stage.hosts[protocol].state(self.index),
+            };
+        let all = self.simulation.setup().protocols().iter().enumerate().map(view);
+        all.filter(|view| !view.roles.is_empty())
+    }
+
+    /// Its timers, earliest first.
+    pub fn timers(&self) -> impl ExactSizeIterator<Item = PendingTimer<'a>> {
+        let world = &self.simulation.stage.world;
+        world.details[self.index].timers.iter().map(|(id, timer)| PendingTimer {
+            deadline: id.deadline,
+            protocol: &world.setup.protocols()[timer.protocol].name,
+            role: timer.role,
+            timer: &timer.payload,
+        })
+    }
+}
+
+impl Serialize for ProcessView<'_> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        use serde::ser::SerializeStruct;
+
+        let mut fields = serializer.serialize_struct("Process", 8)?;
+        fields.serialize_field("pid", &self.clocks.pid)?;
+        fields.serialize_field("local_ms", &self.clocks.local)?;
+        fields.serialize_field("lamport", &self.clocks.lamport)?;
+        fields.serialize_field("vector", &self.clocks.vector)?;
+        fields.serialize_field("sent", &self.sent)?;
+        fields.serialize_field("received", &self.received)?;
+        fields.serialize_field("crashed", &(self.life == Life::Crashed))?;
+        fields.serialize_field("status", &self.clocks.status)?;
+        fields.end()
+    }
+}
+
+/// How a run stands, as `--format summary` prints it.
+#[derive(Serialize)]
+pub struct Summary<'a> {
+    /// The seed of the run.
+    pub seed: u64,
+    /// The time reached.
+    pub time_ms: Time,
+    /// The processes, in PID order.
+    pub processes: Vec<ProcessView<'a>>,
+    /// What the protocols have [counted](super::Context::tally).
+    pub tallies: BTreeMap<&'a str, u64>,
+    /// The properties that were broken.
+    pub violations: &'a [Violation],
+}
+
+impl Simulation {
+    /// The process `pid`, if the scenario has it.
+    pub fn process(&self, pid: Pid) -> Option<ProcessView<'_>> {
+        self.setup().index_of(pid).map(|index| self.process_at(index))
+    }
+
+    /// The processes, in PID order.
+    pub fn processes(&self) -> impl ExactSizeIterator<Item = ProcessView<'_>> {
+        (0..self.setup().pids().len()).map(|index| self.process_at(index))
+    }
+
+    /// What the protocols have [counted](super::Context::tally) so far.
+    pub fn tallies(&self) -> impl Iterator<Item = (&str, u64)> {
+        self.stage.world.tallies.iter().map(|(name, count)| (name.as_str(), *count))
+    }
+
+    /// How the run stands.
+    pub fn summary(&self) -> Summary<'_> {
+        Summary {
+            seed: self.seed,
+            time_ms: self.now(),
+            processes: self.processes().collect(),
+            tallies: self.tallies().collect(),
+            violations: self.violations(),
+        }
+    }
+
+    fn process_at(&self, index: usize) -> ProcessView<'_> {
+        let world = &self.stage.world;
+        let process = &world.processes[index];
+        ProcessView {
+            clocks: world.clocks(index, self.now()),
+            variance: world.details[index].clock.variance(),
+            life: process.life,
+            sent: process.sent,
+            received: process.received,
+            simulation: self,
+            index,
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! Lamport and vector time, and what waits for them.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::rc::Rc;
+
+use super::agenda::Job;
+use super::world::World;
+use super::{Time, When};
+
+/// A vector time: one entry for each process, in PID order. Clones share their memory.
+pub type Vector = Rc<[u64]>;
+
+/// Each value that a process's logical clocks have had, with the global time it was reached.
+#[derive(Clone, Debug, Default)]
+pub struct ClockHistory {
+    /// Its Lamport times.
+    pub lamport: Vec<(Time, u64)>,
+    /// Its vector times.
+    pub vector: Vec<(Time, Vector)>,
+}
+
+/// Whatever must hear of each change to a process's logical clocks.
+#[derive(Default)]
+pub(super) struct Watch {
+    pub history: Option<ClockHistory>,
+    at_lamport: BinaryHeap<Reverse<(u64, Job)>>,
+    at_vector: Vec<(Vec<u64>, Job)>,
+}
+
+impl Watch {
+    pub fn with_history() -> Box<Self> {
+        Box::new(Self { history: Some(ClockHistory::default()), ..Self::default() })
+    }
+}
+
+impl World {
+    /// Ticks the chosen clocks of a process.
+    #[inline]
+    pub fn tick(&mut self, index: usize, lamport: bool, vector: bool) {
+        let process = &mut self.processes[index];
+        process.lamport = process.lamport.saturating_add(lamport.into());
+        if vector && let Some(own) = &mut process.vector {
+            tick_entry(own, index);
+        }
+        if process.watch.is_some() {
+            self.tell_watch(index);
+        }
+    }
+
+    /// Ticks the clocks that count events other than sending and receiving.
+    pub fn tick_on_event(&mut self, index: usize) {
+        self.tick(index, self.settings.lamport_ticks_on_all, self.settings.vector_ticks_on_all);
+    }
+
+    /// Raises a process's clocks to at least these values. A [`tick`](Self::tick) must follow.
+    #[inline]
+    pub fn merge(&mut self, index: usize, lamport: u64, vector: Option<&[u64]>) {
+        let process = &mut self.processes[index];
+        process.lamport = process.lamport.max(lamport);
+        if let (Some(own), Some(other)) = (&mut process.vector, vector) {
+            merge_entries(own, other);
+        }
+    }
+
+    /// Makes `job` due once its process's logical clock reaches `when`.
+    pub fn await_logical(&mut self, when: &When, job: Job) {
+        let watch = self.processes[job.process].watch.get_or_insert_default();
+        match when {
+            When::Lamport(time) => watch.at_lamport.push(Reverse((*time, job))),
+            When::Vector(time) if time.iter().any(|entry| *entry > 0) => {
+                return watch.at_vector.push((time.clone(), job));
+            }
+            _ => self.agenda.make_due(job),
+        }
+        self.release_lamport_jobs(job.process);
+    }
+
+    #[cold]
+    fn tell_watch(&mut self, index: usize) {
+        self.release_lamport_jobs(index);
+        let process = &mut self.processes[index];
+        let Some(watch) = &mut process.watch else { return };
+        if let Some(own) = &process.vector {
+            let reached =
+                |(time, _): &mut (Vec<u64>, Job)| time.iter().zip(&**own).all(|(a, b)| a <= b);
+            watch.at_vector.extract_if(.., reached).for_each(|(_, job)| self.agenda.make_due(job));
+        }
+        if let Some(history) = &mut watch.history {
+            note(&mut history.lamport, self.now, &process.lamport);
+            process.vector.iter().for_each(|own| note(&mut history.vector, self.now, own));
+        }
+    }
+
+    fn release_lamport_jobs(&mut self, index: usize) {
+        let process = &mut self.processes[index];
+        let Some(watch) = &mut process.watch else { return };
+        while let Some(&Reverse((time, job))) = watch.at_lamport.peek()
+            && time <= process.lamport
+        {
+            watch.at_lamport.pop();
+            self.agenda.make_due(job);
+        }
+    }
+}
+
+fn note<T: Clone + PartialEq>(history: &mut Vec<(Time, T)>, now: Time, value: &T) {
+    if history.last().is_none_or(|(_, last)| last != value) {
+        history.push((now, value.clone()));
+    }
+}
+
+fn tick_entry(vector: &mut Vector, index: usize) {
+    let entry = &mut Rc::make_mut(vector)[index];
+    *entry = entry.saturating_add(1);
+}
+
+fn merge_entries(vector: &mut Vector, other: &[u64]) {
+    for (own, other) in Rc::make_mut(vector).iter_mut().zip(other) {
+        *own = (*own).max(*other);
+    }
+}

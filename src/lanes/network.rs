@@ -1,0 +1,265 @@
+//! How a message sets out, and what becomes of it.
+
+use std::rc::Rc;
+
+use super::world::World;
+use super::{
+    Course, Dice, Entry, Envelope, Flight, FlightId, Life, Loss, Message, MessageId, Millis, Role,
+    Time, What,
+};
+
+/// What a copy in flight counts towards the limit on pending events.
+const TRANSIT_BYTES: u64 = 48;
+
+/// One copy of a message in the queue. The message itself is with its protocol's host.
+#[derive(Clone, Copy)]
+pub(super) struct Transit {
+    pub serial: u64,
+    /// When it is to arrive. A doomed copy is queued for the earlier time of its loss.
+    pub due: Time,
+    pub letter: u32,
+    pub to: u32,
+    pub copy: u32,
+    pub protocol: u16,
+    pub fate: Fate,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Fate {
+    Arrives,
+    Lost(Loss),
+    /// It has been queued again for another time, and this entry means nothing.
+    Moved,
+}
+
+/// A message that is being sent.
+pub(super) struct Shipment<'a> {
+    pub from: usize,
+    pub id: MessageId,
+    pub protocol: usize,
+    pub letter: usize,
+    pub traced: Option<&'a Rc<Message>>,
+}
+
+/// All that chance decides about one message on one link.
+///
+/// Every draw is made whether or not it matters, so changing one variable reshuffles nothing else.
+pub(super) struct Luck {
+    pub delay: Millis,
+    pub is_lost: bool,
+    /// How far into its flight it is lost, if it is.
+    pub loss_point: f64,
+    pub is_duplicated: bool,
+    pub duplicate_delay: Millis,
+}
+
+impl World {
+    /// Counts a new message of a process, and returns its envelope.
+    #[inline]
+    pub fn stamp(&mut self, from: usize, role: Role) -> Envelope {
+        self.tick(from, true, true);
+        let process = &mut self.processes[from];
+        process.sent += 1;
+        Envelope {
+            id: MessageId { from: self.roster.pid(from), nth: process.sent },
+            role,
+            lamport: process.lamport,
+            vector: process.vector.clone(),
+        }
+    }
+
+    /// Sends a message to one process or, with none, to all. Returns how many copies set out.
+    #[inline(always)]
+    pub fn dispatch(&mut self, shipment: &Shipment, to: Option<usize>) -> u32 {
+        match to {
+            Some(to) if self.orders.is_empty() => self.ship(shipment, to),
+            _ => self.dispatch_any(shipment, to),
+        }
+    }
+
+    fn dispatch_any(&mut self, shipment: &Shipment, to: Option<usize>) -> u32 {
+        let last_words = self.orders.take_last_words(shipment.id);
+        let mut copies = 0;
+        for receiver in to.map_or(0..self.processes.len(), |to| to..to + 1) {
+            let is_meant = to.is_some() || receiver != shipment.from || self.settings.receive_own;
+            let pid = self.roster.pid(receiver);
+            if is_meant && last_words.as_ref().is_none_or(|reached| reached.contains(&pid)) {
+                copies += self.ship(shipment, receiver);
+            }
+        }
+        if last_words.is_some() {
+            self.crash(shipment.from);
+        }
+        copies
+    }
+
+    #[inline(always)]
+    fn ship(&mut self, shipment: &Shipment, to: usize) -> u32 {
+        let from = shipment.from;
+        if from == to {
+            self.depart(shipment, to, 0, self.now, None);
+            return 1;
+        }
+        let (sender, receiver) = (self.settings_of(from), self.settings_of(to));
+        let chances = sender.loss_percent + receiver.loss_percent + sender.duplicate_percent;
+        if chances > 0.0 || self.settings.fifo || !self.orders.is_empty() {
+            return self.ship_with_faults(shipment, to);
+        }
+        let delay = self.draw_delay(&mut self.link_dice(shipment.id, to), from, to);
+        self.depart(shipment, to, 0, self.now + delay, None);
+        1
+    }
+
+    fn ship_with_faults(&mut self, shipment: &Shipment, to: usize) -> u32 {
+        let luck = self.luck(shipment.id, to);
+        let order = self.orders.take(shipment.id, self.roster.pid(to));
+        let delay = luck.delay.saturating_add(order.delay);
+        let lost_at = self.now + (delay as f64 * luck.loss_point) as Millis;
+        if order.drops || (luck.is_lost && lost_at < self.calm) {
+            let cause = if order.drops { Loss::Dropped } else { Loss::Outage };
+            let loss = (lost_at.min(self.calm + -1), cause);
+            self.depart(shipment, to, 0, self.now + delay, Some(loss));
+            return 1;
+        }
+        let copies = 1 + order.duplicates + u32::from(luck.is_duplicated && self.now < self.calm);
+        for copy in 0..copies {
+            let delay = if copy == 0 { luck.delay } else { luck.duplicate_delay };
+            let mut due = self.now + delay + order.delay;
+            if self.settings.fifo {
+                due = self.links.queue_up((shipment.from, to), due);
+            }
+            self.depart(shipment, to, copy, due, None);
+        }
+        copies
+    }
+
+    /// Each message has a stream of its own on each link, so dropping one leaves the others alone.
+    #[inline]
+    fn link_dice(&self, id: MessageId, to: usize) -> Dice {
+        self.dice.fork(u64::from(id.from.0) << 32 | u64::from(self.roster.pid(to).0), id.nth)
+    }
+
+    #[inline(always)]
+    fn draw_delay(&self, dice: &mut Dice, from: usize, to: usize) -> Millis {
+        let mut draw = |index| {
+            let settings = self.settings_of(index);
+            dice.within(settings.min_delay..=settings.max_delay)
+        };
+        let (sender, receiver) = (draw(from), draw(to));
+        if self.settings.mean_delay { (sender + receiver) >> 1 } else { sender }
+    }
+
+    pub fn luck(&self, id: MessageId, to: usize) -> Luck {
+        let from = self.roster.known(id.from);
+        let (sender, receiver) = (self.settings_of(from), self.settings_of(to));
+        let other_end = if self.settings.mean_loss { receiver } else { sender };
+        let dice = &mut self.link_dice(id, to);
+        Luck {
+            delay: self.draw_delay(dice, from, to),
+            is_lost: dice.chance(sender.loss_percent.midpoint(other_end.loss_percent)),
+            loss_point: dice.fraction(),
+            is_duplicated: dice.chance(sender.duplicate_percent),
+            duplicate_delay: self.draw_delay(dice, from, to),
+        }
+    }
+
+    #[inline(always)]
+    fn depart(
+        &mut self,
+        shipment: &Shipment,
+        to: usize,
+        copy: u32,
+        due: Time,
+        loss: Option<(Time, Loss)>,
+    ) {
+        let (time, fate) = loss.map_or((due, Fate::Arrives), |(at, why)| (at, Fate::Lost(why)));
+        let (letter, protocol) = (shipment.letter as u32, shipment.protocol as u16);
+        let transit = Transit { serial: 0, due, letter, to: to as u32, copy, protocol, fate };
+        self.enqueue(time, transit);
+        if let Some(message) = shipment.traced {
+            self.announce(&transit, message);
+        }
+    }
+
+    #[inline(always)]
+    pub fn enqueue(&mut self, time: Time, transit: Transit) {
+        let serial = self.next_serial();
+        self.reserve(TRANSIT_BYTES);
+        self.in_flight.push(time, Transit { serial, ..transit });
+    }
+
+    #[inline]
+    pub fn dequeue(&mut self) -> Option<Transit> {
+        self.in_flight.pop().inspect(|_| self.pending_bytes -= TRANSIT_BYTES)
+    }
+
+    /// Tells the trace where a copy is heading.
+    pub fn announce(&mut self, transit: &Transit, message: &Rc<Message>) {
+        let is_hidden =
+            self.settings.only_relevant && !self.is_relevant(transit, &message.envelope);
+        self.push_flight(transit, message, if is_hidden { Course::Hidden } else { Course::Shown });
+    }
+
+    fn push_flight(&mut self, transit: &Transit, message: &Rc<Message>, course: Course) {
+        let to = self.roster.pid(transit.to as usize);
+        let id = FlightId { message: message.envelope.id, to, copy: transit.copy };
+        let flight =
+            Flight { time: self.now, id, message: message.clone(), due: transit.due, course };
+        self.trace.get_or_insert_default().push(Entry::Flight(flight));
+    }
+
+    #[inline]
+    fn is_relevant(&self, transit: &Transit, envelope: &Envelope) -> bool {
+        self.roles(transit.to as usize, transit.protocol.into()).has(envelope.role.counterpart())
+    }
+
+    /// Ends a copy's flight. Returns whether the receiver's handler is to run.
+    #[inline(always)]
+    pub fn land(
+        &mut self,
+        transit: &Transit,
+        envelope: &Envelope,
+        traced: Option<&Rc<Message>>,
+    ) -> bool {
+        let to = transit.to as usize;
+        let handled = self.is_relevant(transit, envelope);
+        let loss = self.loss_of(transit, envelope);
+        if !handled && self.settings.only_relevant {
+            traced.inspect(|message| self.push_flight(transit, message, Course::Vanished));
+            return false;
+        }
+        if loss.is_none() {
+            self.merge(to, envelope.lamport, envelope.vector.as_deref());
+            self.tick(to, true, true);
+            self.processes[to].received += 1;
+        }
+        if let Some(message) = traced.cloned() {
+            let Transit { copy, due, .. } = *transit;
+            self.record(Some(to), || match loss {
+                None => What::Receive { message, copy, handled },
+                Some(cause) => What::Lose { message, copy, due, cause },
+            });
+        }
+        handled && loss.is_none()
+    }
+
+    #[inline(always)]
+    fn loss_of(&mut self, transit: &Transit, envelope: &Envelope) -> Option<Loss> {
+        let to = transit.to as usize;
+        if let Fate::Lost(cause) = transit.fate {
+            return Some(cause);
+        }
+        if !self.links.are_plain() {
+            let link = (self.roster.known(envelope.id.from), to);
+            self.links.arrived(link, self.now);
+            if self.links.is_cut(link) {
+                return Some(Loss::Cut);
+            }
+        }
+        match self.processes[to].life {
+            Life::Up => None,
+            Life::Crashed => Some(Loss::Crashed),
+            Life::Absent | Life::Left => Some(Loss::Gone),
+        }
+    }
+}

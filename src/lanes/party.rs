@@ -1,0 +1,132 @@
+//! Who takes part: process ids, roles, and whether a process is up.
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+/// A process id, from 1. Shown as `P2`.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+pub struct Pid(pub u32);
+
+impl fmt::Display for Pid {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "P{}", self.0)
+    }
+}
+
+impl fmt::Debug for Pid {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+/// The part that a process plays in a protocol.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+pub enum Role {
+    /// Talks to servers.
+    Client,
+    /// Talks to clients.
+    Server,
+    /// Talks to other peers.
+    Peer,
+}
+
+impl Role {
+    /// Every role.
+    pub const ALL: [Self; 3] = [Self::Client, Self::Server, Self::Peer];
+
+    /// The role that handles this role's messages.
+    #[inline]
+    pub fn counterpart(self) -> Self {
+        match self {
+            Self::Client => Self::Server,
+            Self::Server => Self::Client,
+            Self::Peer => Self::Peer,
+        }
+    }
+}
+
+impl fmt::Display for Role {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Debug::fmt(self, f)
+    }
+}
+
+/// A set of roles.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Roles(u8);
+
+impl Roles {
+    /// Whether `role` is in the set.
+    #[inline]
+    pub fn has(self, role: Role) -> bool {
+        self.0 & 1 << role as u8 != 0
+    }
+
+    /// Whether the set is empty.
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    /// The roles in the set.
+    pub fn iter(self) -> impl Iterator<Item = Role> {
+        Role::ALL.into_iter().filter(move |role| self.has(*role))
+    }
+
+    pub(super) fn set(&mut self, role: Role, active: bool) {
+        self.0 = self.0 & !(1 << role as u8) | u8::from(active) << role as u8;
+    }
+}
+
+impl fmt::Debug for Roles {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_list().entries(self.iter()).finish()
+    }
+}
+
+/// Whether a process takes part at the moment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Life {
+    /// It has yet to join.
+    Absent,
+    /// It runs.
+    Up,
+    /// It does nothing until it recovers or reboots.
+    Crashed,
+    /// It has gone for good.
+    Left,
+}
+
+/// The PIDs of a scenario, ascending. A process's index is its place here.
+#[derive(Clone)]
+pub(super) struct Roster {
+    pub pids: Arc<[Pid]>,
+    /// With PIDs 1 to n, the usual case, no lookup touches memory.
+    gapless: bool,
+}
+
+impl Roster {
+    pub fn new(pids: Vec<Pid>) -> Self {
+        Self { gapless: pids.last() == Some(&Pid(pids.len() as u32)), pids: pids.into() }
+    }
+
+    #[inline]
+    pub fn pid(&self, index: usize) -> Pid {
+        if self.gapless { Pid(index as u32 + 1) } else { self.pids[index] }
+    }
+
+    #[inline]
+    pub fn index(&self, pid: Pid) -> Option<usize> {
+        if self.gapless {
+            Some((pid.0 as usize).wrapping_sub(1)).filter(|index| *index < self.pids.len())
+        } else {
+            self.pids.binary_search(&pid).ok()
+        }
+    }
+
+    /// The index of a PID that validation has seen.
+    pub fn known(&self, pid: Pid) -> usize {
+        self.index(pid).expect("the scenario's PIDs were validated")
+    }
+}

@@ -1,0 +1,116 @@
+//! The protocols that scenarios can name.
+
+use std::sync::Arc;
+
+use super::host::{Host, Hosted};
+use super::{Protocol, Role, Settings};
+use crate::prefs::{Level, Prefs, Var, Vars};
+use crate::text::suggestion;
+
+type HostMaker = dyn Fn(&Settings) -> Result<Box<dyn Host>, String> + Send + Sync;
+
+/// A protocol as users see it, and the way to make one.
+#[derive(Clone)]
+pub struct Definition {
+    /// The name in scenarios, and the prefix of its variables.
+    pub name: String,
+    /// What it does, in a line.
+    pub description: String,
+    /// The roles that a process can take.
+    pub roles: Vec<Role>,
+    /// The role that is told of a Start or a Request.
+    pub starter: Role,
+    /// The requests that it answers.
+    pub requests: Vec<RequestKind>,
+    /// Its variables.
+    pub variables: Vec<Var>,
+    pub(super) keeps_history: bool,
+    pub(super) make_host: Arc<HostMaker>,
+}
+
+/// A kind of request that a protocol declares.
+#[derive(Clone, Debug)]
+pub struct RequestKind {
+    /// The first word of the request's text.
+    pub name: String,
+    /// What it does, and what may follow the name.
+    pub description: String,
+}
+
+impl Definition {
+    /// A protocol among peers. `configure` declares its variables and makes it from their values.
+    pub fn new<P: Protocol>(name: &str, description: &str, configure: fn(&mut Vars) -> P) -> Self {
+        let variables = Vars::declared(name, Level::Process, &Prefs::new(), configure);
+        Self::per_run(name, description, variables, move |_| Ok(configure))
+    }
+
+    /// A protocol that needs something anew for each run, such as an interpreter. `prepare` sets
+    /// that up, and returns the function that makes the protocol from the values of `variables`.
+    pub fn per_run<P: Protocol, C: Fn(&mut Vars) -> P + 'static>(
+        name: &str,
+        description: &str,
+        variables: Vec<Var>,
+        prepare: impl Fn(&Settings) -> Result<C, String> + Send + Sync + 'static,
+    ) -> Self {
+        Self {
+            name: name.to_owned(),
+            description: description.to_owned(),
+            roles: vec![Role::Peer],
+            starter: Role::Peer,
+            requests: Vec::new(),
+            variables,
+            keeps_history: false,
+            make_host: Arc::new(move |settings| Ok(Box::new(Hosted::new(prepare(settings)?)))),
+        }
+    }
+
+    /// Makes it a protocol between clients and servers, which `starter` starts.
+    pub fn started_by(self, starter: Role) -> Self {
+        let roles = if starter == Role::Peer { &Role::ALL[2..] } else { &Role::ALL[..2] };
+        Self { roles: roles.to_vec(), starter, ..self }
+    }
+
+    /// Declares a request, which [`Protocol::on_request`] handles.
+    pub fn request(mut self, name: &str, description: &str) -> Self {
+        self.requests.push(RequestKind { name: name.into(), description: description.into() });
+        self
+    }
+
+    /// Asks for [`Context::clock_history`](super::Context::clock_history) to be kept.
+    pub fn keeps_history(self) -> Self {
+        Self { keeps_history: true, ..self }
+    }
+}
+
+/// Protocols by name.
+#[derive(Clone, Default)]
+pub struct Registry(Vec<Arc<Definition>>);
+
+impl Registry {
+    /// Adds a protocol, in place of any of the same name.
+    pub fn add(&mut self, definition: Definition) {
+        self.0.retain(|known| known.name != definition.name);
+        self.0.push(Arc::new(definition));
+    }
+
+    /// The protocols, in the order they were added.
+    pub fn iter(&self) -> impl Iterator<Item = &Arc<Definition>> {
+        self.0.iter()
+    }
+
+    /// The protocol called `name`, or an error with the nearest name.
+    pub fn find(&self, name: &str) -> Result<&Arc<Definition>, String> {
+        self.iter().find(|known| known.name == name).ok_or_else(|| {
+            let names = self.iter().map(|known| &known.name);
+            format!("unknown protocol `{name}`{}", suggestion(name, names))
+        })
+    }
+}
+
+impl FromIterator<Definition> for Registry {
+    fn from_iter<I: IntoIterator<Item = Definition>>(definitions: I) -> Self {
+        let mut registry = Self::default();
+        definitions.into_iter().for_each(|definition| registry.add(definition));
+        registry
+    }
+}

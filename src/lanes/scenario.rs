@@ -1,0 +1,251 @@
+//! What a user sets up: processes, values and timed events.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use itertools::Itertools;
+
+use super::validate::find_var;
+use super::{Millis, Pid, ProcessSettings, Registry, Role, Settings};
+use crate::prefs::{Level, Prefs, Value, Var, Vars};
+
+/// Everything that a run depends on. [`Setup`](super::Setup) checks it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Scenario {
+    /// One line that names the story.
+    pub title: String,
+    /// What to watch.
+    pub notes: String,
+    /// Decides everything that is random.
+    pub seed: u64,
+    /// The PIDs. If empty, they are 1 to `sim.process.num`.
+    pub pids: Vec<Pid>,
+    /// Lua protocols to load, relative to the scenario's file.
+    pub scripts: Vec<String>,
+    /// Values for the simulation, and for every process that has none of its own.
+    pub prefs: Prefs,
+    /// The processes' own values.
+    pub processes: BTreeMap<Pid, Prefs>,
+    /// What is made to happen, in file order.
+    pub events: Vec<Event>,
+}
+
+impl Default for Scenario {
+    fn default() -> Self {
+        Self {
+            title: String::new(),
+            notes: String::new(),
+            seed: 1,
+            pids: Vec::new(),
+            scripts: Vec::new(),
+            prefs: Prefs::new(),
+            processes: BTreeMap::new(),
+            events: Vec::new(),
+        }
+    }
+}
+
+impl Scenario {
+    /// Every variable that this scenario can set: the simulation's, the processes' and then the
+    /// protocols'.
+    pub fn variables(&self, registry: &Registry) -> Vec<Var> {
+        let read = |vars: &mut Vars| Settings::read(vars, self.pids.len());
+        let mut all = Vars::declared("", Level::Simulation, &self.prefs, read);
+        all.extend(Vars::declared("", Level::Process, &self.prefs, ProcessSettings::read));
+        all.extend(registry.iter().flat_map(|protocol| protocol.variables.iter().cloned()));
+        all
+    }
+
+    /// Applies `KEY=VALUE`, which wins over every process's own value, or `PID:KEY=VALUE`.
+    pub fn assign(&mut self, assignment: &str, registry: &Registry) -> Result<(), String> {
+        let (name, text) = assignment.split_once('=').ok_or("expected KEY=VALUE")?;
+        let (owner, key) = name.split_once(':').map_or((None, name), |(pid, key)| (Some(pid), key));
+        let variables = self.variables(registry);
+        let var = find_var(&variables, key.trim())?;
+        let value = var.parse(text).map_err(|why| format!("`{}` {why}", var.key))?;
+        let layer = if let Some(owner) = owner {
+            let number = owner.trim().trim_start_matches(['P', 'p']).parse();
+            let pid = Pid(number.map_err(|_| format!("`{owner}` is not a PID"))?);
+            self.processes.entry(pid).or_default()
+        } else {
+            self.processes.retain(|_, own| own.remove(&var.key).is_none() || !own.is_empty());
+            &mut self.prefs
+        };
+        layer.insert(var.key.clone(), value);
+        Ok(())
+    }
+}
+
+/// An action, with when and where it happens.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Event {
+    /// When it first happens.
+    pub at: When,
+    /// Repeats it at this interval, on the same clock.
+    pub every: Option<Millis>,
+    /// The last time at which it may repeat.
+    pub until: Option<Millis>,
+    /// The processes it applies to. If empty, every process.
+    pub on: Vec<Pid>,
+    /// What happens.
+    pub action: Action,
+    /// Marks an event that was added by steering a live run. It does not affect the run.
+    pub steered: bool,
+}
+
+impl Event {
+    /// An event that happens once.
+    pub fn new(at: When, on: impl IntoIterator<Item = Pid>, action: Action) -> Self {
+        Self { at, every: None, until: None, on: Vec::from_iter(on), action, steered: false }
+    }
+
+    /// The reading of its clock at which it happens for the `nth` time, counted from 0.
+    pub(super) fn occurrence(&self, nth: i64) -> Option<Millis> {
+        let (When::Local(first) | When::Global(first)) = self.at else { return None };
+        if nth == 0 {
+            return Some(first);
+        }
+        let time = self.every?.checked_mul(nth)?.checked_add(first)?;
+        self.until.is_none_or(|until| time <= until).then_some(time)
+    }
+}
+
+/// A moment on one of a process's four clocks.
+#[derive(Clone, Debug, PartialEq)]
+pub enum When {
+    /// Milliseconds on the process's own clock.
+    Local(Millis),
+    /// Milliseconds on the global clock.
+    Global(Millis),
+    /// When its Lamport time first reaches this.
+    Lamport(u64),
+    /// When every entry of its vector time first reaches this.
+    Vector(Vec<u64>),
+}
+
+/// What an event does. Protocols are given by name.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Action {
+    /// The process does nothing until it recovers or reboots.
+    Crash,
+    /// The process will crash in the middle of sending a message.
+    CrashSending {
+        /// Which of its messages, counted from 1.
+        nth: u64,
+        /// The receivers whose copies still go out.
+        to: Vec<Pid>,
+    },
+    /// A crashed process resumes, with its memory and later timers.
+    Recover,
+    /// The process restarts, with only its stable state.
+    Reboot,
+    /// The process comes into being.
+    Join,
+    /// The process goes for good.
+    Leave,
+    /// The process takes on a role in a protocol.
+    Activate(String, Role),
+    /// The process gives up a role in a protocol.
+    Deactivate(String, Role),
+    /// A request by the role that starts the protocol.
+    Start(String),
+    /// A request that the protocol declares: its name, then any argument after a space.
+    Request(String, String),
+    /// Changes a variable from now on.
+    Set(String, Value),
+    /// Cuts every link between two groups. The processes not named form one more group.
+    Partition(Vec<Vec<Pid>>),
+    /// Cuts the link from the first process to the second.
+    Cut(Pid, Pid),
+    /// Restores every link.
+    Heal,
+    /// Loses one message on its way to one receiver.
+    Drop {
+        /// The sender.
+        from: Pid,
+        /// Which of its messages, counted from 1.
+        nth: u64,
+        /// The receiver.
+        to: Pid,
+    },
+    /// Delivers one message twice to one receiver.
+    Duplicate {
+        /// The sender.
+        from: Pid,
+        /// Which of its messages, counted from 1.
+        nth: u64,
+        /// The receiver.
+        to: Pid,
+    },
+    /// Holds up one message on its way to one receiver.
+    Delay {
+        /// The sender.
+        from: Pid,
+        /// Which of its messages, counted from 1.
+        nth: u64,
+        /// The receiver.
+        to: Pid,
+        /// The extra time.
+        by: Millis,
+    },
+}
+
+impl Action {
+    /// The protocol that this action names.
+    pub fn protocol(&self) -> Option<&str> {
+        match self {
+            Self::Activate(name, _)
+            | Self::Deactivate(name, _)
+            | Self::Start(name)
+            | Self::Request(name, _) => Some(name),
+            _ => None,
+        }
+    }
+
+    /// Whether it acts on the network, and so happens once, not once for each process.
+    pub fn is_network(&self) -> bool {
+        matches!(self, Self::Partition(_) | Self::Cut(..) | Self::Heal) || self.target().is_some()
+    }
+
+    /// The sender, message number and receiver that a drop, duplicate or delay acts on.
+    pub fn target(&self) -> Option<(Pid, u64, Pid)> {
+        match *self {
+            Self::Drop { from, nth, to }
+            | Self::Duplicate { from, nth, to }
+            | Self::Delay { from, nth, to, .. } => Some((from, nth, to)),
+            _ => None,
+        }
+    }
+}
+
+/// As the log says it.
+impl fmt::Display for Action {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Crash => f.write_str("crash"),
+            Self::CrashSending { nth, to } => {
+                write!(f, "crash while sending message {nth}, which goes only to {to:?}")
+            }
+            Self::Recover => f.write_str("recover"),
+            Self::Reboot => f.write_str("reboot"),
+            Self::Join => f.write_str("join"),
+            Self::Leave => f.write_str("leave"),
+            Self::Activate(protocol, role) => write!(f, "activate {protocol} {role}"),
+            Self::Deactivate(protocol, role) => write!(f, "deactivate {protocol} {role}"),
+            Self::Start(protocol) => write!(f, "start {protocol}"),
+            Self::Request(protocol, text) => write!(f, "request {protocol} {text}"),
+            Self::Set(key, value) => write!(f, "set   {key} = {value}"),
+            Self::Partition(groups) => {
+                let groups = groups.iter().map(|group| group.iter().format(" "));
+                write!(f, "partition {}", groups.format(" | "))
+            }
+            Self::Cut(from, to) => write!(f, "cut   {from} to {to}"),
+            Self::Heal => f.write_str("heal"),
+            Self::Drop { from, nth, to } => write!(f, "drop  #{}.{nth} to {to}", from.0),
+            Self::Duplicate { from, nth, to } => write!(f, "duplicate #{}.{nth} to {to}", from.0),
+            Self::Delay { from, nth, to, by } => {
+                write!(f, "delay #{}.{nth} to {to} by {by}ms", from.0)
+            }
+        }
+    }
+}

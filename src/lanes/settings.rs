@@ -1,0 +1,206 @@
+//! The engine's own variables, as plain fields.
+
+use super::time::{Clock, MAX_MILLIS};
+use super::{LocalTime, Millis, Time};
+use crate::prefs::Vars;
+
+pub(super) const MAX_PROCESSES: i32 = 1_000_000;
+const MAX_SECONDS: f64 = (MAX_MILLIS / 2000) as f64;
+const MAX_MIB: i32 = 1 << 24;
+
+/// The `sim.*` variables.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// `sim.process.num`
+    pub processes: usize,
+    /// `sim.seconds`
+    pub seconds: i64,
+    /// `sim.settle`
+    pub settle_seconds: i64,
+    /// `sim.clock.speed`
+    pub speed: f64,
+    /// `sim.periodic`
+    pub periodic: bool,
+    /// `sim.mode.expert`
+    pub expert: bool,
+    /// `sim.message.own.recv`
+    pub receive_own: bool,
+    /// `sim.message.prob.mean`
+    pub mean_loss: bool,
+    /// `sim.message.sendingtime.mean`
+    pub mean_delay: bool,
+    /// `sim.message.fifo`
+    pub fifo: bool,
+    /// `sim.messages.relevant`
+    pub only_relevant: bool,
+    /// `sim.update.lamporttime.all`
+    pub lamport_ticks_on_all: bool,
+    /// `sim.update.vectortime.all`
+    pub vector_ticks_on_all: bool,
+    /// `sim.vectortime`
+    pub vector_time: bool,
+    /// `sim.limit.pending`
+    pub max_pending_mib: u64,
+    /// `sim.limit.events`
+    pub max_events_per_ms: u64,
+    /// `sim.limit.trace`
+    pub max_trace_mib: u64,
+    /// `sim.limit.lua.instructions`
+    pub max_lua_instructions: u64,
+    /// `sim.limit.lua.memory`
+    pub max_lua_mib: u64,
+}
+
+impl Settings {
+    /// `listed` is the number of PIDs that the scenario lists, if it does.
+    pub(super) fn read(vars: &mut Vars, listed: usize) -> Self {
+        let processes = vars
+            .int("sim.process.num", if listed > 0 { listed as i64 } else { 3 })
+            .min(1)
+            .max(MAX_PROCESSES)
+            .fixed()
+            .about("Number of processes") as usize;
+        Self {
+            processes,
+            seconds: seconds(vars, "sim.seconds", 15, 1, "Length of the run"),
+            settle_seconds: seconds(
+                vars,
+                "sim.settle",
+                0,
+                0,
+                "Calm, without faults, after the run",
+            ),
+            speed: vars
+                .float("sim.clock.speed", 0.5)
+                .above(0)
+                .unit("x")
+                .view()
+                .about("Simulated time per real time"),
+            periodic: vars
+                .flag("sim.periodic", false)
+                .view()
+                .about("Replay at the end, with the next seed"),
+            expert: vars.flag("sim.mode.expert", false).view().about("Show colours and pane sizes"),
+            receive_own: vars
+                .flag("sim.message.own.recv", false)
+                .about("A sender gets its own broadcast"),
+            mean_loss: vars
+                .flag("sim.message.prob.mean", true)
+                .about("Loss is the mean of both ends'"),
+            mean_delay: vars
+                .flag("sim.message.sendingtime.mean", true)
+                .about("Delay is the mean of both ends'"),
+            fifo: vars.flag("sim.message.fifo", false).about("No overtaking on a link"),
+            only_relevant: vars
+                .flag("sim.messages.relevant", true)
+                .about("Hide messages that no role handles"),
+            lamport_ticks_on_all: vars
+                .flag("sim.update.lamporttime.all", false)
+                .about("Lamport time ticks on all events"),
+            vector_ticks_on_all: vars
+                .flag("sim.update.vectortime.all", false)
+                .about("Vector time ticks on all events"),
+            vector_time: vars
+                .flag("sim.vectortime", processes <= 128)
+                .fixed()
+                .about("Keep vector time (on up to 128 processes)"),
+            max_pending_mib: vars
+                .int("sim.limit.pending", 512)
+                .min(1)
+                .max(MAX_MIB)
+                .unit("MiB")
+                .fixed()
+                .about("Memory for pending events") as u64,
+            max_events_per_ms: vars
+                .int("sim.limit.events", 10_000_000)
+                .min(1)
+                .fixed()
+                .about("Events in one millisecond") as u64,
+            max_trace_mib: vars
+                .int("sim.limit.trace", 256)
+                .min(1)
+                .max(MAX_MIB)
+                .unit("MiB")
+                .view()
+                .about("Trace kept by the interface") as u64,
+            max_lua_instructions: vars
+                .int("sim.limit.lua.instructions", 100_000_000)
+                .min(1000)
+                .fixed()
+                .about("Instructions in one Lua call") as u64,
+            max_lua_mib: vars
+                .int("sim.limit.lua.memory", 256)
+                .min(1)
+                .max(MAX_MIB)
+                .unit("MiB")
+                .fixed()
+                .about("Memory for Lua") as u64,
+        }
+    }
+
+    /// When the calm begins, if there is one.
+    pub fn calm(&self) -> Option<Time> {
+        (self.settle_seconds > 0).then_some(Time(self.seconds * 1000))
+    }
+
+    /// The first millisecond after the run and its calm.
+    pub fn end(&self) -> Time {
+        Time((self.seconds + self.settle_seconds) * 1000)
+    }
+}
+
+fn seconds(vars: &mut Vars, key: &str, default: i64, min: i32, description: &str) -> i64 {
+    vars.int(key, default).min(min).max(MAX_SECONDS).unit("s").fixed().about(description)
+}
+
+/// The `process.*` and `message.*` variables of one process.
+#[derive(Clone, Debug)]
+pub struct ProcessSettings {
+    /// `process.clock.variance`
+    pub variance: f64,
+    /// `process.localtime`
+    pub first_local_time: LocalTime,
+    /// `process.prob.crash`
+    pub crash_percent: f64,
+    /// `message.prob.outage`
+    pub loss_percent: f64,
+    /// `message.prob.duplicate`
+    pub duplicate_percent: f64,
+    /// `message.sendingtime.min`
+    pub min_delay: Millis,
+    /// `message.sendingtime.max`
+    pub max_delay: Millis,
+}
+
+impl ProcessSettings {
+    pub(super) const VARIANCE: &str = "process.clock.variance";
+    pub(super) const LOCAL_TIME: &str = "process.localtime";
+    pub(super) const MIN_DELAY: &str = "message.sendingtime.min";
+    pub(super) const MAX_DELAY: &str = "message.sendingtime.max";
+
+    pub(super) fn read(vars: &mut Vars) -> Self {
+        let longest = MAX_MILLIS as f64;
+        Self {
+            variance: vars
+                .float(Self::VARIANCE, 0.0)
+                .above(-1)
+                .max(Clock::MAX_VARIANCE)
+                .about("Clock drift: 0.1 runs 10 % fast"),
+            first_local_time: LocalTime(
+                vars.millis(Self::LOCAL_TIME, 0).max(longest).about("Local time at the start"),
+            ),
+            crash_percent: vars
+                .percent("process.prob.crash", 0.0)
+                .fixed()
+                .about("Chance of one crash in the run"),
+            loss_percent: vars
+                .percent("message.prob.outage", 0.0)
+                .about("Chance of losing a message"),
+            duplicate_percent: vars
+                .percent("message.prob.duplicate", 0.0)
+                .about("Chance of delivering it twice"),
+            min_delay: vars.millis(Self::MIN_DELAY, 500).max(longest).about("Shortest delay"),
+            max_delay: vars.millis(Self::MAX_DELAY, 2000).max(longest).about("Longest delay"),
+        }
+    }
+}

@@ -1,0 +1,205 @@
+//! What a run leaves behind. The log, the diagram and the exports are all views of this.
+
+use std::fmt;
+use std::rc::Rc;
+
+use super::{Action, LocalTime, Pid, Role, Time, Vector, Violation};
+
+/// One item of a trace. They come in the order in which things happened.
+#[derive(Clone, Debug)]
+pub enum Entry {
+    /// Something happened. Each is a line of the log.
+    Record(Record),
+    /// News for those who draw arrows.
+    Flight(Flight),
+}
+
+/// Something that happened.
+#[derive(Clone, Debug)]
+pub struct Record {
+    /// When.
+    pub time: Time,
+    /// The [step](super::Simulation::steps) that caused it. All that one handler does shares a step.
+    pub step: u64,
+    /// The process and its clocks just after. None for what belongs to the whole simulation.
+    pub clocks: Option<Clocks>,
+    /// What.
+    pub what: What,
+}
+
+impl Record {
+    /// The process on whose lane this happened.
+    pub fn pid(&self) -> Option<Pid> {
+        self.clocks.as_ref().map(|clocks| clocks.pid)
+    }
+}
+
+/// A process at one moment.
+#[derive(Clone, Debug)]
+pub struct Clocks {
+    /// Its id.
+    pub pid: Pid,
+    /// Its local time.
+    pub local: LocalTime,
+    /// Its Lamport time.
+    pub lamport: u64,
+    /// Its vector time, if that is on.
+    pub vector: Option<Vector>,
+    /// The status of its lane.
+    pub status: Option<Rc<str>>,
+}
+
+/// The kinds of [`Record`].
+#[derive(Clone, Debug)]
+pub enum What {
+    /// The process sent a message. A [`Flight`] follows for each copy.
+    Send(Rc<Message>),
+    /// The process took in a copy of a message, which ends that flight.
+    Receive {
+        /// The message.
+        message: Rc<Message>,
+        /// Which copy: see [`FlightId::copy`].
+        copy: u32,
+        /// False if no role was there to handle it.
+        handled: bool,
+    },
+    /// A copy on its way to the process was lost, which ends that flight.
+    Lose {
+        /// The message.
+        message: Rc<Message>,
+        /// Which copy: see [`FlightId::copy`].
+        copy: u32,
+        /// When it would have arrived.
+        due: Time,
+        /// Why it did not.
+        cause: Loss,
+    },
+    /// An action took effect. A crash or recovery of any origin is recorded as the plain action.
+    Act(Box<Action>),
+    /// A protocol's timer fired.
+    Timer(Rc<dyn fmt::Debug>),
+    /// The local clock was set, or its rate changed.
+    Clock {
+        /// What it read just before.
+        was: LocalTime,
+        /// Its variance from now on.
+        variance: f64,
+    },
+    /// The lane's status changed to [`Clocks::status`].
+    Status,
+    /// A protocol wrote a line.
+    Log(Box<str>),
+    /// An event had no effect.
+    Warning(Box<str>),
+    /// The calm of `sim.settle` began, and healed all links.
+    Calm,
+    /// A property did not hold.
+    Violation(Box<Violation>),
+}
+
+/// Why a copy of a message was lost.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Loss {
+    /// By `message.prob.outage`.
+    Outage,
+    /// By a Drop event.
+    Dropped,
+    /// The link was cut when it arrived.
+    Cut,
+    /// The receiver was crashed.
+    Crashed,
+    /// The receiver had not joined, or had left.
+    Gone,
+}
+
+/// Names a message. Shown as `#2.5`: P2's fifth.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct MessageId {
+    /// The sender.
+    pub from: Pid,
+    /// Which of its messages, counted from 1.
+    pub nth: u64,
+}
+
+impl fmt::Display for MessageId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "#{}.{}", self.from.0, self.nth)
+    }
+}
+
+impl fmt::Debug for MessageId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+/// What every message carries besides its payload.
+#[derive(Clone, Debug)]
+pub struct Envelope {
+    /// Its sender and number.
+    pub id: MessageId,
+    /// The role that sent it.
+    pub role: Role,
+    /// The sender's Lamport time.
+    pub lamport: u64,
+    /// The sender's vector time, if that is on.
+    pub vector: Option<Vector>,
+}
+
+/// A message in the trace, shared by all its copies.
+#[derive(Debug)]
+pub struct Message {
+    /// Its id and stamps.
+    pub envelope: Envelope,
+    /// When it was sent.
+    pub sent: Time,
+    /// Its one receiver. None for a broadcast.
+    pub to: Option<Pid>,
+    /// The name of its protocol.
+    pub protocol: Rc<str>,
+    /// Whether the run has other protocols, so that the log must name this one.
+    pub among_others: bool,
+    /// The protocol's own message.
+    pub payload: Box<dyn fmt::Debug>,
+    /// About how many bytes the payload takes.
+    pub weight: usize,
+}
+
+/// Names one copy of a message on its way to one receiver.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FlightId {
+    /// The message.
+    pub message: MessageId,
+    /// The receiver.
+    pub to: Pid,
+    /// 0 for the original, then counting its duplicates.
+    pub copy: u32,
+}
+
+/// Where a copy of a message is heading, as far as is known at `time`.
+///
+/// It comes when the copy sets out, and again, with the same id, whenever that news changes.
+#[derive(Clone, Debug)]
+pub struct Flight {
+    /// When this became known.
+    pub time: Time,
+    /// Which copy.
+    pub id: FlightId,
+    /// The message.
+    pub message: Rc<Message>,
+    /// When it is to arrive.
+    pub due: Time,
+    /// Whether to draw it.
+    pub course: Course,
+}
+
+/// Whether a [`Flight`] will leave a mark.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Course {
+    /// It is expected to end in a record.
+    Shown,
+    /// No role is active to handle it. If one is by the time it arrives, it ends in a record.
+    Hidden,
+    /// It has ended without a record, being irrelevant.
+    Vanished,
+}

@@ -1,0 +1,216 @@
+//! Finds what is wrong with a scenario, and says where.
+
+use itertools::Itertools;
+
+use super::party::Roster;
+use super::settings::MAX_PROCESSES;
+use super::time::MAX_MILLIS;
+use super::{Action, Event, Millis, Pid, Registry, Settings, When};
+use crate::prefs::{Level, PID_UNIT, Prefs, Value, Var};
+use crate::text::suggestion;
+
+/// Why a scenario cannot run.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{message}")]
+pub struct Problem {
+    /// The part that is at fault.
+    pub place: Place,
+    /// What is wrong with it.
+    pub message: String,
+}
+
+/// A part of a scenario.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Place {
+    /// The list of PIDs.
+    Pids,
+    /// The value with this key: a process's own, or with no PID the simulation's.
+    Pref(Option<Pid>, String),
+    /// A process's entry in `processes`.
+    Process(Pid),
+    /// The event with this index.
+    Event(usize),
+}
+
+impl Place {
+    pub(super) fn blame(self, message: String) -> Problem {
+        Problem { place: self, message }
+    }
+}
+
+pub(super) fn find_var<'a>(variables: &'a [Var], key: &str) -> Result<&'a Var, String> {
+    variables.iter().find(|var| var.key == key).ok_or_else(|| {
+        format!("unknown variable `{key}`{}", suggestion(key, variables.iter().map(|var| &var.key)))
+    })
+}
+
+/// Gives each value of a layer its variable's type.
+pub(super) fn accept_layer(
+    prefs: &mut Prefs,
+    owner: Option<Pid>,
+    variables: &[Var],
+) -> Result<(), Problem> {
+    prefs.iter_mut().try_for_each(|(key, value)| {
+        let checked = accept(variables, key, value).and_then(|var| match owner {
+            Some(pid) if var.level != Level::Process => Err(format!(
+                "`{key}` belongs to the whole simulation, so {pid} cannot have its own"
+            )),
+            _ => Ok(()),
+        });
+        checked.map_err(|message| Place::Pref(owner, key.clone()).blame(message))
+    })
+}
+
+fn accept<'a>(variables: &'a [Var], key: &str, value: &mut Value) -> Result<&'a Var, String> {
+    let var = find_var(variables, key)?;
+    *value = var.accept(value.clone()).map_err(|why| format!("`{key}` {why}"))?;
+    Ok(var)
+}
+
+/// The PIDs that are listed, in order, or else 1 to the number of processes.
+pub(super) fn roster(listed: &[Pid], count: usize) -> Result<Roster, Problem> {
+    if listed.is_empty() {
+        return Ok(Roster::new((1..=count as u32).map(Pid).collect()));
+    }
+    let message = if listed.len() > MAX_PROCESSES as usize {
+        format!("`pids` lists more than the limit of {MAX_PROCESSES} processes")
+    } else if listed.len() != count {
+        format!("`pids` lists {} processes, but `sim.process.num` is {count}", listed.len())
+    } else if listed.contains(&Pid(0)) {
+        "PIDs start at 1".to_owned()
+    } else if let Err(message) = distinct(listed) {
+        message
+    } else {
+        return Ok(Roster::new(listed.iter().copied().sorted().collect()));
+    };
+    Err(Place::Pids.blame(message))
+}
+
+fn distinct<'a>(pids: impl IntoIterator<Item = &'a Pid>) -> Result<(), String> {
+    pids.into_iter().duplicates().next().map_or(Ok(()), |pid| Err(format!("{pid} is named twice")))
+}
+
+fn duration(name: &str, millis: Millis, min: Millis) -> Result<(), String> {
+    match millis {
+        _ if millis < min => Err(format!("{name} must be at least {min} ms, not {millis}")),
+        _ if millis > MAX_MILLIS => Err(format!("{name} must be at most {MAX_MILLIS} ms")),
+        _ => Ok(()),
+    }
+}
+
+/// What the events and values of a scenario may refer to.
+pub(super) struct Names<'a> {
+    pub roster: &'a Roster,
+    pub settings: &'a Settings,
+    pub variables: &'a [Var],
+    pub registry: &'a Registry,
+}
+
+impl Names<'_> {
+    pub fn pid(&self, number: i64) -> Result<(), String> {
+        if u32::try_from(number).is_ok_and(|number| self.roster.index(Pid(number)).is_some()) {
+            return Ok(());
+        }
+        let pids = &self.roster.pids;
+        let known = match **pids {
+            [.., last] if pids.len() > 3 && last.0 as usize == pids.len() => {
+                format!("1 to {}", last.0)
+            }
+            _ if pids.len() > 12 => "those in `pids`".to_owned(),
+            _ => pids.iter().map(|pid| pid.0).join(", "),
+        };
+        Err(format!("unknown PID {number}; the PIDs are {known}"))
+    }
+
+    fn pids<'p>(&self, pids: impl IntoIterator<Item = &'p Pid> + Clone) -> Result<(), String> {
+        pids.clone().into_iter().try_for_each(|pid| self.pid(pid.0.into()))?;
+        distinct(pids)
+    }
+
+    /// Checks the value of a variable that names processes.
+    pub fn pids_in(&self, key: &str, value: &Value) -> Result<(), String> {
+        let numbers = match value {
+            _ if find_var(self.variables, key)?.unit != PID_UNIT => &[][..],
+            Value::List(numbers) => numbers,
+            Value::Int(number) => std::slice::from_ref(number),
+            _ => &[],
+        };
+        let known = numbers.iter().try_for_each(|number| self.pid(*number));
+        known.map_err(|why| format!("`{key}` has an {why}"))
+    }
+
+    pub fn event(&self, event: &mut Event) -> Result<(), String> {
+        self.pids(&event.on)?;
+        self.timing(event)?;
+        self.action(&mut event.action)
+    }
+
+    fn timing(&self, event: &Event) -> Result<(), String> {
+        let count = self.settings.processes;
+        match (&event.at, event.every, event.until) {
+            (_, None, Some(_)) => Err("`until` needs `every`".to_owned()),
+            (When::Local(at) | When::Global(at), every, until) => {
+                duration("the time", *at, 0)?;
+                every.map_or(Ok(()), |every| duration("`every`", every, 1))?;
+                until.map_or(Ok(()), |until| duration("`until`", until, *at))
+            }
+            (_, Some(_), _) => Err("only Local and Global events can repeat".to_owned()),
+            (When::Vector(_), ..) if !self.settings.vector_time => {
+                Err("a Vector event needs `sim.vectortime`".to_owned())
+            }
+            (When::Vector(entries), ..) if entries.len() != count => {
+                Err(format!("the vector has {} entries for {count} processes", entries.len()))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn action(&self, action: &mut Action) -> Result<(), String> {
+        if let Some((from, _, to)) = action.target() {
+            self.pids(&[from, to])?;
+        }
+        match action {
+            Action::Activate(name, role) | Action::Deactivate(name, role) => {
+                let roles = &self.registry.find(name)?.roles;
+                crate::require!(
+                    roles.contains(role),
+                    "`{name}` has no {role} role, only {}",
+                    roles.iter().format(" and ")
+                );
+                Ok(())
+            }
+            Action::Start(name) => self.registry.find(name).map(drop),
+            Action::Request(name, text) => self.request(name, split_request(text).0),
+            Action::Set(key, value) => {
+                let var = accept(self.variables, key, value)?;
+                crate::require!(!var.fixed, "`{key}` shapes the whole run, so no event can set it");
+                self.pids_in(key, value)
+            }
+            Action::Partition(groups) => self.pids(groups.iter().flatten()),
+            Action::Cut(from, to) => self.pids(&[*from, *to]),
+            Action::CrashSending { nth: 0, .. }
+            | Action::Drop { nth: 0, .. }
+            | Action::Duplicate { nth: 0, .. }
+            | Action::Delay { nth: 0, .. } => Err("`nth` counts from 1".to_owned()),
+            Action::CrashSending { to, .. } => self.pids(to.iter()),
+            Action::Delay { by, .. } => duration("`by`", *by, 0),
+            _ => Ok(()),
+        }
+    }
+
+    fn request(&self, protocol: &str, name: &str) -> Result<(), String> {
+        let known = self.registry.find(protocol)?.requests.iter().map(|kind| &kind.name);
+        crate::require!(
+            known.clone().any(|known| known == name),
+            "`{protocol}` declares no request `{name}`{}",
+            suggestion(name, known)
+        );
+        Ok(())
+    }
+}
+
+/// A request's name and its argument.
+pub(super) fn split_request(text: &str) -> (&str, &str) {
+    let text = text.trim();
+    text.split_once(' ').map_or((text, ""), |(name, argument)| (name, argument.trim_start()))
+}

@@ -11,9 +11,12 @@ pub mod diagram;
 pub mod export;
 pub mod files;
 pub mod lanes;
+mod library;
 pub mod prefs;
 pub mod protocols;
 pub mod scenario;
 pub mod script;
 pub mod text;
 pub mod tui;
+
+pub use library::Library;

@@ -1,3 +1,5 @@
 //! The `lanesim` program.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    lanesim::cli::main(&lanesim::Library::default())
+}

@@ -1,1 +1,91 @@
 //! The command line.
+//!
+//! Another crate gets the whole program, with its own protocols in it, from a `main` like this:
+//!
+//! ```no_run
+//! # fn my_protocol() -> lanesim::lanes::Definition { unreachable!() }
+//! fn main() -> std::process::ExitCode {
+//!     let mut library = lanesim::Library::default();
+//!     library.protocols.add(my_protocol());
+//!     lanesim::cli::main(&library)
+//! }
+//! ```
+
+mod args;
+mod convert;
+mod experiment;
+mod new;
+mod run;
+mod sweep;
+
+use std::fmt::Display;
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+use color_eyre::eyre::Result;
+
+use crate::Library;
+use crate::text::printable;
+
+/// The exit status when a property was violated.
+const VIOLATED: u8 = 1;
+/// The exit status for bad input, a limit reached, or any other error.
+const FAILED: u8 = 2;
+
+/// Watch, steer, rewind and break distributed algorithms in a terminal.
+#[derive(Parser)]
+#[command(name = "lanesim", version, args_conflicts_with_subcommands = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Run a scenario or an experiment without the interface, and print it
+    Run(run::Args),
+    /// Run every combination of some values, and print one CSV
+    Sweep(sweep::Args),
+    /// Turn a VS-Sim file into a scenario
+    Convert(convert::Args),
+    /// Write NAME.lua and NAME.ron, a working protocol to start from
+    New(new::Args),
+    /// Print the completion script for a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+/// Runs the command line that the process was started with.
+pub fn main(library: &Library) -> ExitCode {
+    dispatch(Cli::parse(), library).unwrap_or_else(|error| {
+        tell("error", format_args!("{error:#}"));
+        ExitCode::from(FAILED)
+    })
+}
+
+fn dispatch(cli: Cli, library: &Library) -> Result<ExitCode> {
+    match cli.command {
+        None => Cli::command().print_help()?,
+        Some(Command::Run(args)) => return run::run(&args, library),
+        Some(Command::Sweep(args)) => return sweep::run(&args, library),
+        Some(Command::Convert(args)) => convert::run(&args, library)?,
+        Some(Command::New(args)) => new::run(&args, library)?,
+        Some(Command::Completions { shell }) => args::print(|out| {
+            clap_complete::generate(shell, &mut Cli::command(), "lanesim", out);
+            Ok(())
+        })?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Writes a message to standard error, under a label such as `error` or `warning`.
+fn tell(label: &str, message: impl Display) {
+    let text = format!("{label}: {message}");
+    for line in text.lines() {
+        // If standard error is closed, there is nobody left to tell.
+        let _ = writeln!(std::io::stderr(), "{}", printable(line));
+    }
+}

@@ -56,11 +56,7 @@ impl<P: Protocol> Context<'_, P> {
 
     /// The PIDs in a [`pids`](crate::prefs::Vars::pids) variable or, if it is empty, all others.
     pub fn listed_or_others<C: FromIterator<Pid>>(&self, listed: &[i64]) -> C {
-        if listed.is_empty() {
-            self.others().collect()
-        } else {
-            listed.iter().map(|number| Pid(*number as u32)).collect()
-        }
+        self.world.roster.listed_or_others(listed, self.pid()).collect()
     }
 
     /// One of the other processes at random, if there are any.

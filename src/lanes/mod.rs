@@ -83,6 +83,7 @@ pub use scenario::{Action, Event, Scenario, When};
 pub use settings::{ProcessSettings, Settings};
 pub use setup::Setup;
 pub use simulation::{Halt, Simulation};
+pub(crate) use time::Clock;
 pub use time::{LocalTime, Millis, Time};
 pub use trace::{
     Clocks, Course, Entry, Envelope, Flight, FlightId, Loss, Message, MessageId, Record, What,

@@ -125,6 +125,12 @@ impl Roster {
         }
     }
 
+    pub fn listed_or_others(&self, listed: &[i64], own: Pid) -> impl Iterator<Item = Pid> {
+        let everyone = if listed.is_empty() { &self.pids[..] } else { &[] };
+        let others = everyone.iter().copied().filter(move |pid| *pid != own);
+        others.chain(listed.iter().map(|number| Pid(*number as u32)))
+    }
+
     /// The index of a PID that validation has seen.
     pub fn known(&self, pid: Pid) -> usize {
         self.index(pid).expect("the scenario's PIDs were validated")

@@ -158,6 +158,11 @@ impl<'a, P: Protocol> View<'a, P> {
         Some(self.at(self.world.roster.index(pid)?)).filter(|one| !one.roles.is_empty())
     }
 
+    /// The PIDs in a [`pids`](crate::prefs::Vars::pids) variable or, if it is empty, all but `own`.
+    pub fn listed_or_others(&self, listed: &'a [i64], own: Pid) -> impl Iterator<Item = Pid> {
+        self.world.roster.listed_or_others(listed, own)
+    }
+
     /// Stops the run with an error: the property could not be tested, which is not a violation.
     pub fn fail(&self, reason: impl fmt::Display) {
         self.world.property_failure.set(Some(reason.to_string()));

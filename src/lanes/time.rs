@@ -71,7 +71,7 @@ const WHOLE: i64 = 1_000_000_000_000;
 
 /// A local clock. It keeps the fraction of a millisecond, so no error piles up.
 #[derive(Clone, Copy)]
-pub(super) struct Clock {
+pub(crate) struct Clock {
     since: Time,
     reading: LocalTime,
     fraction: i64,

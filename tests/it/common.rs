@@ -1,1 +1,29 @@
-//! Tests of common.
+//! Running the real program.
+
+use std::path::Path;
+use std::process::Command;
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_lanesim");
+
+/// How a run of the program ended.
+#[derive(Debug)]
+pub struct Ran {
+    pub status: i32,
+    pub out: String,
+    pub err: String,
+}
+
+/// Runs `lanesim` with `args` in `folder`.
+pub fn lanesim_in(folder: &Path, args: &[&str]) -> Ran {
+    let output = Command::new(BINARY).args(args).current_dir(folder).output().unwrap();
+    Ran {
+        status: output.status.code().expect("the program was killed"),
+        out: String::from_utf8(output.stdout).unwrap(),
+        err: String::from_utf8(output.stderr).unwrap(),
+    }
+}
+
+/// Runs `lanesim` with `args` in an empty folder.
+pub fn lanesim(args: &[&str]) -> Ran {
+    lanesim_in(tempfile::tempdir().unwrap().path(), args)
+}

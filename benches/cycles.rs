@@ -1,0 +1,3 @@
+//! The cycles benchmark.
+
+fn main() {}

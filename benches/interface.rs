@@ -1,0 +1,3 @@
+//! The interface benchmark.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! The lanes benchmark.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! The lua benchmark.
+
+fn main() {}

@@ -1,0 +1,12 @@
+//! `lanesim new`.
+
+use color_eyre::eyre::{Result, bail};
+
+use crate::Library;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: &Args, _: &Library) -> Result<()> {
+    bail!("`new` is not built yet")
+}

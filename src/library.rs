@@ -1,0 +1,16 @@
+//! What the program can run.
+
+use crate::{lanes, protocols};
+
+/// The protocols and components that files can name. The default has all the built-in ones.
+#[derive(Clone)]
+pub struct Library {
+    /// For scenarios.
+    pub protocols: lanes::Registry,
+}
+
+impl Default for Library {
+    fn default() -> Self {
+        Self { protocols: protocols::registry() }
+    }
+}

@@ -1,0 +1,193 @@
+//! Two-phase commit: first everybody votes, then everybody hears the result.
+//!
+//! A coordinator that crashes loses its timer, so after a crash the others may wait for ever. They
+//! never disagree.
+
+use std::collections::BTreeMap;
+
+use super::round::{self, Poll, Repeat, Round, TRANSIENT};
+use crate::lanes::{
+    Context, Definition, Faults, Member, Millis, Pid, Property, Protocol, Role, Verdict, View,
+    require,
+};
+
+pub fn definition() -> Definition {
+    Definition::new("two-phase-commit", "Commits only if all vote yes", |vars| TwoPhaseCommit {
+        pids: round::pids(vars),
+        timeout: round::timeout(vars),
+        yes_percent: vars.percent("yes_prob", 50.0).about("Chance that a client votes yes"),
+    })
+    .started_by(Role::Server)
+}
+
+struct TwoPhaseCommit {
+    pids: Vec<i64>,
+    timeout: Millis,
+    yes_percent: f64,
+}
+
+#[derive(Debug, Default)]
+struct State {
+    // As the coordinator.
+    poll: Poll,
+    all_yes: bool,
+    decided: Option<(Round, Outcome)>,
+    finished: Option<Round>,
+    // As a participant.
+    votes: BTreeMap<Round, Choice>,
+    learnt: Option<(Round, Outcome)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Choice {
+    Yes,
+    No,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Outcome {
+    Commit,
+    Abort,
+}
+
+#[derive(Clone, Debug)]
+enum Message {
+    AskVote(Round),
+    Vote(Round, Choice),
+    Decision(Round, Outcome),
+    Ack(Round),
+}
+
+impl Protocol for TwoPhaseCommit {
+    type State = State;
+    type Message = Message;
+    type Timer = Repeat;
+
+    fn on_start(&self, state: &mut State, ctx: &mut Context<Self>) {
+        let round = state.poll.begin(ctx, &self.pids);
+        (state.all_yes, state.decided) = (true, None);
+        ctx.status("voting");
+        self.proceed(state, ctx, round);
+    }
+
+    fn on_timer(&self, state: &mut State, ctx: &mut Context<Self>, Repeat(round): Repeat) {
+        self.proceed(state, ctx, round);
+    }
+
+    fn on_message(&self, state: &mut State, ctx: &mut Context<Self>, from: Pid, message: Message) {
+        match message {
+            Message::AskVote(round) => {
+                let choice = *state.votes.entry(round).or_insert_with(|| self.choose(ctx));
+                ctx.broadcast(Message::Vote(round, choice));
+            }
+            Message::Decision(round, outcome) => {
+                state.learnt = Some((round, outcome));
+                ctx.status(outcome.name());
+                ctx.broadcast(Message::Ack(round));
+            }
+            Message::Vote(round, choice)
+                if state.decided.is_none() && state.poll.count(round, from) =>
+            {
+                state.all_yes &= choice == Choice::Yes;
+                if state.poll.is_complete() {
+                    self.proceed(state, ctx, round);
+                }
+            }
+            Message::Ack(round) if state.poll.count(round, from) && state.poll.is_complete() => {
+                self.proceed(state, ctx, round);
+            }
+            Message::Vote(..) | Message::Ack(_) => {}
+        }
+    }
+
+    fn stable(&self, state: State) -> State {
+        State { poll: state.poll.stable(), ..state }
+    }
+
+    fn properties(&self) -> Vec<Property<Self>> {
+        vec![
+            Property::always("agreement", Faults::all(), agreement()),
+            Property::always("validity", Faults::all(), validity()),
+            Property::finally("termination", TRANSIENT, |view: &View<Self>| {
+                view.live().try_for_each(|one| one.state.poll.verdict(one.state.finished))
+            }),
+        ]
+    }
+}
+
+impl TwoPhaseCommit {
+    /// Moves on if all have answered, and sends what the coordinator now wants an answer to.
+    fn proceed(&self, state: &mut State, ctx: &mut Context<Self>, round: Round) {
+        ctx.cancel_timers();
+        if state.poll.is_complete() && state.decided.is_none() {
+            let outcome = if state.all_yes { Outcome::Commit } else { Outcome::Abort };
+            state.decided = Some((round, outcome));
+            state.poll.waiting_for = ctx.listed_or_others(&self.pids);
+            ctx.status(outcome.name());
+            ctx.tally(outcome.name());
+        }
+        if state.poll.is_complete() {
+            state.finished = Some(round);
+            return ctx.log(format_args!("all have acknowledged {round:?}"));
+        }
+        ctx.set_timer(self.timeout, Repeat(round));
+        ctx.broadcast(match state.decided {
+            None => Message::AskVote(round),
+            Some((_, outcome)) => Message::Decision(round, outcome),
+        });
+    }
+
+    fn choose(&self, ctx: &mut Context<Self>) -> Choice {
+        let is_willing = ctx.dice().chance(self.yes_percent);
+        ctx.status(if is_willing { "voted yes" } else { "voted no" });
+        if is_willing { Choice::Yes } else { Choice::No }
+    }
+}
+
+impl Outcome {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Commit => "commit",
+            Self::Abort => "abort",
+        }
+    }
+}
+
+/// No two processes end a round differently.
+fn agreement() -> impl FnMut(&Member<TwoPhaseCommit>, &View<TwoPhaseCommit>) -> Verdict {
+    let mut first_outcomes = BTreeMap::new();
+    move |process, _| {
+        for (round, outcome) in [process.state.decided, process.state.learnt].into_iter().flatten()
+        {
+            let (pid, first) = *first_outcomes.entry(round).or_insert((process.pid, outcome));
+            require!(
+                outcome == first,
+                "{round:?} is {outcome:?} for {}, but {first:?} for {pid}",
+                process.pid
+            );
+        }
+        Ok(())
+    }
+}
+
+/// A round commits if all voted yes, and only then.
+fn validity() -> impl FnMut(&Member<TwoPhaseCommit>, &View<TwoPhaseCommit>) -> Verdict {
+    let mut verified = BTreeMap::new();
+    move |coordinator, view| {
+        let Some((round, outcome)) = coordinator.state.decided else { return Ok(()) };
+        if verified.insert(round.by, round) == Some(round) {
+            return Ok(());
+        }
+        let voters = view.listed_or_others(&coordinator.variables.pids, coordinator.pid);
+        let votes: Option<Vec<_>> =
+            voters.map(|pid| Some(view.member(pid)?.state.votes.get(&round))).collect();
+        // A voter that has since given up its role cannot be asked.
+        let Some(votes) = votes else { return Ok(()) };
+        let all_yes = votes.iter().all(|vote| *vote == Some(&Choice::Yes));
+        require!(
+            all_yes == (outcome == Outcome::Commit),
+            "{round:?} is {outcome:?} on the votes {votes:?}"
+        );
+        Ok(())
+    }
+}

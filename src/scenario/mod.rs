@@ -1,7 +1,34 @@
 //! Users' files: scenarios in RON, VS-Sim's `.dat`, and the bundled examples.
+//!
+//! A [`Source`] is a file's bytes, and a [`Document`] is the scenario in it, open for editing:
+//!
+//! ```
+//! use lanesim::scenario::{Document, Source};
+//!
+//! let registry = lanesim::protocols::registry();
+//! let mut document = Document::open(Source::find("ping-pong")?, &registry)?;
+//! document.scenario.assign("sim.seconds=90", &registry)?;
+//!
+//! assert_eq!(document.setup()?.settings().seconds, 90);
+//! assert!(document.text().contains(r#""sim.seconds": 90"#));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
+mod align;
 mod bundled;
+mod document;
+mod error;
+mod merge;
+mod read;
+mod save;
 mod source;
+pub(crate) mod syntax;
+mod write;
 
 pub use bundled::{Example, examples};
+pub use document::{Document, Heading};
+pub use error::Error;
 pub use source::{Kind, Origin, Source};
+
+/// The version of the file format.
+const VERSION: u64 = 1;

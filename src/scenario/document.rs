@@ -1,0 +1,260 @@
+//! A scenario together with the file that it came from.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::syntax::{Flaw, Node, Tree, line_of};
+use super::{Error, Kind, Origin, Source, bundled, merge, read, write};
+use crate::files;
+use crate::lanes::{Action, Place, Problem, Registry, Scenario, Setup};
+use crate::prefs::{Level, Prefs, Value};
+
+/// An open scenario. Edit [`scenario`](Self::scenario) freely: saving works out what changed.
+#[derive(Clone)]
+pub struct Document {
+    /// The scenario as it is now.
+    pub scenario: Scenario,
+    pub(super) source: Option<Source>,
+    pub(super) saved: Arc<Saved>,
+    built_in: Registry,
+    registry: Registry,
+    warnings: Vec<String>,
+}
+
+/// The scenario as it was last opened or saved.
+pub(super) struct Saved {
+    pub text: String,
+    pub scenario: Scenario,
+    /// The text was rescued from a crash, so no file holds it yet.
+    pub is_recovered: bool,
+}
+
+impl Document {
+    /// Reads a scenario and its scripts. [`setup`](Self::setup) checks that it can run.
+    pub fn open(source: Source, registry: &Registry) -> Result<Self, Error> {
+        if source.kind() == Kind::VsSim {
+            return Err(Error::new(&source, None, "VS-Sim files cannot be read yet"));
+        }
+        let text = decode(&source)?;
+        Self::parse(text, Some(source), false, registry)
+    }
+
+    /// A scenario that has no file yet. Any protocols of its scripts must be in `registry`.
+    pub fn new(scenario: Scenario, registry: &Registry) -> Self {
+        let text = write::scenario(&scenario);
+        let saved = Arc::new(Saved { text, scenario: scenario.clone(), is_recovered: false });
+        let (built_in, registry) = (registry.clone(), registry.clone());
+        Self { scenario, source: None, saved, built_in, registry, warnings: Vec::new() }
+    }
+
+    /// Rebuilds a document from its [`text`](Self::text) and [`original`](Self::original).
+    ///
+    /// It counts as modified. The file may have moved on meanwhile, so saving over it asks first.
+    pub fn recover(
+        text: &str,
+        original: Option<&Path>,
+        registry: &Registry,
+    ) -> Result<Self, Error> {
+        let source = original.map(|path| {
+            let origin = bundled::file(path).map_or(Origin::File(path.into()), |file| file.origin);
+            Source { origin, bytes: text.as_bytes().into() }
+        });
+        Self::parse(text.to_owned(), source, true, registry)
+    }
+
+    fn parse(
+        text: String,
+        source: Option<Source>,
+        is_recovered: bool,
+        registry: &Registry,
+    ) -> Result<Self, Error> {
+        let mut document = Self { source, ..Self::new(Scenario::default(), registry) };
+        let name = document.name();
+        document.scenario = read::scenario(&text).map_err(|flaw| located(&name, &text, flaw))?;
+        document.registry = document.load_scripts(&text)?;
+        give_types(&mut document.scenario, &document.registry);
+        document.saved =
+            Arc::new(Saved { text, scenario: document.scenario.clone(), is_recovered });
+        Ok(document)
+    }
+
+    /// The file that it was last opened from or saved to.
+    pub fn source(&self) -> Option<&Source> {
+        self.source.as_ref()
+    }
+
+    /// What messages call it.
+    pub fn name(&self) -> String {
+        self.source().map_or_else(|| "untitled".to_owned(), Source::to_string)
+    }
+
+    /// A path that finds its source from any folder: absolute, unless it is within the bundle.
+    pub fn original(&self) -> Option<PathBuf> {
+        match &self.source()?.origin {
+            Origin::File(path) => std::path::absolute(path).ok(),
+            Origin::Bundled(path) => Some(path.to_path_buf()),
+        }
+    }
+
+    /// The protocols that it can name: those it was opened with, and those of its scripts.
+    pub fn registry(&self) -> &Registry {
+        &self.registry
+    }
+
+    /// What an import could not carry over as it was. Show these to the user.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// Reads the scripts again. If one fails, the old protocols all stay.
+    pub fn reload_scripts(&mut self) -> Result<(), Error> {
+        self.registry = self.load_scripts(&self.saved.text)?;
+        Ok(())
+    }
+
+    /// `text` is the file's, for the line of a script that cannot be read.
+    fn load_scripts(&self, text: &str) -> Result<Registry, Error> {
+        let mut registry = self.built_in.clone();
+        for path in &self.scenario.scripts {
+            let script = self.script(path).map_err(|why| {
+                let line = self.line(text, |root| {
+                    let mut listed = root.get("scripts")?.items();
+                    listed.find(|item| item.string().is_ok_and(|found| found == *path))
+                });
+                Error::new(self.name(), line, format!("cannot read the script {why}"))
+            })?;
+            let _ = (decode(&script)?, &mut registry);
+        }
+        Ok(registry)
+    }
+
+    pub(super) fn script(&self, path: &str) -> std::io::Result<Source> {
+        self.source().map_or_else(|| Source::read(Path::new(path)), |source| source.sibling(path))
+    }
+
+    /// Checks the scenario as it is now.
+    pub fn setup(&self) -> Result<Setup, Error> {
+        Setup::new(self.scenario.clone(), &self.registry).map_err(|problem| self.locate(problem))
+    }
+
+    fn locate(&self, Problem { place, mut message }: Problem) -> Error {
+        let Some(place) = saved_place(place, &self.scenario, &self.saved.scenario) else {
+            if self.source.is_some() {
+                message += " (from --set or an edit, not from the file)";
+            }
+            return Error::new(self.name(), None, message);
+        };
+        Error::new(self.name(), self.line(&self.saved.text, |root| node_at(root, &place)), message)
+    }
+
+    /// The line of what `find` picks, if `text` is that of a file.
+    fn line(&self, text: &str, find: impl FnOnce(Node) -> Option<Node>) -> Option<usize> {
+        self.source().filter(|source| source.kind() != Kind::VsSim)?;
+        Some(line_of(text, find(Tree::parse(text).ok()?.root())?.range().start))
+    }
+
+    /// What saving would write: the user's own text, with the edits carried into it.
+    pub fn text(&self) -> String {
+        let Saved { text, scenario, .. } = &*self.saved;
+        if *scenario == self.scenario {
+            return text.clone();
+        }
+        merge::merge(text, scenario, &self.scenario).expect("the texts were parsed or written here")
+    }
+
+    /// Whether there are unsaved changes. Variables that only change the view do not count.
+    pub fn is_modified(&self) -> bool {
+        let Scenario { title, notes, seed, pids, scripts, prefs, processes, events } =
+            &self.scenario;
+        let old = &self.saved.scenario;
+        self.saved.is_recovered
+            || (title, notes, seed, pids) != (&old.title, &old.notes, &old.seed, &old.pids)
+            || (scripts, processes, events) != (&old.scripts, &old.processes, &old.events)
+            || *prefs != old.prefs && self.without_view(prefs) != self.without_view(&old.prefs)
+    }
+
+    fn without_view(&self, prefs: &Prefs) -> Prefs {
+        let mut prefs = prefs.clone();
+        for var in self.scenario.variables(&self.registry) {
+            if var.level == Level::View {
+                prefs.remove(&var.key);
+            }
+        }
+        prefs
+    }
+}
+
+/// What a list of scenarios shows of each.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Heading {
+    /// The scenario's title.
+    pub title: String,
+    /// Its notes.
+    pub notes: String,
+}
+
+impl Heading {
+    /// Reads no more than these, and runs no script. `None` unless `source` is RON.
+    pub fn of(source: &Source) -> Option<Self> {
+        let text = decode(source).ok().filter(|_| source.kind() == Kind::Scenario)?;
+        let tree = Tree::parse(&text).ok()?;
+        let field = |name| Some(tree.root().get(name)?.string().ok()?.into_owned());
+        let [title, notes] = ["title", "notes"].map(|name| field(name).unwrap_or_default());
+        Some(Self { title, notes })
+    }
+}
+
+fn decode(source: &Source) -> Result<String, Error> {
+    files::decode(&source.bytes).map_err(|why| Error::new(source, None, why))
+}
+
+fn located(file: &str, text: &str, flaw: Flaw) -> Error {
+    Error::new(file, Some(line_of(text, flaw.at)), flaw.message)
+}
+
+/// Gives each valid value its variable's type, so that setting a value to what it was is no change.
+fn give_types(scenario: &mut Scenario, registry: &Registry) {
+    let variables = scenario.variables(registry);
+    let give_type = |key: &str, value: &mut Value| {
+        let var = variables.iter().find(|var| var.key == key);
+        if let Some(Ok(typed)) = var.map(|var| var.accept(value.clone())) {
+            *value = typed;
+        }
+    };
+    for (key, value) in scenario.processes.values_mut().chain([&mut scenario.prefs]).flatten() {
+        give_type(key, value);
+    }
+    for event in &mut scenario.events {
+        if let Action::Set(key, value) = &mut event.action {
+            give_type(key, value);
+        }
+    }
+}
+
+/// Where `saved` has what `now` has at `place`, if it does.
+fn saved_place(place: Place, now: &Scenario, saved: &Scenario) -> Option<Place> {
+    let is_saved = match &place {
+        Place::Event(index) => {
+            let found = saved.events.iter().position(|event| *event == now.events[*index]);
+            return found.map(Place::Event);
+        }
+        Place::Pids => now.pids == saved.pids,
+        Place::Process(pid) => saved.processes.contains_key(pid),
+        Place::Pref(None, key) => now.prefs.get(key) == saved.prefs.get(key),
+        Place::Pref(Some(pid), key) => {
+            let [now, saved] = [now, saved].map(|scenario| scenario.processes.get(pid)?.get(key));
+            now == saved
+        }
+    };
+    is_saved.then_some(place)
+}
+
+fn node_at<'a>(root: Node<'a>, place: &Place) -> Option<Node<'a>> {
+    match place {
+        Place::Pids => root.entry("pids"),
+        Place::Pref(None, key) => root.get("prefs")?.entry(key),
+        Place::Pref(Some(pid), key) => root.get("processes")?.get(&pid.0.to_string())?.entry(key),
+        Place::Process(pid) => root.get("processes")?.entry(&pid.0.to_string()),
+        Place::Event(index) => root.get("events")?.items().nth(*index),
+    }
+}

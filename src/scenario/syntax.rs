@@ -1,0 +1,339 @@
+//! The shape of a RON text: which bytes each value covers.
+//!
+//! Nothing is copied or converted, so errors can point at a value, and saving can keep whatever
+//! lies around it. The `ron` crate reads the strings and numbers themselves.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use itertools::Itertools;
+
+const MAX_DEPTH: usize = 64;
+
+/// What is wrong with a text, and at which byte.
+#[derive(Debug)]
+pub(crate) struct Flaw {
+    pub at: usize,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Kind {
+    /// A name or a number.
+    Word,
+    /// A string.
+    Text,
+    /// `(..)` or `Name(..)`.
+    Round,
+    /// `[..]`
+    List,
+    /// `{..}`
+    Map,
+    /// `key: value`
+    Pair,
+}
+
+/// The values of a text, each followed by those inside it.
+pub(crate) struct Tree<'a> {
+    text: &'a str,
+    spans: Vec<Span>,
+}
+
+#[derive(Clone, Copy)]
+struct Span {
+    kind: Kind,
+    start: u32,
+    end: u32,
+    /// The number of spans that it contains.
+    inner: u32,
+}
+
+impl<'a> Tree<'a> {
+    pub fn parse(text: &'a str) -> Result<Self, Flaw> {
+        let mut parser = Parser { text, at: 0, spans: Vec::new() };
+        parser.document()?;
+        Ok(Self { text, spans: parser.spans })
+    }
+
+    pub fn root(&self) -> Node<'_> {
+        Node { source: self.text, spans: &self.spans }
+    }
+}
+
+/// One value.
+#[derive(Clone, Copy)]
+pub(crate) struct Node<'a> {
+    source: &'a str,
+    spans: &'a [Span],
+}
+
+impl<'a> Node<'a> {
+    pub fn kind(self) -> Kind {
+        self.spans[0].kind
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.spans[0].start as usize..self.spans[0].end as usize
+    }
+
+    pub fn text(self) -> &'a str {
+        &self.source[self.range()]
+    }
+
+    /// The word that it is or starts with.
+    pub fn name(self) -> &'a str {
+        word(self.text())
+    }
+
+    pub fn items(self) -> impl Iterator<Item = Node<'a>> + Clone {
+        let mut rest = &self.spans[1..];
+        std::iter::from_fn(move || {
+            let spans;
+            (spans, rest) = rest.split_at(rest.first()?.inner as usize + 1);
+            Some(Self { spans, ..self })
+        })
+    }
+
+    /// The key and the value, if it is a pair.
+    pub fn pair(self) -> Option<(Node<'a>, Node<'a>)> {
+        self.items().collect_tuple().filter(|_| self.kind() == Kind::Pair)
+    }
+
+    /// The key of a pair, the same however it is spelt.
+    pub fn key(self) -> Option<Cow<'a, str>> {
+        let (key, _) = self.pair()?;
+        let number = || key.integer().map(|number| number.to_string().into());
+        match key.kind() {
+            Kind::Text => key.string().ok(),
+            _ if key.text().starts_with(char::is_alphabetic) => Some(key.text().into()),
+            _ => number(),
+        }
+    }
+
+    /// The pair inside it that has this key.
+    pub fn entry(self, key: &str) -> Option<Node<'a>> {
+        self.items().find(|item| item.key().is_some_and(|found| found == key))
+    }
+
+    /// The value inside it that has this key.
+    pub fn get(self, key: &str) -> Option<Node<'a>> {
+        Some(self.entry(key)?.pair()?.1)
+    }
+
+    pub fn string(self) -> Result<Cow<'a, str>, Flaw> {
+        match self.text() {
+            _ if self.kind() != Kind::Text => Err(self.expected("a text in double quotes")),
+            text if text.starts_with('"') && !text.contains(['\\', '\r']) => {
+                Ok(text[1..text.len() - 1].into())
+            }
+            text => ron::from_str::<String>(&text.replace("\r\n", "\n"))
+                .map(Cow::Owned)
+                .map_err(|error| self.flaw(format!("{}; write a backslash as `\\\\`", error.code))),
+        }
+    }
+
+    pub fn integer(self) -> Option<i128> {
+        let text = Some(self.text()).filter(|_| self.kind() == Kind::Word)?;
+        let other_base = || ron::from_str::<i64>(text).ok().map(i128::from);
+        text.replace('_', "").parse().ok().or_else(other_base)
+    }
+
+    pub fn float(self) -> Option<f64> {
+        let text = Some(self.text()).filter(|_| self.kind() == Kind::Word)?;
+        ron::from_str(text).ok().filter(|number: &f64| number.is_finite())
+    }
+
+    pub fn flaw(self, message: String) -> Flaw {
+        Flaw { at: self.range().start, message }
+    }
+
+    pub fn expected(self, wanted: &str) -> Flaw {
+        self.flaw(format!("expected {wanted}, found `{}`", excerpt(self.text())))
+    }
+}
+
+/// The start of `text`, short enough for a message.
+pub(super) fn excerpt(text: &str) -> String {
+    let start: String = text.chars().take_while(|c| !is_newline(*c)).take(40).collect();
+    if start.len() < text.len() { start + "..." } else { start }
+}
+
+pub(super) fn is_newline(c: char) -> bool {
+    matches!(c, '\n' | '\r')
+}
+
+/// The name or number at the start of `text`.
+fn word(text: &str) -> &str {
+    let ends = |c: char| !c.is_alphanumeric() && !matches!(c, '_' | '.' | '+' | '-');
+    &text[..text.find(ends).unwrap_or(text.len())]
+}
+
+/// The comment at the start of `text`, unless it is never closed.
+pub(super) fn comment(text: &str) -> Option<&str> {
+    if text.starts_with("//") {
+        return text.split(is_newline).next();
+    }
+    let mut rest = text.strip_prefix("/*")?.as_bytes();
+    let mut depth = 1_usize;
+    while depth > 0 {
+        (depth, rest) = match rest {
+            [b'/', b'*', rest @ ..] => (depth + 1, rest),
+            [b'*', b'/', rest @ ..] => (depth - 1, rest),
+            _ => (depth, rest.get(1..)?),
+        };
+    }
+    Some(&text[..text.len() - rest.len()])
+}
+
+/// The white space and comments at the start of `text`.
+pub(super) fn blank(text: &str) -> &str {
+    let mut rest = text.trim_start();
+    while let Some(comment) = comment(rest) {
+        rest = rest[comment.len()..].trim_start();
+    }
+    &text[..text.len() - rest.len()]
+}
+
+/// The string at the start of `text`, with its quotes, unless it is never closed.
+pub(super) fn string(text: &str) -> Option<&str> {
+    if let Some(raw) = text.strip_prefix('r') {
+        let hashes = &raw[..raw.find(|c| c != '#')?];
+        let inside = raw[hashes.len()..].strip_prefix('"')?;
+        let (_, rest) = inside.split_once(&format!("\"{hashes}"))?;
+        return Some(&text[..text.len() - rest.len()]);
+    }
+    let mut bytes = text.strip_prefix('"')?.bytes();
+    loop {
+        match bytes.next()? {
+            b'"' => return Some(&text[..text.len() - bytes.len()]),
+            b'\\' => drop(bytes.next()),
+            _ => {}
+        }
+    }
+}
+
+/// The line, counted from 1, that holds the byte `at`.
+pub(crate) fn line_of(text: &str, at: usize) -> usize {
+    let before = &text[..at];
+    1 + before.matches(is_newline).count() - before.matches("\r\n").count()
+}
+
+struct Parser<'a> {
+    text: &'a str,
+    at: usize,
+    spans: Vec<Span>,
+}
+
+impl<'a> Parser<'a> {
+    fn document(&mut self) -> Result<(), Flaw> {
+        // Attributes such as `#![enable(implicit_some)]` ask for nothing that is not always on.
+        while self.eat("#!") {
+            self.value(0)?;
+            self.spans.clear();
+        }
+        self.value(0)?;
+        if self.skip().is_empty() { Ok(()) } else { Err(self.unexpected("the end of the file")) }
+    }
+
+    fn rest(&self) -> &'a str {
+        &self.text[self.at..]
+    }
+
+    /// Moves on to the next thing that means something, and returns the text from there.
+    fn skip(&mut self) -> &'a str {
+        self.at += blank(self.rest()).len();
+        self.rest()
+    }
+
+    /// Moves past `sign` if that comes next, and else stays.
+    fn eat(&mut self, sign: &str) -> bool {
+        let next = self.at + blank(self.rest()).len();
+        let found = self.text[next..].starts_with(sign);
+        if found {
+            self.at = next + sign.len();
+        }
+        found
+    }
+
+    fn value(&mut self, depth: usize) -> Result<(), Flaw> {
+        let rest = self.skip();
+        let first = self.spans.len();
+        self.spans.push(Span { kind: Kind::Word, start: self.at as u32, end: 0, inner: 0 });
+        let kind = if let Some(string) = string(rest) {
+            self.at += string.len();
+            Kind::Text
+        } else if self.eat("[") {
+            self.items("]", depth).map(|()| Kind::List)?
+        } else if self.eat("{") {
+            self.items("}", depth).map(|()| Kind::Map)?
+        } else {
+            let word = word(rest);
+            self.at += word.len();
+            match self.eat("(") {
+                true => self.items(")", depth).map(|()| Kind::Round)?,
+                false if word.is_empty() => return Err(self.unexpected("a value")),
+                false => Kind::Word,
+            }
+        };
+        self.finish(first, kind);
+        Ok(())
+    }
+
+    fn finish(&mut self, first: usize, kind: Kind) {
+        let inner = (self.spans.len() - first - 1) as u32;
+        self.spans[first] = Span { kind, end: self.at as u32, inner, ..self.spans[first] };
+    }
+
+    /// Reads on from an opening bracket, to its `close`.
+    fn items(&mut self, close: &str, depth: usize) -> Result<(), Flaw> {
+        let open = self.at - 1;
+        if depth == MAX_DEPTH {
+            let message = format!("nested deeper than the limit of {MAX_DEPTH} levels");
+            return Err(Flaw { at: open, message });
+        }
+        while !self.eat(close) {
+            if self.skip().is_empty() {
+                let message = format!("the file ends before this is closed with `{close}`");
+                return Err(Flaw { at: open, message });
+            }
+            self.item(depth + 1)?;
+            if !self.eat(",") && !self.skip().starts_with(close) && !self.rest().is_empty() {
+                return Err(self.unexpected(&format!("`,` or `{close}`")));
+            }
+        }
+        Ok(())
+    }
+
+    fn item(&mut self, depth: usize) -> Result<(), Flaw> {
+        let first = self.spans.len();
+        self.value(depth)?;
+        if self.eat(":") {
+            self.spans.insert(first, self.spans[first]);
+            self.value(depth)?;
+            self.finish(first, Kind::Pair);
+        }
+        Ok(())
+    }
+
+    fn unexpected(&mut self, wanted: &str) -> Flaw {
+        let rest = self.skip();
+        let message = match rest.chars().next() {
+            None => format!("expected {wanted}, but the file ends"),
+            Some('"') if string(rest).is_none() => "this text has no closing `\"`".to_owned(),
+            Some('/') if rest.starts_with("/*") => "this comment has no closing `*/`".to_owned(),
+            Some(c) => {
+                let hint = match c {
+                    '\'' | '“' | '”' | '„' | '‘' | '’' => {
+                        "; texts go in plain double quotes"
+                    }
+                    '#' => "; comments start with `//`",
+                    '=' => "; a value follows `:`",
+                    _ => "",
+                };
+                let line = rest.split(is_newline).next().unwrap_or(rest);
+                format!("expected {wanted}, found `{}`{hint}", excerpt(line))
+            }
+        };
+        Flaw { at: self.at, message }
+    }
+}

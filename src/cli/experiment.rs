@@ -1,12 +1,25 @@
 //! `lanesim run` for an experiment.
 
-use color_eyre::eyre::{Result, bail};
+use std::borrow::Cow;
+use std::io::Write;
+use std::time::{Duration, Instant, SystemTime};
+
+use color_eyre::eyre::{Result, WrapErr, eyre};
 
 use super::args::{Output, Overrides};
-use crate::Library;
+use super::tell;
+use crate::cycles::{Config, Event, Experiment, Record};
 use crate::scenario::Source;
+use crate::text::printable;
+use crate::{Library, files};
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+/// Often enough to watch a slow run, and too rarely to slow down a fast one.
+const FLUSH_INTERVAL: Duration = Duration::from_millis(50);
+
+pub const SEED: &str = "random.seed";
+pub const COLUMNS: [&str; 5] = ["experiment", "cycle", "observer", "statistic", "value"];
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Format {
     /// PeerSim's lines.
     Log,
@@ -14,6 +27,92 @@ pub enum Format {
     Csv,
 }
 
-pub fn run(_: &Source, _: &Overrides, _: Format, _: &Output, _: &Library) -> Result<()> {
-    bail!("experiments are not built yet")
+pub fn run(
+    source: &Source,
+    overrides: &Overrides,
+    format: Format,
+    output: &Output,
+    library: &Library,
+) -> Result<()> {
+    let mut config = load(source, overrides)?;
+    if config.keys().any(|key| key.starts_with("range.")) {
+        tell("note", format_args!("{source}: `run` ignores range.*; `lanesim sweep` runs them"));
+    }
+    let has_seed = config.get(SEED).is_some_and(|seed| !seed.is_empty());
+    if !has_seed {
+        config.set(SEED, &SystemTime::UNIX_EPOCH.elapsed()?.as_millis().to_string())?;
+    }
+    let _ = library;
+    let experiment = Experiment::new(config, &crate::cycles::Registry::stock())?;
+    experiment.warnings().iter().for_each(|warning| tell("warning", warning));
+    if !has_seed {
+        let seed = experiment.seed();
+        tell("note", format_args!("{source} sets no {SEED}; repeat this run with --seed {seed}"));
+    }
+    output.write(source, |out| print(&experiment, format, out))
+}
+
+/// The config in `source`, as the command line changes it.
+pub fn load(source: &Source, overrides: &Overrides) -> Result<Config> {
+    let folder = matches!(source.origin, crate::scenario::Origin::File(_))
+        .then(|| source.path().parent())
+        .flatten();
+    let mut config = Config::parse(&source.to_string(), folder, &source.bytes)?;
+    for assignment in &overrides.set {
+        let (key, text) = assignment
+            .split_once('=')
+            .ok_or_else(|| eyre!("--set {assignment}: expected KEY=VALUE, or KEY= for a flag"))?;
+        config.set(key, text)?;
+    }
+    if let Some(seed) = overrides.seed {
+        config.set(SEED, &seed.to_string())?;
+    }
+    Ok(config)
+}
+
+fn print(experiment: &Experiment, format: Format, out: &mut dyn Write) -> Result<()> {
+    if format == Format::Csv {
+        writeln!(out, "{}", COLUMNS.join(","))?;
+    }
+    let mut flushed = Instant::now();
+    for event in experiment.run() {
+        match event? {
+            Event::Line(line) if format == Format::Log => writeln!(out, "{}", printable(&line))?,
+            Event::Record(record) if format == Format::Csv => writeln!(out, "{}", row(&record))?,
+            Event::Warning(warning) => {
+                out.flush()?;
+                tell("warning", warning);
+            }
+            Event::File { path, text } => files::write(&path, text)
+                .wrap_err_with(|| format!("{} was not written", path.display()))?,
+            Event::Busy | Event::Cycle(_) if flushed.elapsed() > FLUSH_INTERVAL => {
+                out.flush()?;
+                flushed = Instant::now();
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+/// The cells under [`COLUMNS`].
+pub fn row(record: &Record) -> String {
+    let Record { experiment, cycle, observer, statistic, value } = record;
+    let (observer, statistic) = (text_cell(observer), text_cell(statistic));
+    // The debug form has an exponent where that is shorter.
+    let value = format!("{value:?}");
+    let value = value.strip_suffix(".0").unwrap_or(&value);
+    format!("{experiment},{cycle},{observer},{statistic},{value}")
+}
+
+/// `text` as a CSV cell that no spreadsheet takes for a formula.
+pub fn text_cell(text: &str) -> Cow<'_, str> {
+    let mut cell = printable(text);
+    if cell.trim_start().starts_with(['=', '+', '-', '@']) && cell.parse::<f64>().is_err() {
+        cell = format!("'{cell}").into();
+    }
+    if cell.contains([',', ';', '"']) {
+        cell = format!("\"{}\"", cell.replace('"', "\"\"")).into();
+    }
+    cell
 }

@@ -1,0 +1,130 @@
+//! The three kinds of component that a config can name.
+
+use std::pin::Pin;
+
+use super::{Node, Result, Rng, Sim};
+
+/// What every node does once a cycle: `protocol.NAME` in a config.
+///
+/// The implementing type holds the parameters. What differs from node to node is in the stores
+/// that it declares through [`Params`](super::Params). Only [`step`](Self::step) is needed; the
+/// last three methods make large networks faster and must never change a result.
+pub trait Protocol: 'static {
+    /// One turn of `node`, which is up.
+    fn step(&mut self, node: Node, sim: &mut Sim) -> Result;
+
+    /// Whether the nodes take turns at all.
+    fn is_cyclic(&self) -> bool {
+        true
+    }
+
+    /// Takes the turns of all `nodes` at once, or returns `false` without taking any.
+    ///
+    /// It is offered when no other protocol is due. The nodes are up, and must stay so.
+    fn step_batch(&mut self, _nodes: &[Node], _sim: &mut Sim) -> bool {
+        false
+    }
+
+    /// Says that `nodes` are about to take their turns: [`prefetch`](super::prefetch) their state.
+    fn prefetch(&self, _nodes: &[Node], _sim: &Sim) {}
+
+    /// Rehearses the draws of a turn on a copy of the generator, to prefetch the peer's state.
+    fn rehearse(&self, _node: Node, _rng: &mut Rng, _sim: &Sim) {}
+}
+
+/// A protocol that only holds state for others.
+pub struct Passive;
+
+impl Protocol for Passive {
+    fn step(&mut self, _: Node, _: &mut Sim) -> Result {
+        Ok(())
+    }
+
+    fn is_cyclic(&self) -> bool {
+        false
+    }
+}
+
+/// Something that acts on the whole network: once as `init.NAME`, or on a schedule as
+/// `control.NAME`.
+pub trait Control: 'static {
+    /// Does the job. Write it as `async fn run`.
+    ///
+    /// There is no runtime and nothing runs meanwhile: `async` only lets a long loop pause at
+    /// [`Sim::work`], so that the terminal can answer a key.
+    fn run(&mut self, sim: &mut Sim) -> impl Future<Output = Result>;
+}
+
+/// Something that prepares a newcomer before it joins: `control.NAME.init.NAME` under churn.
+pub trait NodeInitializer: 'static {
+    /// Prepares `node`, which has no index yet.
+    fn initialize(&mut self, node: Node, sim: &mut Sim) -> Result;
+}
+
+pub(super) type Task<'a> = Pin<Box<dyn Future<Output = Result> + 'a>>;
+
+/// [`Control`] in a form that can be boxed.
+pub(super) trait AnyControl {
+    fn start<'a>(&'a mut self, sim: &'a mut Sim) -> Task<'a>;
+}
+
+impl<C: Control> AnyControl for C {
+    fn start<'a>(&'a mut self, sim: &'a mut Sim) -> Task<'a> {
+        Box::pin(self.run(sim))
+    }
+}
+
+/// Which of the three traits a config asks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// A [`Protocol`].
+    Protocol,
+    /// A [`Control`], also where it serves as an initializer.
+    Control,
+    /// A [`NodeInitializer`].
+    NodeInitializer,
+}
+
+impl std::fmt::Display for Role {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.pad(match self {
+            Self::Protocol => "protocol",
+            Self::Control => "control",
+            Self::NodeInitializer => "node initializer",
+        })
+    }
+}
+
+/// A component of any role, as a [resolver](super::Registry::resolver) returns it.
+pub struct Component(pub(super) Boxed);
+
+pub(super) enum Boxed {
+    Protocol(Box<dyn Protocol>),
+    Control(Box<dyn AnyControl>),
+    NodeInitializer(Box<dyn NodeInitializer>),
+}
+
+impl Component {
+    /// Wraps a protocol.
+    pub fn protocol(protocol: impl Protocol) -> Self {
+        Self(Boxed::Protocol(Box::new(protocol)))
+    }
+
+    /// Wraps a control.
+    pub fn control(control: impl Control) -> Self {
+        Self(Boxed::Control(Box::new(control)))
+    }
+
+    /// Wraps a node initializer.
+    pub fn node_initializer(initializer: impl NodeInitializer) -> Self {
+        Self(Boxed::NodeInitializer(Box::new(initializer)))
+    }
+
+    pub(super) fn role(&self) -> Role {
+        match self.0 {
+            Boxed::Protocol(_) => Role::Protocol,
+            Boxed::Control(_) => Role::Control,
+            Boxed::NodeInitializer(_) => Role::NodeInitializer,
+        }
+    }
+}

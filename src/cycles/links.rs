@@ -1,0 +1,272 @@
+//! Who knows whom.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::error::{Result, fail};
+use super::memory::{prefetch, reserve};
+use super::{Network, Node, PerNode, Rng, Store};
+
+/// A list of neighbours on every node: PeerSim's `Linkable`.
+///
+/// Only the first two methods are needed. The others exist for speed.
+pub trait Links: Store {
+    /// The neighbours of `node`. Some may be down or dead.
+    fn neighbours<'a>(&'a self, node: Node, network: &'a Network) -> &'a [Node];
+
+    /// Links `node` to `peer` in `cycle`, unless it is linked already.
+    fn add(&mut self, node: Node, peer: Node, cycle: i64) -> Result;
+
+    /// Links `node` to each of `peers`, which are all different.
+    fn add_distinct(&mut self, node: Node, peers: &[Node], cycle: i64) -> Result {
+        peers.iter().try_for_each(|&peer| self.add(node, peer, cycle))
+    }
+
+    /// Makes room for `more` links.
+    fn reserve_links(&mut self, _more: usize) -> Result {
+        Ok(())
+    }
+
+    /// The number of neighbours that are up.
+    fn live_degree(&self, node: Node, network: &Network) -> usize {
+        self.neighbours(node, network).iter().filter(|&&peer| network.is_up(peer)).count()
+    }
+
+    /// Says that the neighbours of `nodes` will be needed soon.
+    fn prefetch(&self, _nodes: &[Node]) {}
+
+    /// Pairs each of `nodes` with a random neighbour, leaving out those that have none.
+    fn pair_up(&self, nodes: &[Node], network: &Network, rng: &mut Rng) -> Vec<(Node, Node)> {
+        self.prefetch(nodes);
+        // No neighbour is read until all are drawn, so that the cache misses overlap.
+        let mut drawn = Vec::with_capacity(nodes.len());
+        for &node in nodes {
+            if let Some(peer) = rng.pick(self.neighbours(node, network)) {
+                prefetch(peer);
+                drawn.push((node, peer));
+            }
+        }
+        drawn.iter().map(|&(node, peer)| (node, *peer)).collect()
+    }
+}
+
+/// A list this long gets a set beside it, or wiring a star would take quadratic time.
+const HUB_DEGREE: usize = 256;
+
+/// Where a node's list lies in the arena.
+#[derive(Clone, Copy, Default)]
+struct Span {
+    start: u32,
+    len: u32,
+}
+
+/// Growable lists in the order of insertion, all in one array.
+///
+/// The last list grows in place, so wiring node after node wastes nothing. Any other list moves
+/// to the end when it is full, and the gaps are closed once they add up.
+pub struct NeighbourLists {
+    arena: Vec<Node>,
+    spans: PerNode<Span>,
+    /// The unused room after each list.
+    spare: PerNode<u32>,
+    gaps: usize,
+    hubs: FxHashMap<Node, FxHashSet<Node>>,
+}
+
+impl Default for NeighbourLists {
+    fn default() -> Self {
+        let (spans, spare) = (PerNode::new(Span::default()), PerNode::new(0));
+        Self { arena: Vec::new(), spans, spare, gaps: 0, hubs: FxHashMap::default() }
+    }
+}
+
+impl NeighbourLists {
+    /// The neighbours of `node`.
+    #[inline]
+    pub fn of(&self, node: Node) -> &[Node] {
+        let Span { start, len } = self.spans[node];
+        &self.arena[start as usize..][..len as usize]
+    }
+
+    /// Unlinks `peer` from `node`, keeping the order of the rest. Says whether it was linked.
+    pub fn remove(&mut self, node: Node, peer: Node) -> bool {
+        let Some(position) = self.of(node).iter().position(|&other| other == peer) else {
+            return false;
+        };
+        let Span { start, len } = self.spans[node];
+        self.arena[start as usize..][position..len as usize].rotate_left(1);
+        self.spans[node].len -= 1;
+        self.spare[node] += 1;
+        if let Some(hub) = self.hubs.get_mut(&node) {
+            hub.remove(&peer);
+        }
+        if len as usize == HUB_DEGREE {
+            self.hubs.remove(&node);
+        }
+        true
+    }
+
+    /// Unlinks all neighbours of `node`.
+    pub fn clear(&mut self, node: Node) {
+        self.spare[node] += std::mem::take(&mut self.spans[node].len);
+        self.hubs.remove(&node);
+    }
+
+    fn append(&mut self, node: Node, peers: &[Node]) -> Result {
+        if (self.spare[node] as usize) < peers.len() {
+            self.make_room(node, peers.len())?;
+        }
+        let span = &mut self.spans[node];
+        self.arena[(span.start + span.len) as usize..][..peers.len()].copy_from_slice(peers);
+        span.len += peers.len() as u32;
+        self.spare[node] -= peers.len() as u32;
+        Ok(())
+    }
+
+    fn make_room(&mut self, node: Node, more: usize) -> Result {
+        if self.gaps > (self.arena.len() + self.spans.values_mut().len()) / 4 {
+            self.close_gaps();
+        }
+        let (start, len) = (self.spans[node].start as usize, self.spans[node].len as usize);
+        let room = len + self.spare[node] as usize;
+        let is_last = start + room == self.arena.len();
+        let (new_start, spare) =
+            if is_last { (start, more) } else { (self.arena.len(), more.max(len / 2 + 1)) };
+        let end = new_start + len + spare;
+        self.reserve_links(end - self.arena.len())?;
+        if !is_last {
+            self.arena.extend_from_within(start..start + len);
+            self.gaps += room;
+        }
+        self.arena.resize(end, Node::default());
+        (self.spans[node].start, self.spare[node]) = (new_start as u32, spare as u32);
+        Ok(())
+    }
+
+    fn close_gaps(&mut self) {
+        let (spans, spare) = (self.spans.values_mut(), self.spare.values_mut());
+        let mut by_start: Vec<_> = spans.iter().map(|span| span.start).zip(0u32..).collect();
+        by_start.sort_unstable();
+        let mut end = 0;
+        for (start, slot) in by_start {
+            let span = &mut spans[slot as usize];
+            self.arena.copy_within(start as usize..(start + span.len) as usize, end as usize);
+            span.start = end;
+            end += span.len + spare[slot as usize];
+        }
+        self.arena.truncate(end as usize);
+        self.gaps = 0;
+    }
+}
+
+impl Store for NeighbourLists {
+    fn reserve(&mut self, slots: usize) -> Result {
+        self.spans.reserve(slots)?;
+        self.spare.reserve(slots)
+    }
+
+    fn create(&mut self, node: Node) -> Result {
+        if node.slot() < self.spans.values_mut().len() {
+            self.release(node);
+        }
+        self.spans.create(node)?;
+        self.spare.create(node)
+    }
+
+    fn release(&mut self, node: Node) {
+        self.clear(node);
+        self.gaps += std::mem::take(&mut self.spare[node]) as usize;
+        self.spans[node] = Span::default();
+    }
+}
+
+impl Links for NeighbourLists {
+    #[inline]
+    fn neighbours<'a>(&'a self, node: Node, _: &'a Network) -> &'a [Node] {
+        self.of(node)
+    }
+
+    fn add(&mut self, node: Node, peer: Node, _: i64) -> Result {
+        let Span { start, len } = self.spans[node];
+        let list = &self.arena[start as usize..][..len as usize];
+        let is_new = if list.len() < HUB_DEGREE {
+            !list.contains(&peer)
+        } else {
+            self.hubs.entry(node).or_insert_with(|| list.iter().copied().collect()).insert(peer)
+        };
+        if is_new { self.append(node, &[peer]) } else { Ok(()) }
+    }
+
+    fn add_distinct(&mut self, node: Node, peers: &[Node], cycle: i64) -> Result {
+        if self.spans[node].len == 0 {
+            return self.append(node, peers);
+        }
+        peers.iter().try_for_each(|&peer| self.add(node, peer, cycle))
+    }
+
+    fn reserve_links(&mut self, more: usize) -> Result {
+        if self.arena.len().saturating_add(more) > u32::MAX as usize {
+            fail!("a protocol would exceed the limit of {} links", u32::MAX);
+        }
+        reserve(&mut self.arena, more)
+    }
+
+    fn prefetch(&self, nodes: &[Node]) {
+        nodes.iter().for_each(|&node| prefetch(&self.spans[node]));
+    }
+}
+
+/// The complete graph, which takes no memory.
+pub(super) struct Everybody;
+
+impl Store for Everybody {
+    fn create(&mut self, _: Node) -> Result {
+        Ok(())
+    }
+}
+
+impl Links for Everybody {
+    fn neighbours<'a>(&'a self, _: Node, network: &'a Network) -> &'a [Node] {
+        network.nodes()
+    }
+
+    fn add(&mut self, _: Node, _: Node, _: i64) -> Result {
+        fail!("OracleIdleProtocol knows every node already, so no link can be added to it")
+    }
+
+    fn live_degree(&self, _: Node, network: &Network) -> usize {
+        network.up_count()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lists_behave_like_plain_vectors() {
+        let (mut network, mut lists) = (Network::default(), NeighbourLists::default());
+        let nodes: Vec<_> = (0..400).map(|_| network.create()).collect();
+        nodes.iter().for_each(|&node| lists.create(node).unwrap());
+        let mut plain = vec![Vec::new(); nodes.len()];
+        let mut rng = Rng::new(1);
+        for _ in 0..60_000 {
+            // Node 0 is drawn so often that it becomes a hub.
+            let node = nodes[rng.below(40) * rng.below(2)];
+            let (peer, list) = (nodes[rng.below(400)], &mut plain[node.slot()]);
+            match rng.below(3000) {
+                0..30 if node.slot() > 0 => (lists.release(node), list.clear()).0,
+                30..900 => {
+                    assert_eq!(lists.remove(node, peer), list.contains(&peer));
+                    list.retain(|&other| other != peer);
+                }
+                _ => {
+                    lists.add(node, peer, 0).unwrap();
+                    list.extend(Some(peer).filter(|peer| !list.contains(peer)));
+                }
+            }
+            assert_eq!(lists.of(node), list);
+        }
+        assert!(plain[0].len() > HUB_DEGREE);
+        assert!(lists.arena.len() < 3 * plain.iter().map(Vec::len).sum::<usize>());
+    }
+}

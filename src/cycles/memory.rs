@@ -1,0 +1,60 @@
+//! A large network waits for memory more than it computes. These make the waits fewer and shorter.
+
+use super::error::{Result, fail};
+
+/// Makes room for `more` items, or refuses if the system has none.
+pub(super) fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result {
+    if items.capacity() - items.len() >= more {
+        return Ok(());
+    }
+    if items.try_reserve(more).is_err() {
+        let mib = items.len().saturating_add(more).saturating_mul(size_of::<T>()) >> 20;
+        fail!("cannot reserve {mib} MiB of memory");
+    }
+    #[cfg(target_os = "linux")]
+    ask_for_huge_pages(items.as_mut_ptr().cast(), items.capacity() * size_of::<T>());
+    Ok(())
+}
+
+/// `count` copies of `item`, in memory from [`reserve`].
+pub(super) fn filled<T: Clone>(item: T, count: usize) -> Result<Vec<T>> {
+    let mut items = Vec::new();
+    reserve(&mut items, count)?;
+    items.resize(count, item);
+    Ok(items)
+}
+
+/// With small pages, nearly every random access also misses the address cache. FreeBSD uses large
+/// pages unasked.
+#[cfg(target_os = "linux")]
+fn ask_for_huge_pages(start: *mut std::ffi::c_void, bytes: usize) {
+    use rustix::mm::{Advice, madvise};
+
+    if bytes >= 2 << 20 {
+        let offset = start.addr() % 4096;
+        // SAFETY: this advice changes how pages are backed, never what they hold. If the kernel
+        // refuses it, the run is only slower.
+        let _ = unsafe {
+            madvise(start.wrapping_byte_sub(offset), bytes + offset, Advice::LinuxHugepage)
+        };
+    }
+}
+
+/// Starts loading `item` into the processor's cache, without waiting for it.
+#[inline]
+pub fn prefetch<T>(item: &T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has the instruction, and it has no visible effect.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(item).cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = item;
+}
+
+/// [`prefetch`] for every cache line of a short slice.
+#[inline]
+pub(super) fn prefetch_all<T>(items: &[T]) {
+    items.iter().step_by(64 / size_of::<T>()).take(4).chain(items.last()).for_each(prefetch);
+}

@@ -1,0 +1,220 @@
+//! The nodes, their order and their health.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::Rng;
+use super::error::{Result, fail};
+use super::memory::reserve;
+
+/// The most nodes that a network can have.
+pub const MAX_NODES: usize = 100_000_000;
+
+const NOWHERE: u32 = u32::MAX;
+const NO_ID: u64 = u64::MAX;
+
+/// A handle on a node, valid while the node lives or a link points to it.
+///
+/// After that a newcomer may get the same handle. To remember a node without linking to it, keep
+/// its [id](Network::id).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Node(u32);
+
+impl Node {
+    /// The node's place in per-node arrays. Unlike its index, it never changes.
+    #[inline]
+    pub fn slot(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Health {
+    Up,
+    Down,
+    Dead,
+}
+
+/// The nodes of an experiment, in the order in which a cycle visits them.
+#[derive(Default)]
+pub struct Network {
+    order: Vec<Node>,
+    /// By slot, like `ids`.
+    health: Vec<Health>,
+    ids: Vec<u64>,
+    /// The inverse of `order`. Few experiments ask for it, and a shuffle is faster without.
+    indices: OnceCell<Vec<u32>>,
+    down: usize,
+    dead: usize,
+    first_id: u64,
+    next_id: u64,
+    /// The nodes whose slot does not follow from their id, as it does until slots are reused.
+    displaced: FxHashMap<u64, Node>,
+    free: Vec<Node>,
+    deaths_since_recycling: usize,
+}
+
+impl Network {
+    pub(super) fn starting_at(first_id: u64) -> Self {
+        Self { first_id, next_id: first_id, ..Self::default() }
+    }
+
+    /// The nodes that are up or down, by index.
+    #[inline]
+    pub fn nodes(&self) -> &[Node] {
+        &self.order
+    }
+
+    /// The number of nodes that are up or down.
+    #[inline]
+    pub fn size(&self) -> usize {
+        self.order.len()
+    }
+
+    /// The number of nodes that are up.
+    pub fn up_count(&self) -> usize {
+        self.size().saturating_sub(self.down)
+    }
+
+    /// Whether no node is down and no link can lead to a dead one.
+    #[inline]
+    pub(super) fn is_healthy(&self) -> bool {
+        self.down + self.dead == 0
+    }
+
+    /// Whether `node` is neither down nor dead.
+    #[inline]
+    pub fn is_up(&self, node: Node) -> bool {
+        self.is_healthy() || self.health[node.slot()] == Health::Up
+    }
+
+    /// Whether `node` has been removed.
+    pub fn is_dead(&self, node: Node) -> bool {
+        self.health[node.slot()] == Health::Dead
+    }
+
+    /// Takes a node down, or brings it back up. A dead node stays dead.
+    pub fn set_up(&mut self, node: Node, up: bool) {
+        let health = &mut self.health[node.slot()];
+        match (*health, up) {
+            (Health::Up, false) => (*health, self.down) = (Health::Down, self.down + 1),
+            (Health::Down, true) => (*health, self.down) = (Health::Up, self.down - 1),
+            _ => {}
+        }
+    }
+
+    /// A number that no other node of this run ever has.
+    pub fn id(&self, node: Node) -> u64 {
+        self.ids[node.slot()]
+    }
+
+    /// The node with this id, unless it is dead and forgotten.
+    pub fn find(&self, id: u64) -> Option<Node> {
+        let slot = id.checked_sub(self.first_id).filter(|_| id < self.next_id)?;
+        if self.ids.get(slot as usize) == Some(&id) {
+            return Some(Node(slot as u32));
+        }
+        self.displaced.get(&id).copied()
+    }
+
+    /// Where `node` is in [`nodes`](Self::nodes). A dead node or a newcomer is nowhere.
+    pub fn index(&self, node: Node) -> Option<usize> {
+        let indices = self.indices.get_or_init(|| {
+            let mut indices = vec![NOWHERE; self.slots()];
+            for (index, node) in self.order.iter().enumerate() {
+                indices[node.slot()] = index as u32;
+            }
+            indices
+        });
+        Some(indices[node.slot()]).filter(|&index| index != NOWHERE).map(|index| index as usize)
+    }
+
+    /// One stretch of a Fisher-Yates shuffle, which goes from the last index to the first.
+    pub(super) fn shuffle(&mut self, indices: Range<usize>, rng: &mut Rng) {
+        self.indices.take();
+        for index in (indices.start.max(1)..indices.end).rev() {
+            self.order.swap(index, rng.below(index + 1));
+        }
+    }
+
+    /// The length that per-node arrays have.
+    pub(super) fn slots(&self) -> usize {
+        self.health.len()
+    }
+
+    pub(super) fn next_id(&self) -> u64 {
+        self.next_id
+    }
+
+    pub(super) fn reserve(&mut self, more: usize) -> Result {
+        if self.size().saturating_add(more) > MAX_NODES {
+            fail!("the network would exceed the limit of {MAX_NODES} nodes");
+        }
+        reserve(&mut self.order, more)?;
+        reserve(&mut self.health, self.free.len().max(more) - self.free.len())?;
+        reserve(&mut self.ids, self.free.len().max(more) - self.free.len())
+    }
+
+    /// A node that is up, but has yet to [join](Self::join).
+    pub(super) fn create(&mut self) -> Node {
+        let id = self.next_id;
+        self.next_id += 1;
+        let node = self.free.pop().unwrap_or(Node(self.slots() as u32));
+        if node.slot() == self.slots() {
+            self.health.push(Health::Up);
+            self.ids.push(id);
+            self.indices.get_mut().into_iter().for_each(|indices| indices.push(NOWHERE));
+        } else {
+            (self.health[node.slot()], self.ids[node.slot()]) = (Health::Up, id);
+            self.dead -= 1;
+        }
+        if id - self.first_id != node.slot() as u64 {
+            self.displaced.insert(id, node);
+        }
+        node
+    }
+
+    pub(super) fn join(&mut self, node: Node) {
+        self.note_index(node, self.size() as u32);
+        self.order.push(node);
+    }
+
+    /// Kills the node at `index`. The last node takes its place.
+    pub(super) fn remove(&mut self, index: usize) -> Node {
+        let node = self.order.swap_remove(index);
+        if let Some(&moved) = self.order.get(index) {
+            self.note_index(moved, index as u32);
+        }
+        self.note_index(node, NOWHERE);
+        self.set_up(node, true);
+        self.health[node.slot()] = Health::Dead;
+        self.dead += 1;
+        self.deaths_since_recycling += 1;
+        node
+    }
+
+    fn note_index(&mut self, node: Node, index: u32) {
+        if let Some(indices) = self.indices.get_mut() {
+            indices[node.slot()] = index;
+        }
+    }
+
+    /// Whether enough nodes have died to pay for a look at every link.
+    pub(super) fn is_worth_recycling(&self) -> bool {
+        self.deaths_since_recycling > self.slots() / 4
+    }
+
+    /// Frees the slots of the dead nodes that are not `linked`.
+    pub(super) fn recycle(&mut self, linked: &[bool]) {
+        self.deaths_since_recycling = 0;
+        for (slot, id) in self.ids.iter_mut().enumerate() {
+            if self.health[slot] == Health::Dead && !linked[slot] && *id != NO_ID {
+                self.displaced.remove(id);
+                *id = NO_ID;
+                self.free.push(Node(slot as u32));
+            }
+        }
+    }
+}

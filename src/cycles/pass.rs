@@ -1,0 +1,157 @@
+//! The pass in which the nodes take their turns.
+
+use std::ops::Range;
+
+use super::build::Scheduled;
+use super::rng::Sampler;
+use super::{Control, Node, Params, Protocol, ProtocolId, Result, Sim, batches};
+
+/// How many turns are rehearsed at once. More would overflow the processor's queue of loads.
+const REHEARSED: usize = 8;
+
+/// Below this size the nodes fit into the processor's cache, and rehearsing only costs time.
+const LARGE_NETWORK: usize = 10_000;
+
+#[derive(Default)]
+enum Order {
+    #[default]
+    ByIndex,
+    Shuffled(Sampler),
+    WithReplacement,
+}
+
+/// Gives every node that is up a turn in each protocol that is due.
+#[derive(Default)]
+pub(super) struct Pass {
+    order: Order,
+    /// The protocols to run, if not all.
+    only: Option<Vec<ProtocolId>>,
+}
+
+impl Pass {
+    pub fn of_all(p: &mut Params) -> Self {
+        let shuffle = p.flag("shuffle", "Visit the nodes in a new random order each time");
+        let getpair = p.flag("getpair", "Visit N random nodes, some of them more than once");
+        let order = match (getpair, shuffle) {
+            (true, _) => Order::WithReplacement,
+            (false, true) => Order::Shuffled(Sampler::default()),
+            (false, false) => Order::ByIndex,
+        };
+        Self { order, only: None }
+    }
+
+    pub fn of_some(p: &mut Params) -> Self {
+        let only = Some(p.protocols("protocol", "Protocols to run, in this order"));
+        Self { only, ..Self::of_all(p) }
+    }
+}
+
+impl Control for Pass {
+    async fn run(&mut self, sim: &mut Sim) -> Result {
+        let mut due: Vec<_> = match &self.only {
+            Some(only) => only.iter().map(|protocol| protocol.0).collect(),
+            None => (0..sim.protocols.len()).collect(),
+        };
+        due.retain(|&id| sim.protocols[id].it.is_cyclic());
+        due.retain(|&id| sim.protocols[id].schedule.is_due(sim.cycle));
+        // The protocols are lifted out, so that each can be handed the rest of the simulation.
+        let mut turns = Turns { protocols: std::mem::take(&mut sim.protocols), due };
+        let size = sim.network.size();
+        if let Order::Shuffled(sampler) = &mut self.order {
+            sampler.restart(size);
+        }
+        for batch in batches(size) {
+            match &mut self.order {
+                Order::ByIndex => turns.take_in_order(batch.clone(), sim)?,
+                Order::Shuffled(sampler) => {
+                    for _ in batch.clone() {
+                        turns.take(sampler.next(&mut sim.rng).unwrap_or(size), sim)?;
+                    }
+                }
+                Order::WithReplacement => {
+                    for _ in batch.clone() {
+                        turns.take(sim.rng.below(size), sim)?;
+                    }
+                }
+            }
+            sim.work(batch.len() * turns.due.len().max(1)).await;
+        }
+        sim.protocols = turns.protocols;
+        Ok(())
+    }
+}
+
+struct Turns {
+    protocols: Vec<Scheduled<dyn Protocol>>,
+    due: Vec<usize>,
+}
+
+impl Turns {
+    /// Runs the node at `index` through the protocols, for as long as it stays up.
+    #[inline]
+    fn take(&mut self, index: usize, sim: &mut Sim) -> Result {
+        let Some(&node) = sim.network.nodes().get(index) else { return Ok(()) };
+        for &id in &self.due {
+            if !sim.network.is_up(node) {
+                break;
+            }
+            let protocol = &mut self.protocols[id];
+            protocol.it.step(node, sim).map_err(|error| error.at(&protocol.place))?;
+        }
+        Ok(())
+    }
+
+    fn take_in_order(&mut self, indices: Range<usize>, sim: &mut Sim) -> Result {
+        if self.due.is_empty() || self.take_as_batch(indices.clone(), sim) {
+            return Ok(());
+        }
+        for index in indices {
+            if index.is_multiple_of(REHEARSED) && sim.network.size() >= LARGE_NETWORK {
+                self.rehearse(index, sim);
+            }
+            self.take(index, sim)?;
+        }
+        Ok(())
+    }
+
+    fn take_as_batch(&mut self, indices: Range<usize>, sim: &mut Sim) -> bool {
+        let [only] = self.due[..] else { return false };
+        let mut nodes = nodes_at(indices, sim).to_vec();
+        if sim.network.up_count() < sim.network.size() {
+            nodes.retain(|&node| sim.network.is_up(node));
+        }
+        self.protocols[only].it.step_batch(&nodes, sim)
+    }
+
+    /// Fetches the peers of the next few nodes, and the own state of the few after them.
+    fn rehearse(&self, start: usize, sim: &Sim) {
+        let protocols = || self.due.iter().map(|&id| &self.protocols[id].it);
+        let mut rng = sim.rng.clone();
+        for &node in nodes_at(start..start + REHEARSED, sim) {
+            if sim.network.is_up(node) {
+                protocols().for_each(|protocol| protocol.rehearse(node, &mut rng, sim));
+            }
+        }
+        let later = nodes_at(start + REHEARSED..start + 2 * REHEARSED, sim);
+        protocols().for_each(|protocol| protocol.prefetch(later, sim));
+    }
+}
+
+/// The nodes at those of `indices` that exist: a protocol may have removed some.
+fn nodes_at(indices: Range<usize>, sim: &Sim) -> &[Node] {
+    let nodes = sim.network.nodes();
+    &nodes[indices.start.min(nodes.len())..indices.end.min(nodes.len())]
+}
+
+/// Puts the nodes into a random order.
+pub(super) struct Shuffle;
+
+impl Control for Shuffle {
+    async fn run(&mut self, sim: &mut Sim) -> Result {
+        for batch in batches(sim.network.size()).rev() {
+            sim.network.shuffle(batch.clone(), &mut sim.rng);
+            sim.work(batch.len()).await;
+        }
+        Ok(())
+    }
+}

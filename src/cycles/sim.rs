@@ -1,0 +1,211 @@
+//! The running experiment, as a component sees it.
+
+use std::ops::Range;
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::task::Poll;
+
+use super::build::Scheduled;
+use super::run::Outbox;
+use super::{Event, Field, Linkable, Network, Node, NodeInitializer, Protocol, Record};
+use super::{Result, Rng, State, Stats};
+
+/// The units of work between two pauses. A unit is about one node's turn.
+const SLICE: usize = 2048;
+
+/// The nodes that a loop handles in one go: enough for their cache misses to overlap.
+pub(super) const BATCH: usize = 512;
+
+/// `0..count` in stretches, between which a long loop should call [`Sim::work`].
+pub fn batches(count: usize) -> impl DoubleEndedIterator<Item = Range<usize>> {
+    (0..count).step_by(BATCH).map(move |start| start..count.min(start + BATCH))
+}
+
+/// The network, its state, the clock and the output of one experiment.
+pub struct Sim {
+    /// The nodes.
+    pub network: Network,
+    /// What the protocols keep on them.
+    pub state: State,
+    /// The one source of randomness.
+    pub rng: Rng,
+    pub(super) protocols: Vec<Scheduled<dyn Protocol>>,
+    pub(super) experiment: u32,
+    pub(super) cycle: i64,
+    pub(super) finished: bool,
+    pub(super) stopped: bool,
+    /// The size before the initializers ran, and from then on the size that they left.
+    pub(super) starting_size: usize,
+    pub(super) name: Rc<str>,
+    pub(super) outbox: Outbox,
+    work_done: usize,
+}
+
+impl Sim {
+    pub(super) fn new(network: Network, state: State, rng: Rng, outbox: Outbox) -> Self {
+        Self {
+            network,
+            state,
+            rng,
+            protocols: Vec::new(),
+            experiment: 1,
+            cycle: 0,
+            finished: false,
+            stopped: false,
+            starting_size: 0,
+            name: "".into(),
+            outbox,
+            work_done: 0,
+        }
+    }
+
+    /// The current cycle, from 0. In a `FINAL` run, the last one begun.
+    pub fn cycle(&self) -> i64 {
+        self.cycle
+    }
+
+    /// Whether the cycles are over, and this is a control's `FINAL` run.
+    pub fn is_final(&self) -> bool {
+        self.finished
+    }
+
+    /// The key of the control that is running, such as `control.observer`.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Ends the experiment once the running control, or the protocols' pass, is done.
+    pub fn stop(&mut self) {
+        self.stopped = true;
+    }
+
+    /// The neighbours of `node`.
+    #[inline]
+    pub fn neighbours(&self, links: Linkable, node: Node) -> &[Node] {
+        self.state[links].neighbours(node, &self.network)
+    }
+
+    /// A random neighbour of `node`, if it has any. It may be down or dead.
+    #[inline]
+    pub fn random_neighbour(&mut self, links: Linkable, node: Node) -> Option<Node> {
+        self.rng.pick(self.state[links].neighbours(node, &self.network)).copied()
+    }
+
+    /// Links `node` to `peer`, unless it is linked already.
+    pub fn link(&mut self, links: Linkable, node: Node, peer: Node) -> Result {
+        self.state[links].add(node, peer, self.cycle)
+    }
+
+    /// Adds a node in its initial state, after passing it through `initializers`.
+    pub fn add_node(&mut self, initializers: &mut [Box<dyn NodeInitializer>]) -> Result<Node> {
+        self.reserve(1)?;
+        self.add_reserved_node(initializers)
+    }
+
+    /// Makes room for `more` nodes.
+    pub(super) fn reserve(&mut self, more: usize) -> Result {
+        self.network.reserve(more)?;
+        let slots = self.network.slots() + more;
+        self.state.stores().try_for_each(|store| store.reserve(slots))
+    }
+
+    pub(super) fn add_reserved_node(
+        &mut self,
+        initializers: &mut [Box<dyn NodeInitializer>],
+    ) -> Result<Node> {
+        let node = self.network.create();
+        self.state.stores().try_for_each(|store| store.create(node))?;
+        initializers.iter_mut().try_for_each(|initializer| initializer.initialize(node, self))?;
+        self.network.join(node);
+        Ok(node)
+    }
+
+    /// Kills the node at `index`. The last node takes its place, and links to it remain.
+    pub fn remove_node(&mut self, index: usize) {
+        let node = self.network.remove(index);
+        self.state.stores().for_each(|store| store.release(node));
+    }
+
+    /// Hands `visit` the value of `field` on every node, in index order and a batch at a time.
+    pub async fn scan(&mut self, field: Field, mut visit: impl FnMut(&[f64])) -> Result {
+        let mut buffer = vec![0.0; BATCH.min(self.network.size())];
+        for batch in batches(self.network.size()) {
+            let values = &mut buffer[..batch.len()];
+            self.state[field].read(&self.network.nodes()[batch], values)?;
+            visit(values);
+            self.work(values.len()).await;
+        }
+        Ok(())
+    }
+
+    /// The statistics of `field` over all nodes, down ones included.
+    pub async fn stats(&mut self, field: Field) -> Result<Stats> {
+        let mut stats = Stats::default();
+        self.scan(field, |values| stats.extend(values.iter().copied())).await?;
+        Ok(stats)
+    }
+
+    /// Prints a line of the log, or several.
+    pub fn print(&mut self, text: impl AsRef<str>) {
+        for line in text.as_ref().split('\n') {
+            self.emit(Event::Line(line.into()));
+        }
+    }
+
+    /// Prints a line beside the log, on standard error.
+    pub fn warn(&mut self, text: impl Into<String>) {
+        self.emit(Event::Warning(text.into()));
+    }
+
+    /// Records a figure of the running control, for the CSV and the charts.
+    pub fn record(&mut self, statistic: &str, value: f64) {
+        self.emit(Event::Record(Record {
+            experiment: self.experiment,
+            cycle: self.cycle + i64::from(self.finished),
+            observer: self.name.to_string(),
+            statistic: statistic.into(),
+            value,
+        }));
+    }
+
+    /// [Records](Self::record) every figure of `stats`.
+    pub fn record_stats(&mut self, stats: &Stats) {
+        for (statistic, value) in stats.figures() {
+            self.record(statistic, value);
+        }
+    }
+
+    /// Asks for a file to be written. `lanesim run` does so; sweeps and the interface do not.
+    pub fn write_file(&mut self, path: impl Into<PathBuf>, text: String) {
+        self.emit(Event::File { path: path.into(), text });
+    }
+
+    pub(super) fn emit(&mut self, event: Event) {
+        self.outbox.borrow_mut().push_back(event);
+    }
+
+    /// Counts work towards the next pause, from where one cannot wait: a slow protocol's turn.
+    pub fn charge(&mut self, units: usize) {
+        self.work_done = self.work_done.saturating_add(units);
+    }
+
+    /// Counts work, in units of about one node's turn, and pauses if enough has been done.
+    #[inline]
+    pub async fn work(&mut self, units: usize) {
+        self.charge(units);
+        if self.work_done >= SLICE {
+            self.pause().await;
+        }
+    }
+
+    /// Hands control back to whoever drives the [`Run`](super::Run).
+    pub(super) async fn pause(&mut self) {
+        self.work_done = 0;
+        let mut resumed = false;
+        let once = |_: &mut std::task::Context| match std::mem::replace(&mut resumed, true) {
+            true => Poll::Ready(()),
+            false => Poll::Pending,
+        };
+        std::future::poll_fn(once).await;
+    }
+}

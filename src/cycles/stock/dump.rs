@@ -1,0 +1,123 @@
+//! The overlay in the formats of other graph tools.
+
+use std::fmt::{self, Write};
+
+use super::Dumps;
+use super::graph::{Graph, Overlay};
+use crate::cycles::{Control, Error, Registry, Result, Sim};
+
+const FORMATS: [(&str, Format); 6] = [
+    ("neighborlist", Format::Neighbours),
+    ("edgelist", Format::Edges),
+    ("dot", Format::Dot),
+    ("gml", Format::Gml),
+    ("chaco", Format::Chaco),
+    ("netmeter", Format::Netmeter),
+];
+
+pub(super) fn register(registry: &mut Registry) {
+    registry.control("peersim.reports.GraphPrinter", "Prints the whole graph", |p| {
+        let overlay = Overlay::new(p);
+        let about = format!("One of {}", FORMATS.map(|(name, _)| name).join(", "));
+        let format = p.text("format").or(FORMATS[0].0.into()).about(&about);
+        GraphPrinter { overlay, format, dumps: Dumps::new(p, "graph", "writing to file") }
+    });
+}
+
+struct GraphPrinter {
+    overlay: Overlay,
+    format: String,
+    dumps: Dumps,
+}
+
+impl Control for GraphPrinter {
+    async fn run(&mut self, sim: &mut Sim) -> Result {
+        let mut text = String::new();
+        if let Some(&(_, format)) = FORMATS.iter().find(|(name, _)| *name == self.format) {
+            let graph = self.overlay.graph(sim).await?;
+            let dump = Dump { graph, format, undirected: self.overlay.undirected };
+            dump.write(&mut text, sim).await.map_err(Error::new)?;
+        } else {
+            let nearest = crate::text::suggestion(&self.format, FORMATS.map(|(name, _)| name));
+            sim.warn(format!("{}: there is no format `{}`{nearest}", sim.name(), self.format));
+        }
+        self.dumps.write(text, sim).await;
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Format {
+    Neighbours,
+    Edges,
+    Dot,
+    Gml,
+    Chaco,
+    Netmeter,
+}
+
+struct Dump {
+    graph: Graph,
+    format: Format,
+    undirected: bool,
+}
+
+impl Dump {
+    async fn write(&self, out: &mut String, sim: &mut Sim) -> fmt::Result {
+        self.head(out)?;
+        for node in 0..self.graph.size() {
+            self.links(node, out)?;
+            sim.work(self.graph.cost(node)).await;
+        }
+        out.write_str(match self.format {
+            Format::Neighbours | Format::Edges => "",
+            Format::Dot => "}\n",
+            Format::Gml => "]\n",
+            Format::Chaco => "\n",
+            Format::Netmeter => "*Edges\n",
+        })
+    }
+
+    fn head(&self, out: &mut String) -> fmt::Result {
+        let size = self.graph.size();
+        match self.format {
+            Format::Neighbours => writeln!(out, "# {size}"),
+            Format::Edges => Ok(()),
+            Format::Dot => {
+                writeln!(out, "{} {{", if self.undirected { "graph" } else { "digraph" })
+            }
+            Format::Gml => {
+                writeln!(out, "graph [ directed {}", u8::from(!self.undirected))?;
+                (0..size).try_for_each(|node| writeln!(out, "node [ id {node} ]"))
+            }
+            Format::Chaco => writeln!(out, "{size} {}", self.graph.link_count() / 2),
+            Format::Netmeter => {
+                writeln!(out, "*Vertices {size}")?;
+                (1..=size).try_for_each(|node| writeln!(out, "{node} \"{node}\""))?;
+                writeln!(out, "*Arcs")
+            }
+        }
+    }
+
+    fn links(&self, from: usize, out: &mut String) -> fmt::Result {
+        if let Format::Neighbours = self.format {
+            write!(out, "{from} ")?;
+        }
+        for to in self.graph.neighbours(from) {
+            match self.format {
+                Format::Neighbours => write!(out, "{to} "),
+                Format::Edges => writeln!(out, "{from} {to}"),
+                Format::Dot if !self.undirected => writeln!(out, "{from} -> {to};"),
+                Format::Dot if from <= to => writeln!(out, "{from} -- {to};"),
+                Format::Dot => Ok(()),
+                Format::Gml => writeln!(out, "edge [ source {from} target {to} ]"),
+                Format::Chaco => write!(out, "{} ", to + 1),
+                Format::Netmeter => writeln!(out, "{} {} 1", from + 1, to + 1),
+            }?;
+        }
+        if let Format::Neighbours | Format::Chaco = self.format {
+            writeln!(out)?;
+        }
+        Ok(())
+    }
+}

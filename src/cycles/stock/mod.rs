@@ -1,0 +1,110 @@
+//! PeerSim's own components.
+
+mod average;
+mod balance;
+mod churn;
+mod connectivity;
+mod degrees;
+mod dump;
+mod graph;
+mod newscast;
+mod observers;
+mod paths;
+mod values;
+mod wire;
+
+use std::path::Path;
+
+use super::links::Everybody;
+use super::pass::{Pass, Shuffle};
+use super::{Error, NeighbourLists, Params, Passive, Registry, Result, Sim};
+use crate::files;
+
+pub(super) fn register(registry: &mut Registry) {
+    registry.protocol("peersim.core.IdleProtocol", "Holds a list of neighbours", |p| {
+        p.count("capacity").or(10).about("Has no effect: the lists grow as needed");
+        p.own_links(NeighbourLists::default());
+        Passive
+    });
+    registry.protocol("peersim.core.OracleIdleProtocol", "Has all nodes as neighbours", |p| {
+        p.own_links(Everybody);
+        Passive
+    });
+    registry.control("peersim.cdsim.Shuffle", "Puts the nodes into a random order", |_| Shuffle);
+    registry.control("peersim.cdsim.FullNextCycle", "Runs all protocols once", Pass::of_all);
+    registry.control("peersim.cdsim.NextCycle", "Runs some protocols once", Pass::of_some);
+    wire::register(registry);
+    churn::register(registry);
+    values::register(registry);
+    observers::register(registry);
+    degrees::register(registry);
+    paths::register(registry);
+    connectivity::register(registry);
+    dump::register(registry);
+    average::register(registry);
+    newscast::register(registry);
+    balance::register(registry);
+}
+
+/// Declares the flag `undir`, under both its names.
+fn undirected(p: &mut Params, about: &str) -> bool {
+    p.flag("undir", about) | (p.has("undirected") && p.flag("undirected", about))
+}
+
+/// A text file of numbers.
+struct DataFile {
+    name: String,
+    text: String,
+}
+
+impl DataFile {
+    fn read(path: &Path) -> Result<Self> {
+        let name = path.display().to_string();
+        let text = files::read(path).and_then(|bytes| files::decode(&bytes));
+        let text = text.map_err(|why| Error::new(why).at(&name))?;
+        Ok(Self { name, text: text.replace("\r\n", "\n") })
+    }
+
+    /// The lines that are neither blank nor comments, with their numbers.
+    fn lines(&self) -> impl Iterator<Item = (usize, &str)> {
+        let lines = (1..).zip(self.text.split(['\n', '\r']).map(str::trim));
+        lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
+    }
+
+    fn number<T: std::str::FromStr>(&self, line: usize, word: &str, what: &str) -> Result<T> {
+        let wrong = |_| Error::new(format!("`{word}` is not {what}"));
+        word.parse().map_err(|why| wrong(why).at(format!("{}:{line}", self.name)))
+    }
+}
+
+/// Where a control's dumps go: into numbered files if it has `outf`, or else into the log.
+struct Dumps {
+    base: Option<String>,
+    extension: &'static str,
+    /// What the log says before a file's name.
+    notice: &'static str,
+    count: usize,
+}
+
+impl Dumps {
+    fn new(p: &mut Params, extension: &'static str, notice: &'static str) -> Self {
+        let about = format!("Write to this name plus a counter and .{extension}, not to the log");
+        Self { base: p.text("outf").optional(&about), extension, notice, count: 0 }
+    }
+
+    /// Delivers `text`, whose lines all have endings.
+    async fn write(&mut self, text: String, sim: &mut Sim) {
+        if let Some(base) = &self.base {
+            let path = format!("{base}{:08}.{}", self.count, self.extension);
+            self.count += 1;
+            sim.print(format!("{}: {} {path}", sim.name(), self.notice));
+            return sim.write_file(path, text);
+        }
+        let mut lines = text.lines();
+        sim.print(format!("{}: {}", sim.name(), lines.next().unwrap_or_default()));
+        for line in lines {
+            sim.print(line);
+            sim.work(4).await;
+        }
+    }
+}

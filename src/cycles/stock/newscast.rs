@@ -1,0 +1,212 @@
+//! Newscast: nodes keep the freshest addresses that they have heard of, and gossip them.
+
+use crate::cycles::error::fail;
+use crate::cycles::memory::{prefetch_all, reserve};
+use crate::cycles::{Handle, Links, Network, Node, Protocol, Registry, Result, Rng, Sim, Store};
+
+pub(super) fn register(registry: &mut Registry) {
+    let about = "Keeps a changing random overlay by swapping neighbour lists";
+    registry.protocol("example.newscast.SimpleNewscast", about, |p| {
+        let capacity = p.count("cache").min(1).about("Most neighbours that a node keeps");
+        let caches = p.own_links(Caches { capacity, peers: Vec::new(), stamps: Vec::new() });
+        Newscast { caches, merged: Merged::default(), has_warned: false }
+    });
+}
+
+/// Each node's neighbours, newest first, with the cycle in which each was last heard from.
+struct Caches {
+    capacity: usize,
+    /// A row of `capacity` per node.
+    peers: Vec<Node>,
+    /// A row of `1 + capacity` per node: the number of entries, then their stamps.
+    stamps: Vec<u32>,
+}
+
+impl Caches {
+    #[inline]
+    fn rows(&self, node: Node) -> (&[Node], &[u32]) {
+        let (slot, width) = (node.slot(), self.capacity);
+        (&self.peers[slot * width..][..width], &self.stamps[slot * (width + 1)..][..width + 1])
+    }
+
+    #[inline]
+    fn entries(&self, node: Node) -> (&[Node], &[u32]) {
+        let (peers, stamps) = self.rows(node);
+        let len = stamps[0] as usize;
+        (&peers[..len], &stamps[1..][..len])
+    }
+
+    /// Gives `node` a list of `len` entries to fill in. Those that it had stay in place.
+    #[inline]
+    fn resize(&mut self, node: Node, len: usize) -> (&mut [Node], &mut [u32]) {
+        let (slot, width) = (node.slot(), self.capacity);
+        let stamps = &mut self.stamps[slot * (width + 1)..][..len + 1];
+        stamps[0] = len as u32;
+        (&mut self.peers[slot * width..][..len], &mut stamps[1..])
+    }
+
+    /// A random neighbour, or if that is not up the next one that is: first upward, then downward.
+    #[inline]
+    fn partner(&self, node: Node, rng: &mut Rng, network: &Network) -> Option<Node> {
+        let (peers, _) = self.entries(node);
+        let (before, from) = peers.split_at((!peers.is_empty()).then(|| rng.below(peers.len()))?);
+        from.iter().chain(before.iter().rev()).copied().find(|&peer| network.is_up(peer))
+    }
+
+    #[inline]
+    fn prefetch_rows(&self, node: Node) {
+        let (peers, stamps) = self.rows(node);
+        prefetch_all(peers);
+        prefetch_all(stamps);
+    }
+}
+
+impl Store for Caches {
+    fn reserve(&mut self, slots: usize) -> Result {
+        let more = slots.saturating_sub(self.stamps.len() / (self.capacity + 1));
+        reserve(&mut self.peers, more * self.capacity)?;
+        reserve(&mut self.stamps, more * (self.capacity + 1))
+    }
+
+    fn create(&mut self, node: Node) -> Result {
+        if node.slot() * self.capacity == self.peers.len() {
+            self.peers.resize(self.peers.len() + self.capacity, Node::default());
+            self.stamps.resize(self.stamps.len() + self.capacity + 1, 0);
+        }
+        self.release(node);
+        Ok(())
+    }
+
+    fn release(&mut self, node: Node) {
+        self.resize(node, 0);
+    }
+}
+
+impl Links for Caches {
+    #[inline]
+    fn neighbours<'a>(&'a self, node: Node, _: &'a Network) -> &'a [Node] {
+        self.entries(node).0
+    }
+
+    fn add(&mut self, node: Node, peer: Node, cycle: i64) -> Result {
+        let (peers, stamps) = self.entries(node);
+        if peers.contains(&peer) {
+            return Ok(());
+        }
+        if peers.len() == self.capacity {
+            fail!("a node's Newscast cache of {} is full; raise `cache`", self.capacity);
+        }
+        let (last, now) = (peers.len(), cycle as u32);
+        let goes_first = stamps.last().is_some_and(|&oldest| oldest < now);
+        let (peers, stamps) = self.resize(node, last + 1);
+        (peers[last], stamps[last]) = (peer, now);
+        if goes_first {
+            peers.rotate_right(1);
+            stamps.rotate_right(1);
+        }
+        Ok(())
+    }
+}
+
+/// The list that two partners both adopt. Its first place is left for the partner itself.
+struct Merged {
+    peers: Vec<Node>,
+    stamps: Vec<u32>,
+    /// For each bucket of nodes, the last merge that met one: a quick way to rule out a duplicate.
+    met_in: Box<[u16; BUCKETS]>,
+    number: u16,
+}
+
+const BUCKETS: usize = 4096;
+
+impl Default for Merged {
+    fn default() -> Self {
+        Self { peers: Vec::new(), stamps: Vec::new(), met_in: Box::new([0; BUCKETS]), number: 0 }
+    }
+}
+
+impl Merged {
+    /// Merges the lists of `node` and `peer`, newest first, and returns the length of the result.
+    ///
+    /// Entries of the same age are taken from the two lists in turn, starting as `turn` says.
+    fn fill(&mut self, caches: &Caches, node: Node, peer: Node, mut turn: bool) -> usize {
+        let ((own, own_stamps), (other, other_stamps)) =
+            (caches.entries(node), caches.entries(peer));
+        self.peers.resize(caches.capacity, node);
+        self.stamps.resize(caches.capacity, 0);
+        self.number = self.number.wrapping_add(1);
+        let (peers, stamps) = (&mut self.peers[..], &mut self.stamps[..caches.capacity]);
+        let (met_in, number) = (&mut *self.met_in, self.number);
+        let mut take = |len: usize, entry: Node, stamp: u32, unwanted: Node| {
+            let may_be_known =
+                std::mem::replace(&mut met_in[entry.slot() % BUCKETS], number) == number;
+            if entry == unwanted || (may_be_known && peers[1..len].contains(&entry)) {
+                return len;
+            }
+            (peers[len], stamps[len]) = (entry, stamp);
+            len + 1
+        };
+        let (mut len, mut i, mut j) = (1, 0, 0);
+        while len < caches.capacity && i < own.len() && j < other.len() {
+            // Which list is next is a coin toss to the processor, so there is no branch on it.
+            let is_tie = own_stamps[i] == other_stamps[j];
+            turn ^= is_tie;
+            let is_own = (own_stamps[i] > other_stamps[j]) | (is_tie & turn);
+            let entry = std::hint::select_unpredictable(is_own, own[i], other[j]);
+            let unwanted = std::hint::select_unpredictable(is_own, peer, node);
+            len = take(len, entry, own_stamps[i].max(other_stamps[j]), unwanted);
+            (i, j) = (i + usize::from(is_own), j + usize::from(!is_own));
+        }
+        let (rest, rest_stamps, unwanted) = match i < own.len() {
+            true => (&own[i..], &own_stamps[i..], peer),
+            false => (&other[j..], &other_stamps[j..], node),
+        };
+        for (&entry, &stamp) in rest.iter().zip(rest_stamps) {
+            if len == caches.capacity {
+                break;
+            }
+            len = take(len, entry, stamp, unwanted);
+        }
+        len
+    }
+}
+
+struct Newscast {
+    caches: Handle<Caches>,
+    merged: Merged,
+    has_warned: bool,
+}
+
+impl Protocol for Newscast {
+    fn step(&mut self, node: Node, sim: &mut Sim) -> Result {
+        let now = sim.cycle() as u32;
+        let caches = &mut sim.state[self.caches];
+        let Some(peer) = caches.partner(node, &mut sim.rng, &sim.network) else {
+            if !std::mem::replace(&mut self.has_warned, true) {
+                sim.warn("Newscast: no accessible peer");
+            }
+            return Ok(());
+        };
+        let len = self.merged.fill(caches, node, peer, sim.rng.coin());
+        for (owner, partner) in [(node, peer), (peer, node)] {
+            let (peers, stamps) = caches.resize(owner, len);
+            peers.copy_from_slice(&self.merged.peers[..len]);
+            stamps.copy_from_slice(&self.merged.stamps[..len]);
+            (peers[0], stamps[0]) = (partner, now);
+        }
+        Ok(())
+    }
+
+    fn prefetch(&self, nodes: &[Node], sim: &Sim) {
+        let caches = &sim.state[self.caches];
+        nodes.iter().for_each(|&node| caches.prefetch_rows(node));
+    }
+
+    fn rehearse(&self, node: Node, rng: &mut Rng, sim: &Sim) {
+        let caches = &sim.state[self.caches];
+        if let Some(&peer) = rng.pick(caches.entries(node).0) {
+            caches.prefetch_rows(peer);
+            rng.coin();
+        }
+    }
+}

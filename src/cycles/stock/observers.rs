@@ -1,0 +1,139 @@
+//! Controls that report a number on every node.
+
+use super::Dumps;
+use crate::cycles::{Control, Field, JavaFloat, Params, Registry, Result, Sim, Stats};
+
+pub(super) fn register(registry: &mut Registry) {
+    registry.control("peersim.vector.VectorObserver", "Prints the statistics of a field", |p| {
+        Observer { field: getter(p), shows_cycle: false, stop: None }
+    });
+    let about = "Prints the statistics of the values, and can stop after cycle 0";
+    registry.control("peersim.vector.SingleValueObserver", about, |p| Observer {
+        field: value(p),
+        shows_cycle: false,
+        stop: Some(Stop::new(p, 1)),
+    });
+    let about = "Prints the cycle and the statistics of the values, and can stop";
+    registry.control("example.aggregation.AverageObserver", about, |p| Observer {
+        field: value(p),
+        shows_cycle: true,
+        stop: Some(Stop::new(p, 0)),
+    });
+    let about = "Prints the cycle and the statistics of the quotas left";
+    registry.control("example.loadbalance.QuotaObserver", about, |p| Observer {
+        field: p.field("protocol", "quota", "Protocol to observe"),
+        shows_cycle: true,
+        stop: None,
+    });
+    let about = "Prints cycle, mean, max, min, the number of idle nodes and variance";
+    registry.control("example.loadbalance.LBObserver", about, |p| LoadObserver {
+        field: value(p),
+        shows_values: p.flag("show_values", "Print every node's load first"),
+    });
+    registry.control("peersim.vector.ValueDumper", "Prints a field of every node", |p| {
+        ValueDumper { field: getter(p), dumps: Dumps::new(p, "vec", "writing") }
+    });
+}
+
+fn value(p: &mut Params) -> Field {
+    p.field("protocol", "value", "Protocol to observe")
+}
+
+fn getter(p: &mut Params) -> Field {
+    let protocol = p.protocol("protocol", "Protocol to observe");
+    p.ignore("setter");
+    p.accessor("getter", protocol, "Field to read")
+}
+
+/// Prints `NAME: STATS` and records the figures.
+pub(super) fn report(stats: &Stats, sim: &mut Sim) {
+    sim.print(format!("{}: {stats}", sim.name()));
+    sim.record_stats(stats);
+}
+
+#[derive(Clone, Copy)]
+struct Stop {
+    accuracy: f64,
+    from_cycle: i64,
+}
+
+impl Stop {
+    fn new(p: &mut Params, from_cycle: i64) -> Self {
+        let about = "Stop the experiment once the standard deviation is this low";
+        Self { accuracy: p.float("accuracy").or(-1.0).about(about), from_cycle }
+    }
+}
+
+struct Observer {
+    field: Field,
+    shows_cycle: bool,
+    stop: Option<Stop>,
+}
+
+impl Control for Observer {
+    async fn run(&mut self, sim: &mut Sim) -> Result {
+        let stats = sim.stats(self.field).await?;
+        if self.shows_cycle {
+            sim.print(format!("{}: {} {stats}", sim.name(), sim.cycle()));
+            sim.record_stats(&stats);
+        } else {
+            report(&stats, sim);
+        }
+        if let Some(Stop { accuracy, from_cycle }) = self.stop
+            && sim.cycle() >= from_cycle
+            && stats.peersim_variance().sqrt() <= accuracy
+        {
+            sim.stop();
+        }
+        Ok(())
+    }
+}
+
+/// The value on every node, each followed by `end`.
+async fn listing(field: Field, end: char, sim: &mut Sim) -> Result<String> {
+    let mut text = String::new();
+    let write = |values: &[f64]| {
+        text.extend(values.iter().map(|&value| format!("{}{end}", JavaFloat(value))));
+    };
+    sim.scan(field, write).await?;
+    Ok(text)
+}
+
+struct LoadObserver {
+    field: Field,
+    shows_values: bool,
+}
+
+impl Control for LoadObserver {
+    async fn run(&mut self, sim: &mut Sim) -> Result {
+        if self.shows_values {
+            let loads = listing(self.field, ':', sim).await?;
+            sim.print(format!("{}: {loads}", sim.name()));
+        }
+        let (mut stats, mut idle) = (Stats::default(), 0);
+        let count = |loads: &[f64]| {
+            stats.extend(loads.iter().copied());
+            idle += loads.iter().filter(|&&load| load == 0.0).count();
+        };
+        sim.scan(self.field, count).await?;
+        let [mean, max, min, variance] =
+            [stats.mean(), stats.max, stats.min, stats.peersim_variance()].map(JavaFloat);
+        sim.print(format!("{}: {} {mean} {max} {min} {idle} {variance}", sim.name(), sim.cycle()));
+        sim.record_stats(&stats);
+        sim.record("zero_count", idle as f64);
+        Ok(())
+    }
+}
+
+struct ValueDumper {
+    field: Field,
+    dumps: Dumps,
+}
+
+impl Control for ValueDumper {
+    async fn run(&mut self, sim: &mut Sim) -> Result {
+        let text = listing(self.field, '\n', sim).await?;
+        self.dumps.write(text, sim).await;
+        Ok(())
+    }
+}

@@ -1,0 +1,256 @@
+//! Controls that add the links of a topology. Numbers in here are node indices.
+
+use std::path::PathBuf;
+
+use super::{DataFile, undirected};
+use crate::cycles::error::fail;
+use crate::cycles::memory::{filled, reserve};
+use crate::cycles::{Control, Linkable, Params, Registry, Result, Sim};
+
+pub(super) fn register(registry: &mut Registry) {
+    registry.control("peersim.dynamics.WireKOut", "Links each node to k random others", |p| {
+        Wire::new(p, |p| Shape::KOut(degree(p)))
+    });
+    registry.control("peersim.dynamics.WireRingLattice", "Links each node to its k nearest", |p| {
+        Wire::new(p, |p| Shape::Ring(degree(p)))
+    });
+    registry.control("peersim.dynamics.WireWS", "Watts and Strogatz's small world", |p| {
+        let beta = "Chance that a link of the ring goes to a random node instead";
+        Wire::new(p, |p| Shape::SmallWorld(degree(p), p.float("beta").about(beta)))
+    });
+    registry.control("peersim.dynamics.WireStar", "Links all other nodes to the first", |p| {
+        Wire::new(p, |_| Shape::Star)
+    });
+    registry.control("peersim.dynamics.WireRegRootedTree", "Links each node to k children", |p| {
+        Wire::new(p, |p| Shape::Tree(degree(p)))
+    });
+    let about = "Barabási and Albert's scale-free graph";
+    registry.control("peersim.dynamics.WireScaleFreeBA", about, |p| {
+        Wire::new(p, |p| Shape::BarabasiAlbert(degree(p)))
+    });
+    let about = "Dorogovtsev and Mendes's scale-free graph";
+    registry.control("peersim.dynamics.WireScaleFreeDM", about, |p| {
+        Wire::new(p, |p| {
+            Shape::DorogovtsevMendes(p.count("k").about("Links that a node attaches to"))
+        })
+    });
+    registry.control("peersim.dynamics.WireFromFile", "Reads the links from a file", |p| {
+        Wire::new(p, |p| {
+            let file = p.input_file("file", "Lines of node indices: from, to, to, ...");
+            let limit = p.count("k").optional("Most links to take from a line");
+            Shape::File(file, limit.unwrap_or(usize::MAX))
+        })
+    });
+}
+
+fn degree(p: &mut Params) -> usize {
+    p.count("k").about("Links per node")
+}
+
+#[derive(Clone)]
+enum Shape {
+    KOut(usize),
+    Ring(usize),
+    SmallWorld(usize, f64),
+    Star,
+    Tree(usize),
+    BarabasiAlbert(usize),
+    DorogovtsevMendes(usize),
+    File(PathBuf, usize),
+}
+
+struct Wire {
+    links: Linkable,
+    shape: Shape,
+    undirected: bool,
+}
+
+impl Wire {
+    fn new(p: &mut Params, shape: impl FnOnce(&mut Params) -> Shape) -> Self {
+        p.ignore("pack");
+        Self {
+            links: p.links("protocol", "Protocol that gets the links"),
+            shape: shape(p),
+            undirected: undirected(p, "Add each link in both directions"),
+        }
+    }
+}
+
+impl Control for Wire {
+    async fn run(&mut self, sim: &mut Sim) -> Result {
+        let size = sim.network.size();
+        let mut wiring = Wiring { links: self.links, undirected: self.undirected, size, sim };
+        match self.shape.clone() {
+            _ if size == 0 => Ok(()),
+            Shape::KOut(k) => wiring.k_out(k.min(size - 1)).await,
+            Shape::Ring(k) => wiring.ring(k / 2, k.div_ceil(2), None).await,
+            Shape::SmallWorld(k, beta) => wiring.ring(k / 2, k / 2, Some(beta)).await,
+            Shape::Star => wiring.link_all((1..size).map(|leaf| (leaf, 0))).await,
+            Shape::Tree(0) => Ok(()),
+            Shape::Tree(k) => {
+                wiring.link_all((1..size).map(|child| ((child - 1) / k, child))).await
+            }
+            Shape::BarabasiAlbert(k) => wiring.barabasi_albert(k).await,
+            Shape::DorogovtsevMendes(k) => wiring.dorogovtsev_mendes(k).await,
+            Shape::File(path, limit) => wiring.read(&DataFile::read(&path)?, limit).await,
+        }
+    }
+}
+
+struct Wiring<'a> {
+    links: Linkable,
+    undirected: bool,
+    size: usize,
+    sim: &'a mut Sim,
+}
+
+impl Wiring<'_> {
+    fn link(&mut self, from: usize, to: usize) -> Result {
+        let (from, to) = (self.sim.network.nodes()[from], self.sim.network.nodes()[to]);
+        if self.undirected {
+            self.sim.link(self.links, to, from)?;
+        }
+        self.sim.link(self.links, from, to)
+    }
+
+    async fn link_all(&mut self, pairs: impl IntoIterator<Item = (usize, usize)>) -> Result {
+        for (from, to) in pairs {
+            self.link(from, to)?;
+            self.sim.work(1).await;
+        }
+        Ok(())
+    }
+
+    fn reserve(&mut self, per_node: usize) -> Result {
+        let directions = 1 + usize::from(self.undirected);
+        self.sim.state[self.links].reserve_links(self.size * per_node * directions)
+    }
+
+    async fn k_out(&mut self, k: usize) -> Result {
+        self.reserve(k)?;
+        // The pool is never put back in order: the first k of a partial shuffle are random anyway.
+        let mut pool = Vec::new();
+        reserve(&mut pool, self.size)?;
+        pool.extend(self.sim.network.nodes());
+        for index in 0..self.size {
+            let node = self.sim.network.nodes()[index];
+            let (mut rng, mut chosen) = (self.sim.rng.clone(), 0);
+            while chosen < k {
+                pool.swap(chosen, chosen + rng.below(self.size - chosen));
+                chosen += usize::from(pool[chosen] != node);
+            }
+            self.sim.rng = rng;
+            let cycle = self.sim.cycle();
+            let links = &mut self.sim.state[self.links];
+            if self.undirected {
+                links.prefetch(&pool[..k]);
+                pool[..k].iter().try_for_each(|&peer| links.add(peer, node, cycle))?;
+            }
+            links.add_distinct(node, &pool[..k], cycle)?;
+            self.sim.work(k + 1).await;
+        }
+        Ok(())
+    }
+
+    /// Links each node to some before and after it. With `rewiring`, a link may go anywhere.
+    async fn ring(&mut self, before: usize, after: usize, rewiring: Option<f64>) -> Result {
+        let size = self.size;
+        if before > size || (size == 1 && before > 0 && rewiring > Some(0.0)) {
+            fail!("a ring of {size} nodes is too small for this `k`");
+        }
+        self.reserve(before + after)?;
+        for from in 0..size {
+            let here = from + size;
+            for near in (here - before..here).chain(here + 1..=here + after) {
+                let mut to = near % size;
+                if rewiring.is_some_and(|beta| self.sim.rng.float() < beta) {
+                    to = self.sim.rng.below(size - 1);
+                    to += usize::from(to >= from);
+                }
+                self.link(from, to)?;
+            }
+            self.sim.work(before + after + 1).await;
+        }
+        Ok(())
+    }
+
+    async fn barabasi_albert(&mut self, k: usize) -> Result {
+        if self.size <= k {
+            return Ok(());
+        }
+        // A node is in here once for each of its links, so a draw favours the well connected.
+        let mut ends = draw_list::<u32>(2 * k * (self.size - k))?;
+        let mut last_chosen_by = filled(0, self.size)?;
+        self.reserve(k)?;
+        for from in k..self.size {
+            let earlier = ends.len();
+            for nth in 0..k {
+                let mut to = nth;
+                if from > k {
+                    to = ends[self.sim.rng.below(earlier)] as usize;
+                    while last_chosen_by[to] == from as u32 {
+                        to = ends[self.sim.rng.below(earlier)] as usize;
+                    }
+                }
+                last_chosen_by[to] = from as u32;
+                ends.extend([from as u32, to as u32]);
+                self.link(from, to)?;
+            }
+            self.sim.work(k + 1).await;
+        }
+        Ok(())
+    }
+
+    async fn dorogovtsev_mendes(&mut self, k: usize) -> Result {
+        let clique = k.max(3);
+        if self.size < clique {
+            fail!("the graph starts with {clique} nodes, but there are only {}", self.size);
+        }
+        let mut pairs = draw_list::<[u32; 2]>(clique * clique + 2 * k * (self.size - clique))?;
+        for from in 0..clique {
+            let others = (0..clique).filter(|&to| to != from);
+            pairs.extend(others.clone().map(|to| [from as u32, to as u32]));
+            self.link_all(others.map(|to| (from, to))).await?;
+        }
+        for new in clique..self.size {
+            for _ in 0..k {
+                let [m, j] = pairs[self.sim.rng.below(pairs.len())];
+                pairs.extend([[new as u32, m], [j, m]]);
+                let (m, j) = (m as usize, j as usize);
+                self.link_all([(new, m), (m, new), (j, m), (m, j)]).await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn read(&mut self, file: &DataFile, limit: usize) -> Result {
+        let mut skipped = 0;
+        for (number, line) in file.lines() {
+            let words = line.split_whitespace().take(limit.saturating_add(1));
+            let indices = words.map(|word| file.number::<i64>(number, word, "a node index"));
+            let indices = indices.collect::<Result<Vec<_>>>()?;
+            let size = self.size as i64;
+            let exists = |index: i64| (0..size).contains(&index);
+            skipped += usize::from(!indices.iter().copied().all(exists));
+            let from = indices[0];
+            let targets = indices[1..].iter().filter(|&&to| exists(from) && exists(to));
+            self.link_all(targets.map(|&to| (from as usize, to as usize))).await?;
+        }
+        if skipped > 0 {
+            let (name, last) = (&file.name, self.size - 1);
+            self.sim
+                .warn(format!("{name}: skipped indices outside 0 to {last} on {skipped} lines"));
+        }
+        Ok(())
+    }
+}
+
+/// An empty list with room for `length` items, if the generator can draw from so many.
+fn draw_list<T>(length: usize) -> Result<Vec<T>> {
+    if length > i32::MAX as usize {
+        fail!("the graph would exceed the limit of {} link ends", i32::MAX);
+    }
+    let mut list = Vec::new();
+    reserve(&mut list, length)?;
+    Ok(list)
+}

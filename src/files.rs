@@ -5,7 +5,7 @@ use std::io::{self, Read, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-const MAX_INPUT_MIB: u64 = 64;
+pub(crate) const MAX_INPUT_MIB: u64 = 64;
 
 /// The bytes of an input file, unless it is over the size limit.
 pub fn read(path: &Path) -> io::Result<Vec<u8>> {

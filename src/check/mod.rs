@@ -1,1 +1,158 @@
-//! The search for bugs.
+//! The search for bugs: many seeds, each with its own faults, and then the smallest run that fails.
+//!
+//! A fault-free run is surveyed first. Each seed then gets a nemesis of its
+//! own temper. The first seed that fails is shrunk to an ordinary scenario.
+
+mod fault;
+mod nemesis;
+mod report;
+mod shrink;
+mod survey;
+mod trial;
+
+use std::ops::Range;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+
+pub use report::{Counterexample, Coverage, Failure, Report};
+use survey::Survey;
+use trial::Trial;
+
+use crate::lanes::{Faults, Halt, Problem, Registry, Scenario, Settings, Setup};
+use crate::prefs::Value;
+
+/// How many seeds are tried unless the user says otherwise.
+pub const DEFAULT_SEEDS: u64 = 10_000;
+
+/// The calm lasts at least this many of the network's longest delays, and [`MIN_CALM_SECONDS`].
+const CALM_DELAYS: i64 = 30;
+const MIN_CALM_SECONDS: i64 = 60;
+
+/// What to search.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// The seeds to try, counted from the scenario's own.
+    pub seeds: Range<u64>,
+    /// The faults to try every property under. With none given, each gets those that it claims.
+    pub faults: Option<Faults>,
+}
+
+/// Lets another thread follow a search, and stop it.
+#[derive(Debug, Default)]
+pub struct Progress {
+    tried: AtomicU64,
+    is_shrinking: AtomicBool,
+    is_cancelled: AtomicBool,
+}
+
+impl Progress {
+    /// How many seeds have been tried.
+    pub fn tried(&self) -> u64 {
+        self.tried.load(Relaxed)
+    }
+
+    /// Whether a failure has been found, and is being made smaller.
+    pub fn is_shrinking(&self) -> bool {
+        self.is_shrinking.load(Relaxed)
+    }
+
+    /// Makes the search end soon, with [`Error::Cancelled`].
+    pub fn cancel(&self) {
+        self.is_cancelled.store(true, Relaxed);
+    }
+
+    fn go_on(&self) -> Result<(), Error> {
+        if self.is_cancelled.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
+    }
+}
+
+/// Why a search has no result.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// A pass would mean nothing.
+    #[error("nothing to check: no protocol in this scenario declares a property")]
+    NoProperties,
+    /// The scenario is not valid.
+    #[error(transparent)]
+    Invalid(#[from] Problem),
+    /// The scenario does not run, even without faults.
+    #[error(transparent)]
+    Halted(#[from] Halt),
+    /// [`Progress::cancel`] was called.
+    #[error("the search was cancelled")]
+    Cancelled,
+}
+
+/// Searches on all of rayon's threads. The result does not depend on how many there are.
+pub fn search(
+    scenario: &Scenario,
+    registry: &Registry,
+    options: &Options,
+    progress: &Progress,
+) -> Result<Report, Error> {
+    let setup = with_calm(scenario, registry)?;
+    let survey = Survey::take(&setup, options.faults, progress)?;
+    let queue = Queue { next: options.seeds.start.into(), end: options.seeds.end.into() };
+    let shares = rayon::broadcast(|_| {
+        // A set-up of its own keeps each thread off the others' reference counts.
+        let setup = Setup::new(setup.scenario().clone(), registry)?;
+        work(&setup, &survey, &queue, progress)
+    });
+
+    let mut coverage = Coverage::new(&setup, &survey, &options.seeds);
+    for share in shares {
+        coverage.counts.absorb(share?);
+    }
+    let first_failure = queue.end.into_inner();
+    if first_failure == options.seeds.end {
+        return Ok(Report::Passed(Box::new(coverage)));
+    }
+    progress.is_shrinking.store(true, Relaxed);
+    let trial = Trial::run(&setup, &survey, first_failure, progress)?;
+    let tried = first_failure - options.seeds.start + 1;
+    Ok(Report::Failed(Box::new(shrink::shrink(&setup, registry, trial, tried, progress)?)))
+}
+
+/// The seeds that are still to be tried. A failure moves the end down to itself.
+struct Queue {
+    next: AtomicU64,
+    end: AtomicU64,
+}
+
+fn work(
+    setup: &Setup,
+    survey: &Survey,
+    queue: &Queue,
+    progress: &Progress,
+) -> Result<report::Counts, Error> {
+    let mut counts = report::Counts::new(survey);
+    loop {
+        let first = queue.next.fetch_add(survey.batch, Relaxed);
+        for nth in first..first.saturating_add(survey.batch) {
+            if nth >= queue.end.load(Relaxed) {
+                progress.tried.fetch_add(nth - first, Relaxed);
+                return Ok(counts);
+            }
+            let trial = Trial::run(setup, survey, nth, progress)?;
+            if trial.failure.is_some() {
+                queue.end.fetch_min(nth, Relaxed);
+            }
+            counts.add(survey, &trial);
+        }
+        progress.tried.fetch_add(survey.batch, Relaxed);
+    }
+}
+
+/// The scenario with a calm at its end, which liveness needs.
+fn with_calm(scenario: &Scenario, registry: &Registry) -> Result<Setup, Problem> {
+    let setup = Setup::new(scenario.clone(), registry)?;
+    if setup.settings().calm().is_some() {
+        return Ok(setup);
+    }
+    let enough = (survey::longest_delay(&setup) * CALM_DELAYS / 1000).max(MIN_CALM_SECONDS);
+    let mut scenario = scenario.clone();
+    scenario
+        .prefs
+        .insert(Settings::SETTLE.into(), Value::Int(enough.max(setup.settings().seconds)));
+    Setup::new(scenario, registry)
+}

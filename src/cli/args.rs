@@ -5,10 +5,10 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use color_eyre::eyre::{Result, WrapErr, ensure};
+use color_eyre::eyre::{Result, WrapErr, ensure, eyre};
 
-use crate::files;
-use crate::scenario::{Origin, Source};
+use crate::scenario::{Document, Origin, Source};
+use crate::{Library, files};
 
 const BUFFER_BYTES: usize = 1 << 16;
 
@@ -21,6 +21,21 @@ pub struct Overrides {
     /// Set a variable for the whole run, or with PID:KEY=VALUE for one process
     #[arg(long, value_name = "KEY=VALUE")]
     pub set: Vec<String>,
+}
+
+impl Overrides {
+    /// Opens a scenario or a VS-Sim file, and applies these changes to it.
+    pub fn open(&self, source: &Source, library: &Library) -> Result<Document> {
+        let mut document = Document::open(source.clone(), &library.protocols)?;
+        document.warnings().iter().for_each(|warning| super::tell("warning", warning));
+        let registry = document.registry().clone();
+        for assignment in &self.set {
+            let applied = document.scenario.assign(assignment, &registry);
+            applied.map_err(|why| eyre!("--set {assignment}: {why}"))?;
+        }
+        document.scenario.seed = self.seed.unwrap_or(document.scenario.seed);
+        Ok(document)
+    }
 }
 
 /// The file that a command works on.

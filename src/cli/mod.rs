@@ -12,8 +12,11 @@
 //! ```
 
 mod args;
+mod check;
 mod convert;
 mod experiment;
+mod list;
+mod manual;
 mod new;
 mod run;
 mod sweep;
@@ -45,12 +48,18 @@ struct Cli {
 enum Command {
     /// Run a scenario or an experiment without the interface, and print it
     Run(run::Args),
+    /// Search seeds and faults for a broken property, then shrink the run that breaks it
+    Check(check::Args),
     /// Run every combination of some values, and print one CSV
     Sweep(sweep::Args),
     /// Turn a VS-Sim file into a scenario
     Convert(convert::Args),
     /// Write NAME.lua and NAME.ron, a working protocol to start from
     New(new::Args),
+    /// List the examples, protocols and components, with their variables
+    List(list::Args),
+    /// Print the manual page, for `man -l -`
+    Man,
     /// Print the completion script for a shell
     Completions {
         /// The shell
@@ -70,13 +79,13 @@ fn dispatch(cli: Cli, library: &Library) -> Result<ExitCode> {
     match cli.command {
         None => Cli::command().print_help()?,
         Some(Command::Run(args)) => return run::run(&args, library),
+        Some(Command::Check(args)) => return check::run(&args, library),
         Some(Command::Sweep(args)) => return sweep::run(&args, library),
         Some(Command::Convert(args)) => convert::run(&args, library)?,
         Some(Command::New(args)) => new::run(&args, library)?,
-        Some(Command::Completions { shell }) => args::print(|out| {
-            clap_complete::generate(shell, &mut Cli::command(), "lanesim", out);
-            Ok(())
-        })?,
+        Some(Command::List(args)) => list::run(&args, library)?,
+        Some(Command::Man) => manual::man(Cli::command())?,
+        Some(Command::Completions { shell }) => manual::completions(Cli::command(), shell)?,
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -31,7 +31,7 @@ pub fn run(args: &Args, library: &Library) -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
     let format = args.format_for(&source, "a scenario")?;
-    let setup = crate::lanes::Setup::new(Default::default(), &library.protocols)?;
+    let setup = args.input.overrides.open(&source, library)?.setup()?;
     let outcome = args.output.write(&source, |out| Ok(export::run(&setup, format, out)?))?;
     for violation in &outcome.violations {
         tell("violated", format_args!("{violation} (at {})", violation.time));

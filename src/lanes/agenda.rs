@@ -13,7 +13,7 @@ use super::{LocalTime, Role, Time};
 
 /// What a job counts towards the limit on pending events.
 pub(super) const JOB_BYTES: u64 = 64;
-const TIMER_BYTES: u64 = 160;
+pub(super) const TIMER_BYTES: u64 = 160;
 
 /// The order of things within one millisecond.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -64,6 +64,8 @@ pub(super) struct Timer {
     pub protocol: usize,
     pub role: Role,
     pub payload: Box<dyn Payload>,
+    /// What it counts towards the limit on pending events.
+    pub bytes: u64,
     /// Whether its job is among this millisecond's.
     pub is_due: bool,
 }
@@ -114,7 +116,7 @@ impl World {
 
     pub fn set_timer(&mut self, index: usize, deadline: LocalTime, mut timer: Timer) -> TimerId {
         let id = TimerId { deadline, serial: self.next_serial() };
-        self.reserve(TIMER_BYTES);
+        self.reserve(timer.bytes);
         let time = self.details[index].clock.reaches(deadline);
         timer.is_due = time <= self.now;
         if timer.is_due {
@@ -128,15 +130,16 @@ impl World {
 
     pub fn take_timer(&mut self, index: usize, id: TimerId) -> Option<Timer> {
         let timer = self.details[index].timers.remove(&id)?;
-        self.pending_bytes -= TIMER_BYTES;
+        self.pending_bytes -= timer.bytes;
         Some(timer)
     }
 
     pub fn cancel_timers(&mut self, index: usize, cancels: impl Fn(&Timer) -> bool) {
-        let timers = &mut self.details[index].timers;
-        let before = timers.len();
-        timers.retain(|_, timer| !cancels(timer));
-        self.pending_bytes -= (before - timers.len()) as u64 * TIMER_BYTES;
+        self.details[index].timers.retain(|_, timer| {
+            let is_cancelled = cancels(timer);
+            self.pending_bytes -= if is_cancelled { timer.bytes } else { 0 };
+            !is_cancelled
+        });
     }
 
     /// Makes due all that waits for the millisecond that has just begun.

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::rc::Rc;
 
-use super::agenda::{JOB_BYTES, Job, Phase, Task, Timer};
+use super::agenda::{JOB_BYTES, Job, Phase, TIMER_BYTES, Task, Timer};
 use super::host::{Letter, Mailroom, letter_bytes};
 use super::network::Shipment;
 use super::time::Clock;
@@ -182,8 +182,9 @@ impl<P: Protocol> Context<'_, P> {
     /// Has [`Protocol::on_timer`] called with `timer`, once, `after` this long on the local clock.
     pub fn set_timer(&mut self, after: Millis, timer: P::Timer) -> TimerId {
         let deadline = self.local_time() + after.max(0);
+        let bytes = TIMER_BYTES + P::timer_weight(&timer) as u64;
         let (protocol, payload) = (self.mailroom.protocol, Box::new(timer));
-        let timer = Timer { protocol, role: self.role, payload, is_due: false };
+        let timer = Timer { protocol, role: self.role, payload, bytes, is_due: false };
         self.world.set_timer(self.index, deadline, timer)
     }
 
@@ -264,19 +265,21 @@ impl<P: Protocol> Context<'_, P> {
     }
 
     /// Gives this process's lane a short status, such as `leader`. An empty one clears it.
+    ///
+    /// `check` aims some of its faults at a process whose status has just changed.
     pub fn status(&mut self, status: impl Display) {
         let status = status.to_string();
         let shown = self.world.details[self.index].status.as_deref();
         if self.can_act() && shown.unwrap_or_default() != status {
+            self.world.cue(self.index, &status);
             self.world.details[self.index].status = (!status.is_empty()).then(|| status.into());
             self.world.record(Some(self.index), || What::Status);
-            self.world.status_changes += 1;
-            self.world.last_status_change = self.index;
         }
     }
 
     /// Counts a piece of real work, such as `commit`. Summaries and `check` report the counts.
     pub fn tally(&mut self, name: &str) {
+        self.world.cue(self.index, name);
         match self.world.tallies.iter_mut().find(|(known, _)| known == name) {
             Some((_, count)) => *count += 1,
             None => self.world.tallies.push((name.to_owned(), 1)),

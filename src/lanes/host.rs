@@ -225,6 +225,7 @@ impl<P: Protocol, C: Fn(&mut Vars) -> P> Host for Hosted<P, C> {
             let violation = Violation { time: world.now, protocol, property, reason };
             world.record(acted, || What::Violation(Box::new(violation.clone())));
             world.violations.push(violation);
+            world.cue(acted.unwrap_or(0), "violation");
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::meddle::Departure;
 use super::world::World;
 use super::{
     Course, Dice, Entry, Envelope, Flight, FlightId, Life, Loss, Message, MessageId, Millis, Role,
@@ -111,17 +112,24 @@ impl World {
     }
 
     fn ship_with_faults(&mut self, shipment: &Shipment, to: usize) -> u32 {
-        let luck = self.luck(shipment.id, to);
-        let order = self.orders.take(shipment.id, self.roster.pid(to));
+        let (now, luck) = (self.now, self.luck(shipment.id, to));
+        let loss_time = |delay: Millis| now + (delay as f64 * luck.loss_point) as Millis;
+        let departure = Departure {
+            time: now,
+            id: shipment.id,
+            to: self.roster.pid(to),
+            is_lost: luck.is_lost && loss_time(luck.delay) < self.calm,
+            is_duplicated: luck.is_duplicated && now < self.calm,
+        };
+        let order = self.orders.take(&departure);
         let delay = luck.delay.saturating_add(order.delay);
-        let lost_at = self.now + (delay as f64 * luck.loss_point) as Millis;
-        if order.drops || (luck.is_lost && lost_at < self.calm) {
+        if order.drops || departure.is_lost {
             let cause = if order.drops { Loss::Dropped } else { Loss::Outage };
-            let loss = (lost_at.min(self.calm + -1), cause);
+            let loss = (loss_time(delay).min(self.calm + -1), cause);
             self.depart(shipment, to, 0, self.now + delay, Some(loss));
             return 1;
         }
-        let copies = 1 + order.duplicates + u32::from(luck.is_duplicated && self.now < self.calm);
+        let copies = 1 + order.duplicates + u32::from(departure.is_duplicated);
         for copy in 0..copies {
             let delay = if copy == 0 { luck.delay } else { luck.duplicate_delay };
             let mut due = self.now + delay + order.delay;

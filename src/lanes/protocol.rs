@@ -68,4 +68,9 @@ pub trait Protocol: Sized + 'static {
     fn weight(message: &Self::Message) -> usize {
         0
     }
+
+    /// The same for a large `timer`.
+    fn timer_weight(timer: &Self::Timer) -> usize {
+        0
+    }
 }

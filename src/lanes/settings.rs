@@ -52,6 +52,9 @@ pub struct Settings {
 }
 
 impl Settings {
+    pub(crate) const SECONDS: &str = "sim.seconds";
+    pub(crate) const SETTLE: &str = "sim.settle";
+
     /// `listed` is the number of PIDs that the scenario lists, if it does.
     pub(super) fn read(vars: &mut Vars, listed: usize) -> Self {
         let processes = vars
@@ -62,10 +65,10 @@ impl Settings {
             .about("Number of processes") as usize;
         Self {
             processes,
-            seconds: seconds(vars, "sim.seconds", 15, 1, "Length of the run"),
+            seconds: seconds(vars, Self::SECONDS, 15, 1, "Length of the run"),
             settle_seconds: seconds(
                 vars,
-                "sim.settle",
+                Self::SETTLE,
                 0,
                 0,
                 "Calm, without faults, after the run",
@@ -173,7 +176,10 @@ pub struct ProcessSettings {
 }
 
 impl ProcessSettings {
-    pub(super) const VARIANCE: &str = "process.clock.variance";
+    pub(crate) const CRASH: &str = "process.prob.crash";
+    pub(crate) const LOSS: &str = "message.prob.outage";
+    pub(crate) const DUPLICATE: &str = "message.prob.duplicate";
+    pub(crate) const VARIANCE: &str = "process.clock.variance";
     pub(super) const LOCAL_TIME: &str = "process.localtime";
     pub(super) const MIN_DELAY: &str = "message.sendingtime.min";
     pub(super) const MAX_DELAY: &str = "message.sendingtime.max";
@@ -190,14 +196,12 @@ impl ProcessSettings {
                 vars.millis(Self::LOCAL_TIME, 0).max(longest).about("Local time at the start"),
             ),
             crash_percent: vars
-                .percent("process.prob.crash", 0.0)
+                .percent(Self::CRASH, 0.0)
                 .fixed()
                 .about("Chance of one crash in the run"),
-            loss_percent: vars
-                .percent("message.prob.outage", 0.0)
-                .about("Chance of losing a message"),
+            loss_percent: vars.percent(Self::LOSS, 0.0).about("Chance of losing a message"),
             duplicate_percent: vars
-                .percent("message.prob.duplicate", 0.0)
+                .percent(Self::DUPLICATE, 0.0)
                 .about("Chance of delivering it twice"),
             min_delay: vars.millis(Self::MIN_DELAY, 500).max(longest).about("Shortest delay"),
             max_delay: vars.millis(Self::MAX_DELAY, 2000).max(longest).about("Longest delay"),

@@ -41,7 +41,7 @@ pub struct Simulation {
     pub(super) stage: Stage,
     pub(super) seed: u64,
     /// Events that count as following the scenario's own.
-    added: Vec<Event>,
+    pub(super) added: Vec<Event>,
     /// For each event that acts on the whole simulation, how often it has happened.
     happened: BTreeMap<u64, i64>,
     reached: Time,
@@ -118,9 +118,9 @@ impl Simulation {
     pub fn advance(&mut self, until: Time, max_steps: u64) -> Result<(), Halt> {
         let end = self.settings().end();
         let until = until.min(end);
-        let last_step = self.steps().saturating_add(max_steps);
-        if self.reached < until {
-            while self.stage.world.halt.is_none() && self.steps() < last_step {
+        self.stage.world.last_step = self.steps().saturating_add(max_steps);
+        if self.reached < until && self.stage.world.halt.is_none() {
+            while self.steps() < self.stage.world.last_step {
                 if !self.step(until) {
                     self.reached = until;
                     break;
@@ -173,25 +173,6 @@ impl Simulation {
     /// The properties that are being tested.
     pub fn claims(&self) -> Vec<Claim> {
         self.stage.hosts.iter().flat_map(|host| host.claims()).collect()
-    }
-
-    /// Tests only the properties that `keep` accepts, by protocol and name.
-    pub(crate) fn retain_properties(&mut self, mut keep: impl FnMut(&str, &str) -> bool) {
-        self.stage.hosts.iter_mut().for_each(|host| host.retain_properties(&mut keep));
-    }
-
-    /// Goes on as if `event` had been the scenario's last all along.
-    ///
-    /// It must be a valid fault, on the global clock, for a millisecond that has not begun.
-    pub(crate) fn add_event(&mut self, event: Event) {
-        let index = self.setup().scenario().events.len() + self.added.len();
-        schedule(&mut self.stage.world, index, &event);
-        self.added.push(event);
-    }
-
-    /// The events that were [added](Self::add_event).
-    pub(crate) fn added_events(&self) -> &[Event] {
-        &self.added
     }
 
     fn outcome(&self) -> Result<(), Halt> {
@@ -301,7 +282,7 @@ fn halt_endless_millisecond(world: &mut World) {
 }
 
 /// Schedules the first occurrence of an event on each of its processes.
-fn schedule(world: &mut World, index: usize, event: &Event) {
+pub(super) fn schedule(world: &mut World, index: usize, event: &Event) {
     let is_single = matches!(event.at, When::Global(_)) && event.action.is_shared(&world.setup);
     let named = if event.on.is_empty() { world.processes.len() } else { event.on.len() };
     for place in 0..if is_single { 1 } else { named } {
@@ -331,9 +312,7 @@ fn schedule_occurrence(world: &mut World, event: &Event, job: Job) {
 
 fn schedule_chance_and_calm(world: &mut World) {
     for process in 0..world.processes.len() {
-        let mut dice = world.dice.fork(world.roster.pid(process).0.into(), 1);
-        if dice.chance(world.settings_of(process).crash_percent) {
-            let time = Time(dice.within(0..=world.settings.seconds * 1000 - 1));
+        if let Some(time) = world.random_crash(process) {
             let job =
                 Job { phase: Phase::Crash, order: u64::MAX, process, task: Task::RandomCrash };
             world.reserve(JOB_BYTES);

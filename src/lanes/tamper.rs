@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::host::Host;
+use super::meddle::{Departure, Meddler};
 use super::network::{Fate, Transit};
 use super::world::World;
 use super::{Action, Loss, MessageId, Millis, Pid, Time};
@@ -21,17 +22,21 @@ pub(super) struct Orders {
     on_link: BTreeMap<(MessageId, Pid), Vec<Action>>,
     /// Messages whose sender crashes while sending them, with the receivers that still get a copy.
     last_words: BTreeMap<MessageId, Vec<Pid>>,
+    pub meddler: Option<Box<Meddler>>,
 }
 
 impl Orders {
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.on_link.is_empty() && self.last_words.is_empty()
+        self.on_link.is_empty() && self.last_words.is_empty() && self.meddler.is_none()
     }
 
-    pub fn take(&mut self, id: MessageId, to: Pid) -> Order {
+    pub fn take(&mut self, departure: &Departure) -> Order {
+        let meddling = self.meddler.as_mut().and_then(|meddler| meddler(departure));
         let mut order = Order::default();
-        for action in self.on_link.remove(&(id, to)).into_iter().flatten() {
+        for action in
+            self.on_link.remove(&(departure.id, departure.to)).into_iter().flatten().chain(meddling)
+        {
             match action {
                 Action::Delay { by, .. } => order.delay = order.delay.saturating_add(by),
                 Action::Duplicate { .. } => order.duplicates += 1,
@@ -139,7 +144,7 @@ impl World {
 
     /// Gives up on the orders whose message never came.
     pub fn drop_orders(&mut self) {
-        let Orders { on_link, last_words } = std::mem::take(&mut self.orders);
+        let Orders { on_link, last_words, .. } = std::mem::take(&mut self.orders);
         for action in on_link.into_values().flatten() {
             self.warn(None, format_args!("`{action}` never matched a message"));
         }

@@ -11,6 +11,7 @@ use indexmap::IndexSet;
 use super::agenda::{Agenda, Job, Timer};
 use super::links::Links;
 use super::logical::Watch;
+use super::meddle::Cue;
 use super::network::Transit;
 use super::party::Roster;
 use super::tamper::Orders;
@@ -60,6 +61,8 @@ pub(super) struct World {
     /// When the calm begins.
     pub calm: Time,
     pub steps: u64,
+    /// The step at which the current advance ends.
+    pub last_step: u64,
     serial: u64,
 
     pub processes: Vec<Process>,
@@ -75,8 +78,8 @@ pub(super) struct World {
     pub pending_bytes: u64,
 
     pub trace: Option<Vec<Entry>>,
-    pub status_changes: u64,
-    pub last_status_change: usize,
+    /// Kept only for a search for bugs, and then each one ends the advance.
+    pub cues: Option<Vec<Cue>>,
     pub tallies: Vec<(String, u64)>,
     pub violations: Vec<Violation>,
     /// Why a property could not be tested. Its test sees the world read-only.
@@ -123,6 +126,7 @@ impl World {
             now: Time(0),
             calm: checked.settings.calm().unwrap_or(Time::NEVER),
             steps: 0,
+            last_step: 0,
             serial: 0,
             in_flight: Wheel::new(),
             links: Links::default(),
@@ -130,8 +134,7 @@ impl World {
             agenda: Agenda::default(),
             pending_bytes: 0,
             trace: None,
-            status_changes: 0,
-            last_status_change: 0,
+            cues: None,
             tallies: Vec::new(),
             violations: Vec::new(),
             property_failure: Cell::new(None),
@@ -182,6 +185,7 @@ impl World {
     #[cold]
     pub fn halt(&mut self, process: Option<Pid>, reason: String) {
         self.halt.get_or_insert(Halt { time: self.now, process, reason });
+        self.last_step = 0;
     }
 
     /// Adds a record, if a trace is kept.
@@ -225,6 +229,13 @@ impl World {
         let variance = clock.variance();
         self.record(Some(index), || What::Clock { was, variance });
         self.review_deadlines(index);
+    }
+
+    /// When `process.prob.crash` strikes a process, if it does.
+    pub fn random_crash(&self, index: usize) -> Option<Time> {
+        let mut dice = self.dice.fork(self.roster.pid(index).0.into(), 1);
+        let strikes = dice.chance(self.settings_of(index).crash_percent);
+        strikes.then(|| Time(dice.within(0..=self.settings.seconds * 1000 - 1)))
     }
 
     pub fn crash(&mut self, index: usize) {

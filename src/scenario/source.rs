@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::{fmt, io};
 
 use super::bundled;
-use crate::files;
 use crate::text::suggestion;
+use crate::{cycles, files};
 
 /// The bytes of a file, and where they are from. It displays as the name for messages.
 #[derive(Clone, Debug)]
@@ -76,6 +76,12 @@ impl Source {
                 io::Error::new(io::ErrorKind::NotFound, format!("{relative}: no such bundled file"))
             }),
         }
+    }
+
+    /// Reads it as an experiment's config.
+    pub fn config(&self) -> cycles::Result<cycles::Config> {
+        let folder = self.path().parent().filter(|_| matches!(self.origin, Origin::File(_)));
+        cycles::Config::parse(&self.to_string(), folder, &self.bytes)
     }
 
     /// Its path, on disk or within the bundle.

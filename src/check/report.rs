@@ -1,0 +1,241 @@
+//! What a search has found, and how it is told.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::ops::Range;
+
+use super::survey::Survey;
+use super::trial::Trial;
+use crate::lanes::{Claim, Faults, Halt, Scenario, Setup, Time, Violation};
+
+/// The result of a search. It displays as a few lines for the user.
+#[derive(Debug)]
+pub enum Report {
+    /// No seed failed.
+    Passed(Box<Coverage>),
+    /// One did.
+    Failed(Box<Counterexample>),
+}
+
+/// How a run went wrong.
+#[derive(Clone, Debug)]
+pub enum Failure {
+    /// A property did not hold.
+    Violated(Violation),
+    /// A protocol failed, or a limit was reached.
+    Halted(Halt),
+}
+
+impl Failure {
+    /// When it went wrong.
+    pub fn time(&self) -> Time {
+        match self {
+            Self::Violated(violation) => violation.time,
+            Self::Halted(halt) => halt.time,
+        }
+    }
+
+    pub(super) fn breaks(&self, protocol: &str, property: &str) -> bool {
+        matches!(self, Self::Violated(broken) if broken.protocol == protocol && broken.property == property)
+    }
+
+    pub(super) fn is_like(&self, other: &Self) -> bool {
+        match other {
+            Self::Violated(violation) => self.breaks(&violation.protocol, &violation.property),
+            Self::Halted(_) => matches!(self, Self::Halted(_)),
+        }
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Violated(violation) => write!(f, "Violated at {}: {violation}", violation.time),
+            Self::Halted(halt) => write!(f, "The run {halt}"),
+        }
+    }
+}
+
+/// A small run that fails.
+#[derive(Debug)]
+pub struct Counterexample {
+    /// The scenario that was searched, with the seed and the faults that break it.
+    pub scenario: Scenario,
+    /// How it fails.
+    pub failure: Failure,
+    /// The faults that were added, in words. It does not fail without any one of them.
+    pub faults: Vec<String>,
+    /// How many seeds it took to find.
+    pub seeds_tried: u64,
+}
+
+impl Counterexample {
+    pub(super) fn new(
+        scenario: Scenario,
+        failure: Failure,
+        faults: Vec<String>,
+        seeds_tried: u64,
+    ) -> Self {
+        let mut found = Self { scenario, failure, faults, seeds_tried };
+        found.scenario.title = match &found.failure {
+            Failure::Violated(broken) => {
+                format!("A run that breaks `{}` of {}", broken.property, broken.protocol)
+            }
+            Failure::Halted(_) => "A run that stops with an error".to_owned(),
+        };
+        found.scenario.notes = match found.faults.as_slice() {
+            [] => format!("{}.", found.failure),
+            faults => format!("{}. The faults: {}.", found.failure, faults.join("; ")),
+        };
+        found
+    }
+}
+
+impl fmt::Display for Counterexample {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        writeln!(f, "{}", self.failure)?;
+        write!(f, "Found with seed {}, on try {}. ", self.scenario.seed, self.seeds_tried)?;
+        match self.faults.len() {
+            0 => writeln!(f, "It needs no added fault.")?,
+            1 => writeln!(f, "The one fault that matters:")?,
+            count => writeln!(f, "The {count} faults that matter:")?,
+        }
+        self.faults.iter().try_for_each(|fault| writeln!(f, "  {fault}"))
+    }
+}
+
+/// In how many runs something happened, and how often in all.
+#[derive(Clone, Copy, Debug, Default)]
+struct Count {
+    runs: u64,
+    total: u64,
+}
+
+impl Count {
+    fn of_run(total: u64) -> Self {
+        Self { runs: u64::from(total > 0), total }
+    }
+
+    fn add(&mut self, other: Self) {
+        *self = Self { runs: self.runs + other.runs, total: self.total + other.total };
+    }
+}
+
+/// Sums over some trials.
+#[derive(Debug)]
+pub(super) struct Counts {
+    events: u64,
+    /// For each claim, the runs that tested it.
+    tested: Vec<u64>,
+    /// For each kind of fault, in the order of their bits.
+    faults: [Count; 8],
+    work: BTreeMap<String, Count>,
+}
+
+impl Counts {
+    pub fn new(survey: &Survey) -> Self {
+        let tested = vec![0; survey.claims.len()];
+        Self { events: 0, tested, faults: Default::default(), work: BTreeMap::new() }
+    }
+
+    pub fn add(&mut self, survey: &Survey, trial: &Trial) {
+        self.events += trial.simulation.steps();
+        for (runs, claim) in self.tested.iter_mut().zip(&survey.claims) {
+            *runs += u64::from(claim.faults.contains(trial.kinds));
+        }
+        for kind in trial.kinds.iter() {
+            let total = trial.faults.iter().filter(|fault| fault.kind == kind).count();
+            self.faults[kind.bits().ilog2() as usize].add(Count::of_run(total as u64));
+        }
+        for (name, total) in trial.simulation.tallies() {
+            match self.work.get_mut(name) {
+                Some(count) => count.add(Count::of_run(total)),
+                None => drop(self.work.insert(name.to_owned(), Count::of_run(total))),
+            }
+        }
+    }
+
+    pub fn absorb(&mut self, other: Self) {
+        self.events += other.events;
+        self.tested.iter_mut().zip(other.tested).for_each(|(runs, more)| *runs += more);
+        self.faults.iter_mut().zip(other.faults).for_each(|(count, more)| count.add(more));
+        other
+            .work
+            .into_iter()
+            .for_each(|(name, more)| self.work.entry(name).or_default().add(more));
+    }
+}
+
+/// What a search that found nothing has tried.
+#[derive(Debug)]
+pub struct Coverage {
+    first_seed: u64,
+    runs: u64,
+    seconds: [i64; 2],
+    claims: Vec<Claim>,
+    pub(super) counts: Counts,
+}
+
+impl Coverage {
+    pub(super) fn new(setup: &Setup, survey: &Survey, seeds: &Range<u64>) -> Self {
+        Self {
+            first_seed: setup.scenario().seed.wrapping_add(seeds.start),
+            runs: seeds.end - seeds.start,
+            seconds: [setup.settings().seconds, setup.settings().settle_seconds],
+            claims: survey.claims.clone(),
+            counts: Counts::new(survey),
+        }
+    }
+
+    /// The events in all runs together.
+    pub fn events(&self) -> u64 {
+        self.counts.events
+    }
+
+    /// In how many runs a protocol [counted](crate::lanes::Context::tally) `work`.
+    pub fn runs_with(&self, work: &str) -> u64 {
+        self.counts.work.get(work).map_or(0, |count| count.runs)
+    }
+}
+
+impl fmt::Display for Coverage {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Self { first_seed, runs, seconds: [seconds, calm], claims, counts } = self;
+        writeln!(f, "No property was violated in {runs} runs, from seed {first_seed}.")?;
+        writeln!(f, "Each ran {seconds} s and {calm} s of calm: {} events in all.", counts.events)?;
+        writeln!(f, "Properties:")?;
+        for (claim, runs) in claims.iter().zip(&counts.tested) {
+            let Claim { protocol, property, faults, .. } = claim;
+            let when = if claim.is_final { "finally" } else { "always" };
+            let faults = if faults.is_all() { "all".to_owned() } else { faults.to_string() };
+            writeln!(f, "  {protocol}: {when} {property}, in {runs} runs; faults: {faults}")?;
+        }
+        let faults = Faults::all().iter().map(|kind| kind.to_string()).zip(counts.faults);
+        write_counts(f, "Faults", faults)?;
+        write_counts(f, "Work done", counts.work.clone())
+    }
+}
+
+fn write_counts(
+    f: &mut fmt::Formatter,
+    heading: &str,
+    counts: impl IntoIterator<Item = (String, Count)>,
+) -> fmt::Result {
+    for (index, (name, count)) in counts.into_iter().filter(|(_, count)| count.runs > 0).enumerate()
+    {
+        if index == 0 {
+            writeln!(f, "{heading}:")?;
+        }
+        writeln!(f, "  {name:<10} {:>10} times in {} runs", count.total, count.runs)?;
+    }
+    Ok(())
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Passed(coverage) => coverage.fmt(f),
+            Self::Failed(counterexample) => counterexample.fmt(f),
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! `lanesim check`: search for a run that breaks a property, and save it.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::mpsc;
+use std::time::Duration;
+
+use color_eyre::eyre::{Result, WrapErr, ensure};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::args::{Input, Shard, print, spare_input};
+use super::{FAILED, VIOLATED};
+use crate::Library;
+use crate::check::{self, Counterexample, DEFAULT_SEEDS, Failure, Options, Progress, Report};
+use crate::lanes::Faults;
+use crate::scenario::{Document, Error, Kind};
+use crate::text::printable;
+
+const BAR_INTERVAL: Duration = Duration::from_millis(100);
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    input: Input,
+    /// How many seeds to try, counting on from the file's
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_SEEDS)]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..=1 << 60))]
+    seeds: u64,
+    /// Try every property under these faults, not each under those it claims: some of
+    /// crash,pause,reboot,partition,loss,duplicate,delay,drift, or all, or none
+    #[arg(long, value_name = "LIST")]
+    faults: Option<Faults>,
+    /// Try only the Kth of N shares of the seeds
+    #[arg(long, value_name = "K/N", default_value = "1/1")]
+    shard: Shard,
+    /// Save a failing run here [default: NAME-bug.ron, never over another file]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+pub fn run(args: &Args, library: &Library) -> Result<ExitCode> {
+    let source = args.input.source()?;
+    ensure!(
+        source.kind() != Kind::Experiment,
+        "{source} is an experiment; only a scenario (.ron) can be checked"
+    );
+    args.output.iter().try_for_each(|path| spare_input(path, &source))?;
+    let mut document = args.input.overrides.open(&source, library)?;
+    document.setup()?;
+    let options = Options { seeds: args.shard.share(args.seeds), faults: args.faults };
+    ensure!(!options.seeds.is_empty(), "this shard has none of the {} seeds", args.seeds);
+
+    let report = search(&document, &options).wrap_err_with(|| source.to_string())?;
+    show(&report.to_string())?;
+    let Report::Failed(found) = report else { return Ok(ExitCode::SUCCESS) };
+    let Counterexample { scenario, failure, .. } = *found;
+    document.scenario = scenario;
+    let path = match &args.output {
+        Some(path) => document.save_as(path, true).map(|()| path.clone())?,
+        None => save_under_free_name(&mut document, source.path())?,
+    };
+    show(&format!(
+        "Open it at that moment: lanesim {} --at {}",
+        shell_word(&path),
+        failure.time()
+    ))?;
+    Ok(ExitCode::from(if matches!(failure, Failure::Violated(_)) { VIOLATED } else { FAILED }))
+}
+
+/// Searches, while a terminal shows how far it has come.
+fn search(document: &Document, options: &Options) -> Result<Report> {
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} seeds {msg}")?;
+    let bar = ProgressBar::new(options.seeds.end - options.seeds.start).with_style(style);
+    let (scenario, registry, progress) =
+        (&document.scenario, document.registry(), &Progress::default());
+    let (done, result) = mpsc::channel();
+    let report = std::thread::scope(|scope| {
+        scope.spawn(move || done.send(check::search(scenario, registry, options, progress)));
+        loop {
+            match result.recv_timeout(BAR_INTERVAL) {
+                Err(mpsc::RecvTimeoutError::Timeout) => bar.set_position(progress.tried()),
+                ended => return ended,
+            }
+            bar.set_message(if progress.is_shrinking() { "shrinking" } else { "" });
+        }
+    });
+    bar.finish_and_clear();
+    Ok(report??)
+}
+
+/// Saves as `NAME-bug.ron`, or `NAME-bug-2.ron` and so on if that holds something else.
+fn save_under_free_name(document: &mut Document, input: &Path) -> Result<PathBuf> {
+    let stem = input.file_stem().unwrap_or_default().display();
+    let mut path = PathBuf::from(format!("{stem}-bug.ron"));
+    for next in 2.. {
+        let is_same = std::fs::read(&path).is_ok_and(|old| old == document.text().as_bytes());
+        match document.save_as(&path, is_same) {
+            Err(Error::Exists(_)) => path = format!("{stem}-bug-{next}.ron").into(),
+            saved => return Ok(saved.map(|()| path)?),
+        }
+    }
+    unreachable!("some name is free")
+}
+
+fn show(text: &str) -> Result<()> {
+    print(|out| Ok(text.lines().try_for_each(|line| writeln!(out, "{}", printable(line)))?))
+}
+
+fn shell_word(path: &Path) -> String {
+    let path = path.to_string_lossy();
+    shlex::try_quote(&path).map_or_else(|_| path.to_string(), String::from)
+}

@@ -1,5 +1,6 @@
 //! One thing that went wrong in a run.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use crate::lanes::{Action, Event, Faults, Pid, Time, When};
@@ -7,12 +8,13 @@ use crate::lanes::{Action, Event, Faults, Pid, Time, When};
 /// A fault. A run can do without any one of them, and still has only the kinds it had.
 #[derive(Clone, Debug)]
 pub(super) struct Fault {
+    /// What it counts as in the coverage.
     pub kind: Faults,
     pub time: Time,
     pub on: Option<Pid>,
     pub action: Action,
-    /// When a paused process recovers.
-    pub recovery: Option<Time>,
+    /// When and how a crashed process comes back.
+    pub recovery: Option<(Time, Action)>,
 }
 
 impl Fault {
@@ -20,9 +22,35 @@ impl Fault {
         Self { kind, time, on, action, recovery: None }
     }
 
+    /// Takes the faults that a scenario spells out from among its `events`.
+    pub fn extract(events: &mut Vec<Event>) -> Vec<Self> {
+        let mut faults = Vec::<Self>::new();
+        let mut crashes = BTreeMap::new();
+        events.retain(|event| {
+            let (When::Global(time), None, [] | [_]) = (&event.at, event.every, &event.on[..])
+            else {
+                return true;
+            };
+            let (time, on, action) = (Time(*time), event.on.first().copied(), event.action.clone());
+            let is_crash = matches!(action, Action::Crash | Action::CrashSending { .. });
+            let is_return = matches!(action, Action::Recover | Action::Reboot);
+            if is_return && let Some(crash) = crashes.remove(&on) {
+                let crash: &mut Self = &mut faults[crash];
+                crash.recovery = Some((time, action));
+            } else if is_crash || action == Action::Reboot || action.is_network() {
+                crashes.extend(is_crash.then_some((on, faults.len())));
+                faults.push(Self::new(Faults::empty(), time, on, action));
+            } else {
+                return true;
+            }
+            false
+        });
+        faults
+    }
+
     pub fn events(&self) -> impl Iterator<Item = Event> {
         let event = |time: Time, action| Event::new(When::Global(time.0), self.on, action);
-        let recovery = self.recovery.map(|time| event(time, Action::Recover));
+        let recovery = self.recovery.clone().map(|(time, action)| event(time, action));
         [event(self.time, self.action.clone())].into_iter().chain(recovery)
     }
 }
@@ -34,6 +62,6 @@ impl fmt::Display for Fault {
             write!(f, "{pid} ")?;
         }
         f.write_str(&self.action.to_string().replace("   ", " ").replace("  ", " "))?;
-        self.recovery.map_or(Ok(()), |time| write!(f, ", until {time}"))
+        self.recovery.iter().try_for_each(|(time, action)| write!(f, ", and {action} at {time}"))
     }
 }

@@ -149,7 +149,10 @@ impl<'a> Nemesis<'a> {
             Faults::CRASH if self.doom(pid, time) => self.inflict(simulation, blow(Action::Crash)),
             Faults::PAUSE if !is_doomed => {
                 self.revive(pid, end);
-                self.inflict(simulation, Fault { recovery: Some(end), ..blow(Action::Crash) });
+                self.inflict(
+                    simulation,
+                    Fault { recovery: Some((end, Action::Recover)), ..blow(Action::Crash) },
+                );
             }
             Faults::REBOOT if !is_doomed => {
                 self.revive(pid, time);

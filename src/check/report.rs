@@ -63,7 +63,7 @@ pub struct Counterexample {
     pub scenario: Scenario,
     /// How it fails.
     pub failure: Failure,
-    /// The faults that were added, in words. It does not fail without any one of them.
+    /// Its faults, in words. It does not fail without any one of them.
     pub faults: Vec<String>,
     /// How many seeds it took to find.
     pub seeds_tried: u64,
@@ -96,7 +96,7 @@ impl fmt::Display for Counterexample {
         writeln!(f, "{}", self.failure)?;
         write!(f, "Found with seed {}, on try {}. ", self.scenario.seed, self.seeds_tried)?;
         match self.faults.len() {
-            0 => writeln!(f, "It needs no added fault.")?,
+            0 => writeln!(f, "It needs no fault.")?,
             1 => writeln!(f, "The one fault that matters:")?,
             count => writeln!(f, "The {count} faults that matter:")?,
         }

@@ -62,6 +62,7 @@ pub(super) fn shrink(
     let mut shrinker = Shrinker { registry, progress, best, failure };
 
     shrinker.spell_out_chance()?;
+    shrinker.adopt_own_faults()?;
     shrinker.remove_faults()?;
     shrinker.time_faults()?;
     shrinker.cut_short(setup.settings())?;
@@ -125,6 +126,13 @@ impl Shrinker<'_> {
         }
         base.processes.retain(|_, prefs| !prefs.is_empty());
         base.events.retain(|event| !matches!(&event.action, Action::Set(key, _) if CHANCES.contains(&key.as_str())));
+        self.attempt(draft).map(drop)
+    }
+
+    /// Puts the scenario's own faults on trial with the others.
+    fn adopt_own_faults(&mut self) -> Result<(), Error> {
+        let mut draft = self.best.clone();
+        draft.faults.splice(..0, Fault::extract(&mut Rc::make_mut(&mut draft.base).events));
         self.attempt(draft).map(drop)
     }
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::syntax::{Flaw, Node, Tree, line_of};
-use super::{Error, Kind, Origin, Source, bundled, merge, read, write};
+use super::{Error, Kind, Origin, Source, bundled, merge, read, vs_sim, write};
 use crate::files;
 use crate::lanes::{Action, Place, Problem, Registry, Scenario, Setup};
 use crate::prefs::{Level, Prefs, Value};
@@ -33,7 +33,11 @@ impl Document {
     /// Reads a scenario and its scripts. [`setup`](Self::setup) checks that it can run.
     pub fn open(source: Source, registry: &Registry) -> Result<Self, Error> {
         if source.kind() == Kind::VsSim {
-            return Err(Error::new(&source, None, "VS-Sim files cannot be read yet"));
+            let imported = vs_sim::import(&source.bytes, registry);
+            let (mut scenario, warnings) =
+                imported.map_err(|why| Error::new(&source, None, why))?;
+            scenario.title = source.path().file_stem().unwrap_or_default().display().to_string();
+            return Ok(Self { source: Some(source), warnings, ..Self::new(scenario, registry) });
         }
         let text = decode(&source)?;
         Self::parse(text, Some(source), false, registry)

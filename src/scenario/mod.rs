@@ -23,6 +23,7 @@ mod read;
 mod save;
 mod source;
 pub(crate) mod syntax;
+mod vs_sim;
 mod write;
 
 pub use bundled::{Example, examples};

@@ -29,11 +29,11 @@ pub(super) fn scenario(scenario: &Scenario) -> String {
     format!("Scenario({})\n", lines(fields.iter().flatten(), 0))
 }
 
-/// The simulation's values come first, and the protocols' last.
+/// The simulation's values come first and the protocols' last, and a minimum before its maximum.
 fn entries(prefs: &Prefs) -> Vec<String> {
     let groups = ["sim.", "process.", "message.", ""];
     let group = |key: &str| groups.iter().position(|prefix| key.starts_with(prefix));
-    let sorted = prefs.iter().sorted_by_key(|(key, _)| group(key));
+    let sorted = prefs.iter().sorted_by_key(|&(key, _)| (group(key), key.trim_end_matches("min")));
     sorted.map(|(key, value)| format!("{}: {}", Ron(key), Ron(value))).collect()
 }
 

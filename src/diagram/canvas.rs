@@ -1,0 +1,146 @@
+//! Lines and text on a rectangle of terminal cells. Whatever falls outside is left out.
+
+use std::ops::Range;
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+use unicode_width::UnicodeWidthStr;
+
+use super::Glyphs;
+use super::layout::Point;
+use super::look::Glyph;
+
+/// The bit of each dot of a Braille cell, by column and row.
+const DOTS: [[u8; 4]; 2] = [[0x01, 0x02, 0x04, 0x40], [0x08, 0x10, 0x20, 0x80]];
+
+/// What a cell holds. Text may cover only what is lower than it asks for.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Layer {
+    Backdrop,
+    Line,
+    Solid,
+}
+
+pub(super) struct Canvas<'a> {
+    buffer: &'a mut Buffer,
+    area: Rect,
+    glyphs: Glyphs,
+    /// Each cell's layer and Braille dots.
+    cells: Vec<(Layer, u8)>,
+}
+
+impl<'a> Canvas<'a> {
+    /// `area` must lie within the buffer.
+    pub fn new(buffer: &'a mut Buffer, area: Rect, glyphs: Glyphs) -> Self {
+        Self { buffer, area, glyphs, cells: vec![(Layer::Backdrop, 0); area.area() as usize] }
+    }
+
+    pub fn width(&self) -> i32 {
+        self.area.width.into()
+    }
+
+    pub fn put(&mut self, x: i32, y: i32, (symbol, style): Glyph, layer: Layer) {
+        if let Some(place) = self.place(x, y) {
+            self.cells[place].0 = layer;
+            let cell = &mut self.buffer[(self.area.x + x as u16, self.area.y + y as u16)];
+            let background = cell.bg;
+            cell.reset();
+            cell.set_char(symbol).set_bg(background).set_style(style);
+        }
+    }
+
+    pub fn restyle(&mut self, x: i32, y: i32, style: Style) {
+        if self.place(x, y).is_some() {
+            self.buffer[(self.area.x + x as u16, self.area.y + y as u16)].set_style(style);
+        }
+    }
+
+    pub fn column(&mut self, x: i32, rows: Range<i32>, glyph: Glyph) {
+        rows.for_each(|y| self.put(x, y, glyph, Layer::Backdrop));
+    }
+
+    /// Whether the cells are all there, and hold nothing above `layer`.
+    pub fn is_free(&self, mut columns: Range<i32>, y: i32, layer: Layer) -> bool {
+        columns.all(|x| self.place(x, y).is_some_and(|place| self.cells[place].0 <= layer))
+    }
+
+    /// Writes printable `text` if it fits whole, covers nothing above `layer`, and touches no text.
+    pub fn write(&mut self, x: i32, y: i32, text: &str, style: Style, layer: Layer) -> bool {
+        let end = x + text.width() as i32;
+        let is_apart = |x| self.place(x, y).is_none_or(|place| self.cells[place].0 < Layer::Solid);
+        let fits = x < end && self.is_free(x..end, y, layer) && is_apart(x - 1) && is_apart(end);
+        if fits {
+            (x..end).for_each(|x| self.put(x, y, (' ', style), Layer::Solid));
+            let (x, y) = (self.area.x + x as u16, self.area.y + y as u16);
+            self.buffer.set_stringn(x, y, text, text.width(), style);
+        }
+        fits
+    }
+
+    /// Draws the first `reach` of the line from `from` to `aim`, both counted in cells.
+    ///
+    /// The dots do not depend on `reach`, so a line that grows changes only at its tip.
+    pub fn line(&mut self, from: Point, aim: Point, reach: f64, style: Style, is_heavy: bool) {
+        let (across, down) = (aim.x - from.x, aim.y - from.y);
+        let (per_column, per_row) = if self.glyphs == Glyphs::Braille { (2.0, 4.0) } else { (1.0, 1.0) };
+        let is_steep = match self.glyphs {
+            Glyphs::Braille => down.abs() * per_row > across.abs() * per_column,
+            Glyphs::Ascii => down.abs() * 1.6 > across.abs(),
+        };
+        let (start, length, density, size) = match is_steep {
+            true => (from.y, down, per_row, self.area.height),
+            false => (from.x, across, per_column, self.area.width),
+        };
+        let tip = start + length * reach;
+        let first = (start.min(tip) * density - 0.5).ceil().max(0.0) as i32;
+        let last = (start.max(tip) * density - 0.5).min(f64::from(size) * density).floor() as i32;
+        for step in first..=last {
+            let share = if length == 0.0 { 0.0 } else { ((f64::from(step) + 0.5) / density - start) / length };
+            let (x, y) = (from.x + across * share, from.y + down * share);
+            if self.glyphs == Glyphs::Ascii {
+                let stroke = if is_heavy { '#' } else { stroke(across, down, is_steep, y) };
+                self.put(cell(x), cell(y), (stroke, style), Layer::Line);
+                continue;
+            }
+            self.dot(x, y, style);
+            if is_heavy {
+                let (x, y) = if is_steep { (x - 0.5, y) } else { (x, y - 0.25) };
+                self.dot(x, y, style);
+            }
+        }
+    }
+
+    fn dot(&mut self, x: f64, y: f64, style: Style) {
+        let (column, row) = (cell(x * 2.0), cell(y * 4.0));
+        if let Some(place) = self.place(column >> 1, row >> 2) {
+            self.cells[place].1 |= DOTS[(column & 1) as usize][(row & 3) as usize];
+            let symbol = char::from_u32(0x2800 + u32::from(self.cells[place].1)).unwrap_or(' ');
+            self.put(column >> 1, row >> 2, (symbol, style), Layer::Line);
+        }
+    }
+
+    fn place(&self, x: i32, y: i32) -> Option<usize> {
+        let is_inside = (0..self.width()).contains(&x) && (0..self.area.height.into()).contains(&y);
+        is_inside.then(|| y as usize * self.area.width as usize + x as usize)
+    }
+}
+
+/// The cell that a coordinate falls in. Those far outside stay small enough to add to.
+pub(super) fn cell(coordinate: f64) -> i32 {
+    (coordinate + 1e-9).floor().clamp(-1e6, 1e6) as i32
+}
+
+/// The ASCII character most like a line of this slope that crosses its cell at the height `y`.
+fn stroke(across: f64, down: f64, is_steep: bool, y: f64) -> char {
+    let falls = (down > 0.0) == (across > 0.0);
+    let slant = if falls { '\\' } else { '/' };
+    match y - y.floor() {
+        _ if across.abs() * 2.0 < down.abs() => '|',
+        _ if is_steep => slant,
+        height if height < 0.34 && falls => '`',
+        height if height < 0.34 => '\'',
+        height if height < 0.67 => '-',
+        _ => '.',
+    }
+}

@@ -1,0 +1,304 @@
+//! The store of a trace.
+
+use std::ops::Range;
+
+use super::flights::Flights;
+use super::index::{Listing, Ring, Track, Tracks};
+use super::names::Names;
+use super::states::States;
+use crate::lanes::{Action, Entry, Message, MessageId, Record, Setup, Time, What};
+
+/// Tracks hold the low half of an index, which is enough to tell this many apart.
+const MAX_RECORDS: u64 = 1 << 31;
+
+/// A moment of a run, exact to the record.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Cursor {
+    /// The global time.
+    pub time: Time,
+    /// How many records have happened: those with a lower index.
+    pub records: u64,
+}
+
+/// The latest part of a trace, with what it takes to look things up quickly.
+///
+/// A record's index counts from the start of the run, so it stays the same as older records are
+/// forgotten, and when the run is replayed.
+pub struct History {
+    setup: Setup,
+    pub(super) records: Ring<Record>,
+    pub(super) notes: Ring<Note>,
+    pub(super) tracks: Tracks,
+    pub(super) flights: Flights,
+    pub(super) states: States,
+    pub(super) kinds: Names,
+    slots: u64,
+    record_bytes: usize,
+    max_bytes: usize,
+    kept_since: Time,
+}
+
+/// What is worked out about each record. Apart from it, so that scans stay in the cache.
+#[derive(Clone, Copy)]
+pub(super) struct Note {
+    /// Its place when events are spaced by order.
+    pub slot: u64,
+    pub lane: u32,
+    pub link: Link,
+}
+
+/// The lane of a record that has none.
+pub(super) const NO_LANE: u32 = u32::MAX;
+
+/// A record's part in a message. `back` is how many records ago it was sent.
+#[derive(Clone, Copy)]
+pub(super) enum Link {
+    None,
+    Send { kind: u8, first_leg: u32, legs: u32 },
+    Receive { kind: u8, back: u32 },
+    Lose { kind: u8, back: u32 },
+    /// The end of a flight whose sending was forgotten before it.
+    Orphan { kind: u8 },
+}
+
+impl History {
+    /// An empty history for a run of `setup`, limited to its `sim.limit.trace`.
+    pub fn new(setup: &Setup) -> Self {
+        Self {
+            setup: setup.clone(),
+            records: Ring::new(),
+            notes: Ring::new(),
+            tracks: Tracks::default(),
+            flights: Flights::new(),
+            states: States::new(setup),
+            kinds: Names::default(),
+            slots: 0,
+            record_bytes: 0,
+            max_bytes: (setup.settings().max_trace_mib as usize) << 20,
+            kept_since: Time(0),
+        }
+    }
+
+    /// Adds the next entry of the trace, and forgets the oldest records if there is no room.
+    pub fn push(&mut self, entry: Entry) {
+        match entry {
+            Entry::Record(record) => self.push_record(record),
+            Entry::Flight(flight) => self.push_flight(&flight),
+        }
+        self.make_room();
+    }
+
+    /// Changes how much is kept.
+    pub fn set_limit(&mut self, mib: u64) {
+        self.max_bytes = (mib as usize) << 20;
+        self.make_room();
+    }
+
+    /// About how much memory the kept records take.
+    pub fn bytes(&self) -> usize {
+        self.record_bytes + self.tracks.bytes() + self.flights.bytes()
+    }
+
+    /// What the run was made from. A lane is a place in its [`pids`](Setup::pids).
+    pub fn setup(&self) -> &Setup {
+        &self.setup
+    }
+
+    /// The indices of the records that are kept.
+    pub fn indices(&self) -> Range<u64> {
+        self.records.indices()
+    }
+
+    /// The first millisecond of which nothing is forgotten.
+    pub fn kept_since(&self) -> Time {
+        self.kept_since
+    }
+
+    /// The record with this index, if it is kept.
+    pub fn get(&self, index: u64) -> Option<&Record> {
+        self.records.get(index)
+    }
+
+    /// The kept records among `indices`, each with its index.
+    pub fn records(&self, indices: Range<u64>) -> impl DoubleEndedIterator<Item = (u64, &Record)> {
+        let kept = self.indices();
+        let indices = indices.start.max(kept.start)..indices.end.min(kept.end);
+        indices.map(|index| (index, &self.records[index]))
+    }
+
+    /// The index of the first kept record at or after `time`, or else of the next to come.
+    pub fn index_at(&self, time: Time) -> u64 {
+        self.records.find(|record| record.time < time)
+    }
+
+    /// The moment at which the millisecond `time` is about to begin.
+    pub fn cursor_at(&self, time: Time) -> Cursor {
+        Cursor { time, records: self.index_at(time) }
+    }
+
+    /// The moment just after a record or, if that is not kept, after the nearest that is.
+    pub fn cursor_after(&self, index: u64) -> Cursor {
+        let last = self.records(0..index.max(self.indices().start).saturating_add(1)).next_back();
+        last.map_or_else(Cursor::default, |(index, record)| Cursor {
+            time: record.time,
+            records: index + 1,
+        })
+    }
+
+    /// The lane of a record, if it is kept and belongs to a process.
+    pub fn lane_of(&self, index: u64) -> Option<usize> {
+        self.notes.get(index).filter(|note| note.lane != NO_LANE).map(|note| note.lane as usize)
+    }
+
+    /// The first record on `lane` whose index is at least `from`.
+    pub fn next_on_lane(&self, lane: usize, from: u64) -> Option<u64> {
+        self.list(Track::All(lane as u32)).within(from..u64::MAX).get(0)
+    }
+
+    /// The last record on `lane` whose index is below `before`.
+    pub fn previous_on_lane(&self, lane: usize, before: u64) -> Option<u64> {
+        self.list(Track::All(lane as u32)).within(0..before).iter().next_back()
+    }
+
+    /// The record in which a message was sent, if it is kept.
+    pub fn send_of(&self, id: MessageId) -> Option<u64> {
+        let sends = self.list(Track::Sends(self.setup.index_of(id.from)? as u32));
+        let latest = self.message_of(sends.iter().next_back()?)?.envelope.id.nth;
+        let since = latest.checked_sub(id.nth)? as usize;
+        sends.get((sends.len() - 1).checked_sub(since)?)
+    }
+
+    /// The message that a record sends, receives or loses.
+    pub fn message_of(&self, index: u64) -> Option<&Message> {
+        message_in(self.get(index)?)
+    }
+
+    /// The kinds of message seen so far, in order of appearance.
+    ///
+    /// A kind is the word that a payload begins with or, if there is none, its protocol's name.
+    pub fn kinds(&self) -> impl Iterator<Item = &str> {
+        self.kinds.iter()
+    }
+
+    /// The kind of the message that a record sends, receives or loses.
+    pub fn kind_of(&self, index: u64) -> Option<&str> {
+        match self.notes.get(index)?.link {
+            Link::None => None,
+            Link::Send { kind, .. }
+            | Link::Receive { kind, .. }
+            | Link::Lose { kind, .. }
+            | Link::Orphan { kind } => Some(self.kinds.get(kind)),
+        }
+    }
+
+    pub(super) fn list(&self, track: Track) -> Listing<'_> {
+        self.tracks.list(track, self.indices().start)
+    }
+
+    /// The highest slot that a record has taken.
+    pub(super) fn slots(&self) -> u64 {
+        self.slots
+    }
+
+    fn push_record(&mut self, record: Record) {
+        let index = self.indices().end;
+        let lane = record.pid().and_then(|pid| self.setup.index_of(pid));
+        let lane = lane.map_or(NO_LANE, |lane| lane as u32);
+        self.slots += u64::from(takes_slot(&record.what));
+        let note = Note { slot: self.slots, lane, link: self.link(index, lane, &record) };
+        tracks_of(&record, note, |track| self.tracks.push(track, index));
+        self.states.note(&self.setup, index, note, &record);
+        self.record_bytes += self.weigh(&record, note);
+        self.records.push(record);
+        self.notes.push(note);
+    }
+
+    fn make_room(&mut self) {
+        loop {
+            let Range { start, end } = self.indices();
+            // The latest record stays, for its flights may be yet to come.
+            if end - start < 2 || (self.bytes() <= self.max_bytes && end - start < MAX_RECORDS) {
+                return;
+            }
+            let (Some(record), Some(note)) = (self.records.pop(), self.notes.pop()) else { return };
+            tracks_of(&record, note, |track| self.tracks.forget(track, start));
+            self.forget_flights(start, note.link);
+            self.record_bytes -= self.weigh(&record, note);
+            self.kept_since = record.time + 1;
+            self.states.forget(&self.setup, start, note, record);
+        }
+    }
+
+    fn weigh(&self, record: &Record, note: Note) -> usize {
+        const RC: usize = 2 * size_of::<usize>();
+        let vector = record.clocks.as_ref().and_then(|clocks| clocks.vector.as_deref());
+        let vector = vector.map_or(0, |vector| RC + size_of_val(vector));
+        let letter = |message: &Message| RC + size_of::<Message>() + message.weight + vector;
+        let own = match (&record.what, note.link) {
+            (What::Send(message), _) => letter(message),
+            (What::Receive { message, .. } | What::Lose { message, .. }, Link::Orphan { .. }) => {
+                letter(message) + vector
+            }
+            (What::Receive { .. }, _) => vector,
+            (What::Timer(timer), _) => RC + size_of_val(&**timer) + vector,
+            (What::Act(action), _) => match &**action {
+                Action::Partition(groups) => 256 + 12 * groups.iter().map(Vec::len).sum::<usize>(),
+                Action::Request(_, text) => 128 + text.len(),
+                _ => 128 + vector,
+            },
+            (What::Log(text) | What::Warning(text), _) => text.len(),
+            (What::Status | What::Clock { .. }, _) => {
+                let status = record.clocks.as_ref().and_then(|clocks| clocks.status.as_deref());
+                128 + status.map_or(0, str::len)
+            }
+            (What::Lose { .. } | What::Calm | What::Violation(_), _) => 0,
+        };
+        size_of::<Record>() + size_of::<Note>() + own
+    }
+}
+
+fn message_in(record: &Record) -> Option<&Message> {
+    match &record.what {
+        What::Send(message) | What::Receive { message, .. } | What::Lose { message, .. } => {
+            Some(message)
+        }
+        _ => None,
+    }
+}
+
+/// Whether a record gets a place of its own in the order of events, or shares the one before.
+fn takes_slot(what: &What) -> bool {
+    match what {
+        What::Log(_) | What::Status | What::Clock { .. } => false,
+        What::Act(action) => !matches!(**action, Action::Activate(..) | Action::Set(..)),
+        _ => true,
+    }
+}
+
+fn tracks_of(record: &Record, Note { lane, link, .. }: Note, mut visit: impl FnMut(Track)) {
+    if lane == NO_LANE {
+        return visit(Track::Shared);
+    }
+    visit(Track::All(lane));
+    match (&record.what, link) {
+        (_, Link::Send { kind, .. }) => {
+            visit(Track::Sends(lane));
+            visit(Track::Outbound(lane, kind));
+        }
+        (What::Timer(_), _) => visit(Track::Timers(lane)),
+        (What::Violation(_), _) => {
+            visit(Track::Turns(lane));
+            visit(Track::Shared);
+        }
+        (What::Act(action), _) => match **action {
+            Action::Crash | Action::Recover | Action::Reboot | Action::Join | Action::Leave => {
+                visit(Track::Turns(lane));
+            }
+            // Nearly every lane begins so, which tells the reader nothing.
+            Action::Activate(..) if record.time == Time(0) => {}
+            _ => visit(Track::Events(lane)),
+        },
+        (What::Clock { .. } | What::Warning(_), _) => visit(Track::Events(lane)),
+        _ => {}
+    }
+}

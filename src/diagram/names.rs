@@ -1,0 +1,123 @@
+//! Short names for payloads and statuses.
+
+use std::fmt::{self, Write};
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+use unicode_width::UnicodeWidthChar;
+
+use crate::lanes::Message;
+use crate::text::printable;
+
+const MAX_NAMES: usize = 48;
+const MAX_WORD: usize = 32;
+
+/// Numbers words in the order in which they first appear. Too many become `other`.
+#[derive(Default)]
+pub(super) struct Names {
+    known: IndexSet<Box<str>, FxBuildHasher>,
+    scratch: String,
+}
+
+impl Names {
+    pub fn iter(&self) -> impl Iterator<Item = &str> {
+        self.known.iter().map(|name| &**name)
+    }
+
+    pub fn get(&self, number: u8) -> &str {
+        &self.known[usize::from(number)]
+    }
+
+    /// The number of the word that `text` begins with or, if it has none, of `fallback`.
+    pub fn number(&mut self, text: fmt::Arguments, fallback: &str) -> u8 {
+        let word = leading_word(text, &mut self.scratch).unwrap_or(fallback);
+        let number = self.known.get_index_of(word).unwrap_or_else(|| {
+            let name = if self.known.len() < MAX_NAMES { word } else { "other" };
+            self.known.insert_full(name.into()).0
+        });
+        number as u8
+    }
+}
+
+/// The word that `text` begins with, after any quote or bracket. The rest is never formatted.
+fn leading_word<'a>(text: fmt::Arguments, word: &'a mut String) -> Option<&'a str> {
+    word.clear();
+    take_while(text, |c| {
+        let belongs = c.is_alphabetic() || (!word.is_empty() && matches!(c, '0'..='9' | '_' | '-'));
+        if belongs {
+            word.push(c);
+        }
+        (belongs && word.len() < MAX_WORD) || (word.is_empty() && "\"'({[ ".contains(c))
+    });
+    (!word.is_empty()).then_some(word)
+}
+
+/// Formats `text` only for as long as `take` wants more.
+fn take_while(text: fmt::Arguments, take: impl FnMut(char) -> bool) {
+    struct Sink<F>(F);
+
+    impl<F: FnMut(char) -> bool> Write for Sink<F> {
+        fn write_str(&mut self, text: &str) -> fmt::Result {
+            text.chars().all(&mut self.0).then_some(()).ok_or(fmt::Error)
+        }
+    }
+
+    // The error only says that the sink had enough.
+    let _ = Sink(take).write_fmt(text);
+}
+
+/// `text` made printable and, if it is wider than `width`, cut to end in `..`.
+pub(crate) fn shorten(text: fmt::Arguments, width: usize) -> String {
+    let mut start = String::new();
+    take_while(text, |c| {
+        start.push(c);
+        start.len() <= 4 * width
+    });
+    let (mut short, mut used, mut fits) = (String::new(), 0, 0);
+    for c in printable(&start).chars() {
+        used += c.width().unwrap_or(0);
+        if used > width {
+            short.truncate(fits);
+            return short + &".."[..width.min(2)];
+        }
+        short.push(c);
+        if used + 2 <= width {
+            fits = short.len();
+        }
+    }
+    short
+}
+
+/// A payload as a label of at most `width` columns: `Vote { yes: true }` becomes `Vote(yes: true)`.
+pub(crate) fn brief(message: &Message, width: usize) -> String {
+    let text = shorten(format_args!("{:?}", message.payload), width + 16);
+    let is_plain_struct = text.contains(" { ") && !text.contains('"');
+    let text = if is_plain_struct { text.replace(" { ", "(").replace(" }", ")") } else { text };
+    shorten(format_args!("{}", if text == "()" { &*message.protocol } else { &text }), width)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_kind_is_the_leading_word() {
+        let mut names = Names::default();
+        for text in ["Vote { yes: true }", "Vote(1)", "\"pre-vote 3\"", "17", "()", "(Ack2, 1)"] {
+            names.number(format_args!("{text}"), "relay");
+        }
+        assert!(names.iter().eq(["Vote", "pre-vote", "relay", "Ack2"]));
+        for number in 0..1000 {
+            names.number(format_args!("m{number}"), "relay");
+        }
+        assert_eq!(names.iter().count(), MAX_NAMES + 1);
+    }
+
+    #[test]
+    fn long_text_is_cut_by_its_width() {
+        assert_eq!(shorten(format_args!("leader"), 6), "leader");
+        assert_eq!(shorten(format_args!("follower"), 6), "foll..");
+        assert_eq!(shorten(format_args!("領導者領導者"), 7), "領導..");
+        assert_eq!(shorten(format_args!("a\nb"), 9), "a\\nb");
+    }
+}

@@ -1,0 +1,239 @@
+//! How each lane and the network stood at any cursor.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::history::{NO_LANE, Note};
+use super::names::Names;
+use super::{Cursor, History};
+use crate::lanes::{Action, Clock, Clocks, Life, Millis, Pid, Record, Setup, Time, Vector, What};
+
+/// A process at one cursor.
+#[derive(Clone, Debug)]
+pub struct LaneState {
+    /// Its id, clocks and status.
+    pub clocks: Clocks,
+    /// Whether it is up.
+    pub life: Life,
+    /// The drift of its local clock.
+    pub variance: f64,
+}
+
+/// Where a record lies, in each way of counting. It outlives the record.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Moment {
+    /// How many records had happened, this one included.
+    pub records: u64,
+    pub time: Time,
+    pub slot: u64,
+}
+
+/// A time in which a lane's life, status and clock rate stay the same.
+#[derive(Clone)]
+pub(super) struct Stage {
+    pub since: Moment,
+    pub clock: Clock,
+    pub life: Life,
+    pub status: Option<Rc<str>>,
+    /// The same for all statuses that begin with the same word.
+    pub tint: u8,
+}
+
+/// A partition, for as long as it lasts.
+pub(super) struct Split {
+    pub since: Moment,
+    pub until: Option<Moment>,
+    /// The named processes, ascending, each with its group.
+    groups: Vec<(Pid, u32)>,
+}
+
+impl Split {
+    pub fn parts(&self, one: Pid, other: Pid) -> bool {
+        let group = |pid| {
+            let place = self.groups.binary_search_by_key(&pid, |(pid, _)| *pid);
+            place.ok().map(|place| self.groups[place].1)
+        };
+        group(one) != group(other)
+    }
+}
+
+pub(super) struct States {
+    /// Each lane's changes, from the last that is forgotten.
+    stages: FxHashMap<u32, VecDeque<Stage>>,
+    /// Each lane's logical clocks at its last forgotten record.
+    forgotten: Vec<(u64, Option<Vector>)>,
+    splits: VecDeque<Split>,
+    all_join: bool,
+    joiners: FxHashSet<Pid>,
+    tints: Names,
+}
+
+impl States {
+    pub fn new(setup: &Setup) -> Self {
+        let joins = setup.scenario().events.iter().filter(|event| event.action == Action::Join);
+        Self {
+            stages: FxHashMap::default(),
+            forgotten: Vec::new(),
+            splits: VecDeque::new(),
+            all_join: joins.clone().any(|event| event.on.is_empty()),
+            joiners: joins.flat_map(|event| event.on.iter().copied()).collect(),
+            tints: Names::default(),
+        }
+    }
+
+    pub fn note(&mut self, setup: &Setup, index: u64, note: Note, record: &Record) {
+        let since = Moment { records: index + 1, time: record.time, slot: note.slot };
+        let Some(clocks) = &record.clocks else { return self.note_network(since, &record.what) };
+        let life = match &record.what {
+            What::Act(action) => match **action {
+                Action::Crash => Some(Life::Crashed),
+                Action::Recover | Action::Reboot | Action::Join => Some(Life::Up),
+                Action::Leave => Some(Life::Left),
+                _ => return,
+            },
+            What::Status | What::Clock { .. } => None,
+            _ => return,
+        };
+        let mut stage = self.stage(setup, note.lane as usize, index);
+        if let What::Clock { was, variance } = record.what {
+            // Setting a clock drops its fraction of a millisecond; changing its rate does not.
+            if clocks.local != was || variance == stage.clock.variance() {
+                stage.clock.set(record.time, clocks.local);
+            }
+            stage.clock.set_variance(record.time, variance);
+        }
+        let status = clocks.status.clone();
+        let tint = status.as_ref().map_or(0, |text| self.tints.number(format_args!("{text}"), ""));
+        let stage = Stage { since, life: life.unwrap_or(stage.life), status, tint, ..stage };
+        self.stages.entry(note.lane).or_insert_with(|| VecDeque::with_capacity(1)).push_back(stage);
+    }
+
+    fn note_network(&mut self, now: Moment, what: &What) {
+        let action = match what {
+            What::Act(action) => action,
+            What::Calm => &Action::Heal,
+            _ => return,
+        };
+        if let Action::Partition(groups) = action {
+            let numbered = groups.iter().zip(0..);
+            let members = numbered.flat_map(|(pids, group)| pids.iter().map(move |pid| (*pid, group)));
+            let mut groups: Vec<_> = members.collect();
+            groups.sort_unstable();
+            self.splits.push_back(Split { since: now, until: None, groups });
+        } else if *action == Action::Heal {
+            let open = self.splits.iter_mut().rev().take_while(|split| split.until.is_none());
+            open.for_each(|split| split.until = Some(now));
+        }
+    }
+
+    pub fn forget(&mut self, setup: &Setup, index: u64, note: Note, record: Record) {
+        let is_past = |moment: Moment| moment.records <= index + 1;
+        if note.lane == NO_LANE {
+            while self.splits.front().is_some_and(|split| split.until.is_some_and(is_past)) {
+                self.splits.pop_front();
+            }
+        }
+        let Some(clocks) = record.clocks else { return };
+        self.forgotten.resize(setup.pids().len(), (0, None));
+        self.forgotten[note.lane as usize] = (clocks.lamport, clocks.vector);
+        if let Some(stages) = self.stages.get_mut(&note.lane)
+            && stages.get(1).is_some_and(|next| is_past(next.since))
+        {
+            stages.pop_front();
+        }
+    }
+
+    /// The stage that a lane is in once so many `records` have happened.
+    pub fn stage(&self, setup: &Setup, lane: usize, records: u64) -> Stage {
+        let latest = self.stages.get(&(lane as u32)).and_then(|stages| {
+            stages.get(stages.partition_point(|stage| stage.since.records <= records).checked_sub(1)?)
+        });
+        latest.cloned().unwrap_or_else(|| {
+            let settings = setup.process_settings(lane);
+            let joins = self.all_join || self.joiners.contains(&setup.pids()[lane]);
+            Stage {
+                since: Moment::default(),
+                clock: Clock::new(settings.first_local_time, settings.variance),
+                life: if joins { Life::Absent } else { Life::Up },
+                status: None,
+                tint: 0,
+            }
+        })
+    }
+
+    /// The stages that a lane enters by the records `indices`. Of more than `most`, every nth.
+    pub fn changes(&self, lane: usize, indices: Range<u64>, most: usize) -> Vec<&Stage> {
+        let Some(stages) = self.stages.get(&(lane as u32)) else { return Vec::new() };
+        let rank = |records| stages.partition_point(|stage| stage.since.records <= records);
+        let places = rank(indices.start)..rank(indices.end);
+        // A power of two, so that the choice stays the same from frame to frame.
+        let stride = places.len().div_ceil(most.max(1)).next_power_of_two();
+        let last = places.clone().next_back().filter(|last| !(last - places.start).is_multiple_of(stride));
+        places.step_by(stride).chain(last).map(|place| &stages[place]).collect()
+    }
+
+    /// At most about `most` of the partitions that stand during the records `indices`.
+    pub fn splits(&self, indices: Range<u64>, most: usize) -> impl Iterator<Item = &Split> {
+        let is_over = |split: &Split| split.until.is_some_and(|end| end.records <= indices.start);
+        let first = self.splits.partition_point(is_over);
+        let end = self.splits.partition_point(|split| split.since.records <= indices.end);
+        let stride = (first..end).len().div_ceil(most.max(1)).next_power_of_two();
+        (first..end).step_by(stride).map(|place| &self.splits[place])
+    }
+}
+
+impl History {
+    /// How a lane stands at `cursor`.
+    ///
+    /// # Panics
+    /// If the scenario has no such lane.
+    pub fn lane_at(&self, lane: usize, cursor: Cursor) -> LaneState {
+        let setup = self.setup();
+        let stage = self.states.stage(setup, lane, cursor.records);
+        let latest = self.previous_on_lane(lane, cursor.records);
+        let (lamport, vector) = match latest.and_then(|index| self.records[index].clocks.as_ref()) {
+            Some(clocks) => (clocks.lamport, clocks.vector.clone()),
+            None => self.states.forgotten.get(lane).cloned().unwrap_or_default(),
+        };
+        let zeros = || setup.settings().vector_time.then(|| vec![0; setup.pids().len()].into());
+        let clocks = Clocks {
+            pid: setup.pids()[lane],
+            local: stage.clock.read(cursor.time.max(stage.since.time)),
+            lamport,
+            vector: vector.or_else(zeros),
+            status: stage.status,
+        };
+        LaneState { clocks, life: stage.life, variance: stage.clock.variance() }
+    }
+
+    /// How far a lane's clock is ahead of global time during `times`, as the corners of a line.
+    ///
+    /// Where the clock is set, two corners have the same time. Nothing after `cursor` is included,
+    /// and of more than `most` changes only every nth.
+    pub fn clock_errors(
+        &self,
+        lane: usize,
+        times: Range<Time>,
+        cursor: Cursor,
+        most: usize,
+    ) -> Vec<(Time, Millis)> {
+        let (start, end) = (times.start.max(self.kept_since()), times.end.min(cursor.time));
+        if end < start {
+            return Vec::new();
+        }
+        let indices = self.index_at(start)..self.index_at(end + 1).min(cursor.records);
+        let error = |clock: &Clock, time: Time| (time, clock.read(time).0 - time.0);
+        let mut clock = self.states.stage(self.setup(), lane, indices.start).clock;
+        let mut corners = vec![error(&clock, start)];
+        for stage in self.states.changes(lane, indices, most) {
+            corners.extend([error(&clock, stage.since.time), error(&stage.clock, stage.since.time)]);
+            clock = stage.clock;
+        }
+        corners.push(error(&clock, end));
+        corners.dedup();
+        corners
+    }
+}

@@ -1,0 +1,218 @@
+//! Which part of a history is shown, and how.
+
+use std::collections::BTreeSet;
+
+use super::states::Moment;
+use super::widget::lanes_that_fit;
+use super::{Cursor, History};
+use crate::lanes::{FlightId, Time};
+
+const MIN_SPAN: i64 = 5;
+
+/// How many events are in sight on switching to [`Spacing::Order`].
+const ORDER_SPAN: i64 = 24;
+
+/// What the horizontal axis counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Spacing {
+    /// Milliseconds of global time.
+    #[default]
+    Time,
+    /// Events, each with the same room, so that bursts can be read. A cause is left of its effect.
+    Order,
+}
+
+/// Which logical time is written at each event.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Stamps {
+    /// None.
+    #[default]
+    Off,
+    /// Lamport time.
+    Lamport,
+    /// Vector time, or Lamport time in a run that keeps none.
+    Vector,
+}
+
+/// The stretch of the axis that fills the width, in the units of its [`Spacing`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Window {
+    /// At the left edge.
+    pub start: i64,
+    /// At the right edge.
+    pub end: i64,
+}
+
+impl Window {
+    /// Its length, at least 1.
+    pub fn span(self) -> i64 {
+        self.end.saturating_sub(self.start).max(1)
+    }
+}
+
+/// Everything that decides what a diagram shows, apart from its size and its look.
+#[derive(Clone, Debug, PartialEq)]
+pub struct View {
+    /// What is in sight.
+    pub window: Window,
+    /// What the window counts. Change it with [`set_spacing`](Self::set_spacing).
+    pub spacing: Spacing,
+    /// Now. Nothing after it is drawn.
+    pub cursor: Cursor,
+    /// The topmost lane, if not all fit.
+    pub first_lane: usize,
+    /// The logical time at each event.
+    pub stamps: Stamps,
+    /// Whether payloads are written beside their arrows, where there is room.
+    pub labels: bool,
+    /// The [kinds](History::kinds) of message that are left out.
+    pub hidden: BTreeSet<String>,
+    /// The selected lane.
+    pub lane: Option<usize>,
+    /// The selected record. If it is about a message, that lights up too.
+    pub record: Option<u64>,
+    /// The selected copy of a message.
+    pub flight: Option<FlightId>,
+    /// Whether the lanes show the causal past and future of the selected record.
+    pub causality: bool,
+}
+
+impl View {
+    /// The whole run, at time zero.
+    pub fn new(history: &History) -> Self {
+        Self {
+            window: Window { start: 0, end: history.setup().settings().end().0 },
+            spacing: Spacing::Time,
+            cursor: Cursor::default(),
+            first_lane: 0,
+            stamps: Stamps::Off,
+            labels: true,
+            hidden: BTreeSet::new(),
+            lane: None,
+            record: None,
+            flight: None,
+            causality: false,
+        }
+    }
+
+    /// Brings the whole run into sight.
+    pub fn fit(&mut self, history: &History) {
+        self.window = Window { start: 0, end: self.extent(history) };
+    }
+
+    /// Magnifies by `factor`, about the cursor if that is in sight. Below 1 it zooms out.
+    pub fn zoom(&mut self, history: &History, factor: f64) {
+        let Window { start, end } = self.window;
+        let now = self.now(history);
+        let pivot = if (start..=end).contains(&(now as i64)) { now } else { start.midpoint(end) as f64 };
+        let old = self.window.span() as f64;
+        let span = ((old / factor).round() as i64).max(MIN_SPAN).min(self.extent(history));
+        let start = pivot - (pivot - start as f64) * span as f64 / old;
+        self.place(history, start.round() as i64, span);
+    }
+
+    /// Moves the window to the right by a `fraction` of its width; to the left if negative.
+    pub fn pan(&mut self, history: &History, fraction: f64) {
+        let span = self.window.span();
+        let shift = (fraction.abs() * span as f64).ceil().copysign(fraction) as i64;
+        self.place(history, self.window.start.saturating_add(shift), span);
+    }
+
+    /// Keeps the cursor in sight. It turns pages, since a creeping window would redraw every frame.
+    pub fn follow(&mut self, history: &History) {
+        self.bring_into_sight(history, self.now(history) as i64);
+    }
+
+    /// Brings a record into sight, if it is kept.
+    pub fn reveal(&mut self, history: &History, record: u64) {
+        if history.indices().contains(&record) {
+            self.bring_into_sight(history, self.spacing.of(history.moment(record)) as i64);
+        }
+    }
+
+    /// Scrolls as little as it takes to show `lane` in a diagram that is `height` rows high.
+    pub fn reveal_lane(&mut self, history: &History, lane: usize, height: u16) {
+        let (lanes, shown) = (history.setup().pids().len(), lanes_that_fit(height, self.stamps));
+        let first = self.first_lane.clamp((lane + 1).saturating_sub(shown), lane);
+        self.first_lane = first.min(lanes.saturating_sub(shown));
+    }
+
+    /// Changes what the axis counts, keeping the cursor in sight.
+    pub fn set_spacing(&mut self, history: &History, spacing: Spacing) {
+        if std::mem::replace(&mut self.spacing, spacing) == spacing {
+            return;
+        }
+        match spacing {
+            Spacing::Time => self.fit(history),
+            Spacing::Order => {
+                self.place(history, self.now(history) as i64 - ORDER_SPAN * 3 / 4, ORDER_SPAN);
+            }
+        }
+    }
+
+    /// The cursor, with no more records than the history has by its time.
+    pub(super) fn cursor_in(&self, history: &History) -> Cursor {
+        let records = self.cursor.records.min(history.index_at(self.cursor.time + 1));
+        Cursor { records: records.max(history.indices().start), ..self.cursor }
+    }
+
+    /// The cursor's place on the axis.
+    pub(super) fn now(&self, history: &History) -> f64 {
+        let Cursor { time, records } = self.cursor_in(history);
+        match (self.spacing, history.records(0..records).next_back()) {
+            (Spacing::Time, _) => time.0 as f64,
+            (Spacing::Order, None) => 0.0,
+            (Spacing::Order, Some((index, last))) => {
+                history.notes[index].slot as f64 + if last.time < time { 0.5 } else { 0.0 }
+            }
+        }
+    }
+
+    fn extent(&self, history: &History) -> i64 {
+        match self.spacing {
+            Spacing::Time => history.setup().settings().end().0,
+            Spacing::Order => (history.slots() as i64 + 2).max(ORDER_SPAN),
+        }
+    }
+
+    fn bring_into_sight(&mut self, history: &History, position: i64) {
+        let span = self.window.span();
+        if position < self.window.start {
+            self.place(history, position - span * 3 / 4, span);
+        } else if position >= self.window.end {
+            self.place(history, position - span / 4, span);
+        }
+    }
+
+    fn place(&mut self, history: &History, start: i64, span: i64) {
+        // More events may come, but never more time.
+        let room = if self.spacing == Spacing::Order { span * 3 / 4 } else { 0 };
+        let start = start.min(self.extent(history) + room - span).max(0);
+        self.window = Window { start, end: start + span };
+    }
+}
+
+impl Spacing {
+    /// The place of a moment on the axis.
+    pub(super) fn of(self, moment: Moment) -> f64 {
+        match self {
+            Self::Time => moment.time.0 as f64,
+            Self::Order => moment.slot as f64,
+        }
+    }
+
+    /// The first record at or after a place on the axis.
+    pub(super) fn index_at(self, history: &History, position: f64) -> u64 {
+        match self {
+            Self::Time => history.index_at(Time(position.ceil() as i64)),
+            Self::Order => history.notes.find(|note| (note.slot as f64) < position),
+        }
+    }
+}
+
+impl History {
+    /// Where a kept record lies.
+    pub(super) fn moment(&self, index: u64) -> Moment {
+        Moment { records: index + 1, time: self.records[index].time, slot: self.notes[index].slot }
+    }
+}

@@ -83,7 +83,8 @@ impl<'a> Canvas<'a> {
     /// The dots do not depend on `reach`, so a line that grows changes only at its tip.
     pub fn line(&mut self, from: Point, aim: Point, reach: f64, style: Style, is_heavy: bool) {
         let (across, down) = (aim.x - from.x, aim.y - from.y);
-        let (per_column, per_row) = if self.glyphs == Glyphs::Braille { (2.0, 4.0) } else { (1.0, 1.0) };
+        let (per_column, per_row) =
+            if self.glyphs == Glyphs::Braille { (2.0, 4.0) } else { (1.0, 1.0) };
         let is_steep = match self.glyphs {
             Glyphs::Braille => down.abs() * per_row > across.abs() * per_column,
             Glyphs::Ascii => down.abs() * 1.6 > across.abs(),
@@ -96,7 +97,11 @@ impl<'a> Canvas<'a> {
         let first = (start.min(tip) * density - 0.5).ceil().max(0.0) as i32;
         let last = (start.max(tip) * density - 0.5).min(f64::from(size) * density).floor() as i32;
         for step in first..=last {
-            let share = if length == 0.0 { 0.0 } else { ((f64::from(step) + 0.5) / density - start) / length };
+            let share = if length == 0.0 {
+                0.0
+            } else {
+                ((f64::from(step) + 0.5) / density - start) / length
+            };
             let (x, y) = (from.x + across * share, from.y + down * share);
             if self.glyphs == Glyphs::Ascii {
                 let stroke = if is_heavy { '#' } else { stroke(across, down, is_steep, y) };

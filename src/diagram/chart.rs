@@ -44,7 +44,8 @@ struct Scale {
 impl Scale {
     fn new(series: &[Series], rows: u16) -> Self {
         let errors = series.iter().flat_map(|series| &series.corners).map(|(_, error)| *error);
-        let (low, high) = errors.fold((0, 0), |(low, high), error| (error.min(low), error.max(high)));
+        let (low, high) =
+            errors.fold((0, 0), |(low, high), error| (error.min(low), error.max(high)));
         // Round limits change seldom, and so does the picture.
         let mut steps = (1..18).flat_map(|power| [1, 2, 5].map(|digit| digit * 10_u64.pow(power)));
         let step = steps.find(|step| step * 4 >= high.abs_diff(low)).unwrap_or(1);
@@ -77,7 +78,8 @@ impl Widget for ClockChart<'_> {
 
         let levels = [0, scale.high, scale.low].map(|error| (error, signed(error)));
         let left = levels.iter().fold(7, |width, (_, label)| label.len().max(width)) as u16 + 1;
-        let name = series.last().map_or(0, |last| history.setup().pids()[last.lane].to_string().len());
+        let name =
+            series.last().map_or(0, |last| history.setup().pids()[last.lane].to_string().len());
         let width = area.width.saturating_sub(2 * left + name as u16 + 2);
         if width == 0 {
             return;
@@ -85,7 +87,13 @@ impl Widget for ClockChart<'_> {
         let mut canvas = Canvas::new(buffer, area, look.glyphs);
         for (error, label) in levels {
             let x = i32::from(left) - 1 - label.len() as i32;
-            canvas.write(x, cell(scale.y(error)), &label, look.ink(look.palette.process), Layer::Line);
+            canvas.write(
+                x,
+                cell(scale.y(error)),
+                &label,
+                look.ink(look.palette.process),
+                Layer::Line,
+            );
         }
         self.names(&mut canvas, i32::from(left + width) + 1, &series, &scale);
 
@@ -100,8 +108,11 @@ impl ClockChart<'_> {
         let lanes = self.history.setup().pids().len();
         let shown = lanes.min(MAX_CLOCKS).min(usize::from(area.height) - 1);
         let first = view.first_lane.min(lanes - shown);
-        let (times, cursor) = (Time(view.window.start)..Time(view.window.end), view.cursor_in(self.history));
-        let corners = |lane| self.history.clock_errors(lane, times.clone(), cursor, 2 * usize::from(area.width));
+        let (times, cursor) =
+            (Time(view.window.start)..Time(view.window.end), view.cursor_in(self.history));
+        let corners = |lane| {
+            self.history.clock_errors(lane, times.clone(), cursor, 2 * usize::from(area.width))
+        };
         (first..first + shown).map(|lane| Series { lane, corners: corners(lane) }).collect()
     }
 
@@ -135,17 +146,23 @@ impl ClockChart<'_> {
             canvas.put(x, cell(scale.y(0)), (look.pick('─', '='), faint), Layer::Backdrop);
         }
         canvas.column(cell(frame.now), rows, (look.pick('│', '|'), look.ink(look.palette.now)));
-        let point = |(time, error): &(Time, Millis)| Point { x: frame.x(time.0 as f64), y: scale.y(*error) };
+        let point = |(time, error): &(Time, Millis)| Point {
+            x: frame.x(time.0 as f64),
+            y: scale.y(*error),
+        };
         for Series { lane, corners } in series {
             for (from, to) in corners.iter().map(point).tuple_windows() {
                 canvas.line(from, to, 1.0, self.style(*lane), false);
             }
         }
         // Without colours, only a name on each line tells which is which.
-        for (place, Series { lane, corners }) in series.iter().enumerate().filter(|_| !look.colour) {
+        for (place, Series { lane, corners }) in series.iter().enumerate().filter(|_| !look.colour)
+        {
             let x = f64::from(canvas.width()) * (place + 1) as f64 / (series.len() + 1) as f64;
             let mut pieces = corners.iter().map(point).tuple_windows();
-            if let Some((from, to)) = pieces.find(|(from, to): &(Point, Point)| from.x <= x && x < to.x) {
+            if let Some((from, to)) =
+                pieces.find(|(from, to): &(Point, Point)| from.x <= x && x < to.x)
+            {
                 let y = from.y + (to.y - from.y) * (x - from.x) / (to.x - from.x);
                 let name = self.history.setup().pids()[*lane].to_string();
                 canvas.write(cell(x), cell(y), &name, self.style(*lane), Layer::Line);

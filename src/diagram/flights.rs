@@ -6,7 +6,9 @@ use std::ops::Range;
 use super::history::Link;
 use super::index::{Ring, Track};
 use super::{Cursor, History};
-use crate::lanes::{Course, Flight, FlightId, Loss, Message, MessageId, Millis, Record, Time, What};
+use crate::lanes::{
+    Course, Flight, FlightId, Loss, Message, MessageId, Millis, Record, Time, What,
+};
 
 /// How many messages [`History::in_flight`] looks at.
 const MAX_SEARCHED: usize = 100_000;
@@ -44,6 +46,17 @@ struct Leg {
     /// How many records after its sending it ended. 0 until it has.
     end: u32,
     course: Course,
+}
+
+impl Leg {
+    fn has_ended(&self, send: u64, cursor: Cursor) -> bool {
+        let end = send + u64::from(self.end);
+        match self.course {
+            // It left no record, and `end` is the next one to come.
+            Course::Vanished => (end, self.due) < (cursor.records, cursor.time),
+            _ => self.end > 0 && end < cursor.records,
+        }
+    }
 }
 
 /// A send record, a receiving lane and a copy.
@@ -119,7 +132,8 @@ impl History {
     pub fn in_flight(&self, cursor: Cursor, most: usize) -> Vec<FlightState> {
         let longest = self.flights.longest.iter().copied().max().unwrap_or(0);
         let recent = self.index_at(cursor.time + -longest)..cursor.records.min(self.indices().end);
-        let sends = recent.rev().filter(|index| matches!(self.notes[*index].link, Link::Send { .. }));
+        let sends =
+            recent.rev().filter(|index| matches!(self.notes[*index].link, Link::Send { .. }));
         let everyone = 0..self.setup().pids().len();
         sends
             .take(MAX_SEARCHED)
@@ -157,7 +171,9 @@ impl History {
     pub(super) fn flight_ended_by(&self, index: u64) -> Option<FlightState> {
         let record = self.get(index)?;
         let (message, copy, due, fate) = match &record.what {
-            What::Receive { message, copy, .. } => (message, copy, record.time, Fate::Arrived(index)),
+            What::Receive { message, copy, .. } => {
+                (message, copy, record.time, Fate::Arrived(index))
+            }
             What::Lose { message, copy, due, cause } => {
                 (message, copy, *due, Fate::Lost(index, *cause))
             }
@@ -168,15 +184,13 @@ impl History {
     }
 
     fn fate(&self, send: u64, leg: Leg, cursor: Cursor) -> Fate {
-        let end = send + u64::from(leg.end);
-        match leg.course {
-            Course::Vanished if (end, leg.due) <= (cursor.records, cursor.time) => Fate::Irrelevant,
-            Course::Vanished => Fate::InFlight,
-            _ if leg.end > 0 && end < cursor.records => {
-                self.flight_ended_by(end).map_or(Fate::InFlight, |flight| flight.fate)
+        match (leg.course, leg.has_ended(send, cursor)) {
+            (Course::Vanished, true) | (Course::Hidden, false) => Fate::Irrelevant,
+            (_, false) => Fate::InFlight,
+            (_, true) => {
+                let ended = self.flight_ended_by(send + u64::from(leg.end));
+                ended.map_or(Fate::InFlight, |flight| flight.fate)
             }
-            Course::Hidden => Fate::Irrelevant,
-            Course::Shown => Fate::InFlight,
         }
     }
 
@@ -214,7 +228,9 @@ impl History {
                 let first_leg = self.flights.legs.indices().end as u32;
                 return Link::Send { kind: self.kind_number(message), first_leg, legs: 0 };
             }
-            What::Receive { message, copy, .. } | What::Lose { message, copy, .. } => (message, copy),
+            What::Receive { message, copy, .. } | What::Lose { message, copy, .. } => {
+                (message, copy)
+            }
             _ => return Link::None,
         };
         let sent = self.send_of(message.envelope.id).map(|send| (send, self.notes[send].link));
@@ -236,14 +252,48 @@ impl History {
     pub(super) fn forget_flights(&mut self, send: u64, link: Link) {
         let Link::Send { kind, legs, .. } = link else { return };
         for leg in (0..legs).filter_map(|_| self.flights.legs.pop()) {
-            self.tracks.forget(Track::Inbound(leg.to, kind), send);
+            self.tracks.remove(Track::Inbound(leg.to, kind), send);
         }
         while let Some(news) = self.flights.news.first_entry().filter(|news| news.key().0 == send) {
             news.remove();
         }
     }
 
+    pub(super) fn take_back_legs(&mut self, send: u64, link: Link) {
+        let Link::Send { kind, legs, .. } = link else { return };
+        for leg in (0..legs).filter_map(|_| self.flights.legs.pop_back()) {
+            self.tracks.remove(Track::Inbound(leg.to, kind), send);
+        }
+    }
+
+    /// Takes back all that became known about flights after `cursor`.
+    pub(super) fn reopen_flights(&mut self, cursor: Cursor) {
+        let Flights { legs, news, .. } = &mut self.flights;
+        let reopen = |send, leg: &mut Leg| {
+            if leg.end > 0 && !leg.has_ended(send, cursor) {
+                let course =
+                    if leg.course == Course::Vanished { Course::Shown } else { leg.course };
+                *leg = Leg { end: 0, course, ..*leg };
+            }
+        };
+        for send in self.notes.indices() {
+            if let Link::Send { first_leg, legs: count, .. } = self.notes[send].link {
+                let first = legs.widen(first_leg);
+                (first..first + u64::from(count)).for_each(|place| reopen(send, &mut legs[place]));
+            }
+        }
+        news.retain(|(send, ..), news| {
+            news.retain(|(since, _)| *since <= cursor.records);
+            news.iter_mut().for_each(|(_, leg)| reopen(*send, leg));
+            !news.is_empty()
+        });
+    }
+
     fn kind_number(&mut self, message: &Message) -> u8 {
-        self.kinds.number(format_args!("{:?}", message.payload), &message.protocol)
+        self.kinds.number(
+            self.indices().end,
+            format_args!("{:?}", message.payload),
+            &message.protocol,
+        )
     }
 }

@@ -54,11 +54,23 @@ pub(super) const NO_LANE: u32 = u32::MAX;
 #[derive(Clone, Copy)]
 pub(super) enum Link {
     None,
-    Send { kind: u8, first_leg: u32, legs: u32 },
-    Receive { kind: u8, back: u32 },
-    Lose { kind: u8, back: u32 },
+    Send {
+        kind: u8,
+        first_leg: u32,
+        legs: u32,
+    },
+    Receive {
+        kind: u8,
+        back: u32,
+    },
+    Lose {
+        kind: u8,
+        back: u32,
+    },
     /// The end of a flight whose sending was forgotten before it.
-    Orphan { kind: u8 },
+    Orphan {
+        kind: u8,
+    },
 }
 
 impl History {
@@ -86,6 +98,31 @@ impl History {
             Entry::Flight(flight) => self.push_flight(&flight),
         }
         self.make_room();
+    }
+
+    /// Takes back every entry from the millisecond `time` on, for the run to take another course.
+    ///
+    /// Returns the time from which entries are to be pushed again: `time` itself, or zero if the
+    /// history does not reach back so far and has been emptied.
+    pub fn truncate(&mut self, time: Time) -> Time {
+        let cursor = self.cursor_at(time);
+        if cursor.records == self.indices().start {
+            let was_whole = cursor.records == 0;
+            *self = Self { max_bytes: self.max_bytes, ..Self::new(&self.setup) };
+            return if was_whole { time } else { Time(0) };
+        }
+        for index in (cursor.records..self.indices().end).rev() {
+            let last = self.records.pop_back().zip(self.notes.pop_back());
+            let Some((record, note)) = last else { break };
+            tracks_of(&record, note, |track| self.tracks.remove(track, index));
+            self.take_back_legs(index, note.link);
+            self.record_bytes -= self.weigh(&record, note);
+        }
+        self.slots = self.notes[cursor.records - 1].slot;
+        self.reopen_flights(cursor);
+        self.states.truncate(cursor.records);
+        self.kinds.truncate(cursor.records);
+        time
     }
 
     /// Changes how much is kept.
@@ -221,7 +258,7 @@ impl History {
                 return;
             }
             let (Some(record), Some(note)) = (self.records.pop(), self.notes.pop()) else { return };
-            tracks_of(&record, note, |track| self.tracks.forget(track, start));
+            tracks_of(&record, note, |track| self.tracks.remove(track, start));
             self.forget_flights(start, note.link);
             self.record_bytes -= self.weigh(&record, note);
             self.kept_since = record.time + 1;

@@ -40,6 +40,10 @@ impl<T> Ring<T> {
         self.items.pop_front().inspect(|_| self.first += 1)
     }
 
+    pub fn pop_back(&mut self) -> Option<T> {
+        self.items.pop_back()
+    }
+
     /// The number of the first item that is not `before`.
     pub fn find(&self, before: impl FnMut(&T) -> bool) -> u64 {
         self.first + self.items.partition_point(before) as u64
@@ -103,16 +107,18 @@ impl Tracks {
         }
     }
 
-    /// Removes `index`, if it is the track's first.
-    pub fn forget(&mut self, track: Track, index: u64) {
-        if let Entry::Occupied(mut list) = self.lists.entry(track)
-            && list.get().front() == Some(&(index as u32))
-        {
-            list.get_mut().pop_front();
-            self.entries -= 1;
-            if list.get().is_empty() {
-                list.remove();
-            }
+    /// Removes `index`, if it is the track's first or last.
+    pub fn remove(&mut self, track: Track, index: u64) {
+        let Entry::Occupied(mut entry) = self.lists.entry(track) else { return };
+        let (list, low) = (entry.get_mut(), Some(&(index as u32)));
+        let removed = match (list.front() == low, list.back() == low) {
+            (true, _) => list.pop_front(),
+            (_, true) => list.pop_back(),
+            _ => None,
+        };
+        self.entries -= usize::from(removed.is_some());
+        if list.is_empty() {
+            entry.remove();
         }
     }
 

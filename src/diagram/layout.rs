@@ -214,7 +214,9 @@ impl<'a> Frame<'a> {
             state: history.lane_at(lane, self.cursor),
             tint: history.states.stage(history.setup(), lane, self.cursor.records).tint,
             stretches: self.stretches(lane),
-            marks: records.map(|index| self.mark(index, shape_of(&history.records[index]))).collect(),
+            marks: records
+                .map(|index| self.mark(index, shape_of(&history.records[index])))
+                .collect(),
             cone,
         }
     }
@@ -259,7 +261,8 @@ impl<'a> Frame<'a> {
                 Spacing::Order => {
                     let index = Spacing::Order.index_at(history, position as f64);
                     let record = history.get(index).filter(|_| index < self.cursor.records)?;
-                    (history.notes[index].slot == position as u64).then(|| record.time.to_string())?
+                    (history.notes[index].slot == position as u64)
+                        .then(|| record.time.to_string())?
                 }
             };
             Some((self.x(position as f64), label))
@@ -357,9 +360,8 @@ fn shape_of(record: &Record) -> Shape {
 }
 
 fn headline(what: &What) -> Option<(Tone, String)> {
-    let short = |text: std::fmt::Arguments| {
-        itertools::join(shorten(text, 44).split_whitespace(), " ")
-    };
+    let short =
+        |text: std::fmt::Arguments| itertools::join(shorten(text, 44).split_whitespace(), " ");
     Some(match what {
         What::Calm => (Tone::Mend, "calm".to_owned()),
         What::Violation(broken) => {

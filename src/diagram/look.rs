@@ -229,7 +229,9 @@ impl Look {
             Shape::Return => ('┣', '[', palette.sending),
             Shape::Crash => ('┫', ']', palette.crashed),
             Shape::Leave => ('■', '#', palette.stopped),
-            Shape::Violation => return ('!', self.tone(Tone::Violation).1.add_modifier(Modifier::REVERSED)),
+            Shape::Violation => {
+                return ('!', self.tone(Tone::Violation).1.add_modifier(Modifier::REVERSED));
+            }
         };
         (self.pick(braille, ascii), self.ink(colour))
     }
@@ -241,7 +243,9 @@ impl Look {
             Tone::Aside => (' ', self.ink(palette.process)),
             Tone::Mend => (self.pick('╎', ':'), self.ink(palette.sending)),
             Tone::Fault => (self.pick('╎', ':'), self.ink(palette.crashed)),
-            Tone::Violation => (self.pick('║', '!'), self.ink(palette.lost).add_modifier(Modifier::BOLD)),
+            Tone::Violation => {
+                (self.pick('║', '!'), self.ink(palette.lost).add_modifier(Modifier::BOLD))
+            }
         }
     }
 
@@ -272,6 +276,7 @@ pub fn legend(look: &Look) -> Vec<(Span<'static>, &'static str)> {
         (look.relation(Relation::Future), "causal future"),
         (look.relation(Relation::Concurrent), "concurrent"),
     ];
-    let entry = |((glyph, style), meaning): (Glyph, _)| (Span::styled(glyph.to_string(), style), meaning);
+    let entry =
+        |((glyph, style), meaning): (Glyph, _)| (Span::styled(glyph.to_string(), style), meaning);
     marks.into_iter().map(entry).collect()
 }

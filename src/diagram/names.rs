@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use indexmap::IndexSet;
+use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use unicode_width::UnicodeWidthChar;
 
@@ -15,25 +15,33 @@ const MAX_WORD: usize = 32;
 /// Numbers words in the order in which they first appear. Too many become `other`.
 #[derive(Default)]
 pub(super) struct Names {
-    known: IndexSet<Box<str>, FxBuildHasher>,
+    /// Each with the record in which it first appeared.
+    known: IndexMap<Box<str>, u64, FxBuildHasher>,
     scratch: String,
 }
 
 impl Names {
     pub fn iter(&self) -> impl Iterator<Item = &str> {
-        self.known.iter().map(|name| &**name)
+        self.known.keys().map(|name| &**name)
     }
 
     pub fn get(&self, number: u8) -> &str {
-        &self.known[usize::from(number)]
+        self.known.get_index(number.into()).map_or("", |(name, _)| name)
+    }
+
+    pub fn truncate(&mut self, records: u64) {
+        self.known.retain(|_, first| *first < records);
     }
 
     /// The number of the word that `text` begins with or, if it has none, of `fallback`.
-    pub fn number(&mut self, text: fmt::Arguments, fallback: &str) -> u8 {
+    pub fn number(&mut self, record: u64, text: fmt::Arguments, fallback: &str) -> u8 {
         let word = leading_word(text, &mut self.scratch).unwrap_or(fallback);
         let number = self.known.get_index_of(word).unwrap_or_else(|| {
             let name = if self.known.len() < MAX_NAMES { word } else { "other" };
-            self.known.insert_full(name.into()).0
+            let entry = self.known.entry(name.into());
+            let number = entry.index();
+            entry.or_insert(record);
+            number
         });
         number as u8
     }
@@ -104,11 +112,11 @@ mod tests {
     fn a_kind_is_the_leading_word() {
         let mut names = Names::default();
         for text in ["Vote { yes: true }", "Vote(1)", "\"pre-vote 3\"", "17", "()", "(Ack2, 1)"] {
-            names.number(format_args!("{text}"), "relay");
+            names.number(0, format_args!("{text}"), "relay");
         }
         assert!(names.iter().eq(["Vote", "pre-vote", "relay", "Ack2"]));
         for number in 0..1000 {
-            names.number(format_args!("m{number}"), "relay");
+            names.number(0, format_args!("m{number}"), "relay");
         }
         assert_eq!(names.iter().count(), MAX_NAMES + 1);
     }

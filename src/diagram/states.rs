@@ -106,7 +106,8 @@ impl States {
             stage.clock.set_variance(record.time, variance);
         }
         let status = clocks.status.clone();
-        let tint = status.as_ref().map_or(0, |text| self.tints.number(format_args!("{text}"), ""));
+        let tint =
+            status.as_ref().map_or(0, |text| self.tints.number(index, format_args!("{text}"), ""));
         let stage = Stage { since, life: life.unwrap_or(stage.life), status, tint, ..stage };
         self.stages.entry(note.lane).or_insert_with(|| VecDeque::with_capacity(1)).push_back(stage);
     }
@@ -119,7 +120,8 @@ impl States {
         };
         if let Action::Partition(groups) = action {
             let numbered = groups.iter().zip(0..);
-            let members = numbered.flat_map(|(pids, group)| pids.iter().map(move |pid| (*pid, group)));
+            let members =
+                numbered.flat_map(|(pids, group)| pids.iter().map(move |pid| (*pid, group)));
             let mut groups: Vec<_> = members.collect();
             groups.sort_unstable();
             self.splits.push_back(Split { since: now, until: None, groups });
@@ -146,10 +148,24 @@ impl States {
         }
     }
 
+    /// Takes back all but the first so many `records`.
+    pub fn truncate(&mut self, records: u64) {
+        for stages in self.stages.values_mut() {
+            stages.retain(|stage| stage.since.records <= records);
+        }
+        self.splits.retain_mut(|split| {
+            split.until.take_if(|until| until.records > records);
+            split.since.records <= records
+        });
+        self.tints.truncate(records);
+    }
+
     /// The stage that a lane is in once so many `records` have happened.
     pub fn stage(&self, setup: &Setup, lane: usize, records: u64) -> Stage {
         let latest = self.stages.get(&(lane as u32)).and_then(|stages| {
-            stages.get(stages.partition_point(|stage| stage.since.records <= records).checked_sub(1)?)
+            stages.get(
+                stages.partition_point(|stage| stage.since.records <= records).checked_sub(1)?,
+            )
         });
         latest.cloned().unwrap_or_else(|| {
             let settings = setup.process_settings(lane);
@@ -171,7 +187,8 @@ impl States {
         let places = rank(indices.start)..rank(indices.end);
         // A power of two, so that the choice stays the same from frame to frame.
         let stride = places.len().div_ceil(most.max(1)).next_power_of_two();
-        let last = places.clone().next_back().filter(|last| !(last - places.start).is_multiple_of(stride));
+        let last =
+            places.clone().next_back().filter(|last| !(last - places.start).is_multiple_of(stride));
         places.step_by(stride).chain(last).map(|place| &stages[place]).collect()
     }
 
@@ -229,7 +246,8 @@ impl History {
         let mut clock = self.states.stage(self.setup(), lane, indices.start).clock;
         let mut corners = vec![error(&clock, start)];
         for stage in self.states.changes(lane, indices, most) {
-            corners.extend([error(&clock, stage.since.time), error(&stage.clock, stage.since.time)]);
+            corners
+                .extend([error(&clock, stage.since.time), error(&stage.clock, stage.since.time)]);
             clock = stage.clock;
         }
         corners.push(error(&clock, end));

@@ -128,7 +128,8 @@ impl Frame<'_> {
         let mut streams = Vec::new();
         for lane in self.grid.lanes.clone() {
             streams.push(stream(Track::Outbound(lane as u32, kind), None));
-            streams.extend(is_scrolled.then(|| stream(Track::Inbound(lane as u32, kind), Some(lane))));
+            streams
+                .extend(is_scrolled.then(|| stream(Track::Inbound(lane as u32, kind), Some(lane))));
         }
         streams.retain(|stream| stream.in_sight.len() + stream.earlier.len() > 0);
         streams
@@ -150,7 +151,8 @@ impl Frame<'_> {
             return all;
         }
         let widest = self.grid.columns.next_power_of_two();
-        let finer = (0..widest.ilog2()).rev().map_while(|power| self.pick(streams, Some(1 << power), ink));
+        let finer =
+            (0..widest.ilog2()).rev().map_while(|power| self.pick(streams, Some(1 << power), ink));
         finer.last().or_else(|| self.pick(streams, Some(widest), f64::INFINITY)).unwrap_or_default()
     }
 
@@ -175,21 +177,29 @@ impl Frame<'_> {
     /// The copies to draw. Of those for lanes out of sight, one on each side stands for all.
     fn flights_of(&self, send: u64, receiver: Option<usize>) -> impl Iterator<Item = FlightState> {
         let Range { start, end } = self.grid.lanes;
-        let is_sender_shown = self.history.lane_of(send).is_some_and(|lane| (start..end).contains(&lane));
+        let is_sender_shown =
+            self.history.lane_of(send).is_some_and(|lane| (start..end).contains(&lane));
         let parts = match receiver {
-            None => [(start..end, usize::MAX), (0..start, 1), (end..self.history.setup().pids().len(), 1)],
+            None => [
+                (start..end, usize::MAX),
+                (0..start, 1),
+                (end..self.history.setup().pids().len(), 1),
+            ],
             Some(_) if is_sender_shown => Default::default(),
             Some(lane) => [(lane..lane + 1, usize::MAX), (0..0, 0), (0..0, 0)],
         };
         let parts = parts.into_iter().filter(|(lanes, _)| !lanes.is_empty());
-        parts.flat_map(move |(lanes, most)| self.history.flights_to(send, lanes, self.cursor).take(most))
+        parts.flat_map(move |(lanes, most)| {
+            self.history.flights_to(send, lanes, self.cursor).take(most)
+        })
     }
 
     fn add_message(&self, traffic: &mut Traffic, send: u64, receiver: Option<usize>) {
         traffic.messages += 1;
         traffic.ink += 1.0;
         traffic.marks.push((send, Shape::Send));
-        self.flights_of(send, receiver).for_each(|flight| self.add_arrow(traffic, Some(send), flight));
+        self.flights_of(send, receiver)
+            .for_each(|flight| self.add_arrow(traffic, Some(send), flight));
     }
 
     /// Some of the flights that end in sight, but whose sending is forgotten.
@@ -208,7 +218,9 @@ impl Frame<'_> {
             let records = records.within(self.indices.start..end.min(self.indices.end));
             let ends = records.firsts(&self.edges, 8).filter(is_shown);
             let flights = ends.filter_map(|index| history.flight_ended_by(index));
-            for flight in flights.filter(|flight| history.send_of(flight.id.message).is_none()).take(4) {
+            for flight in
+                flights.filter(|flight| history.send_of(flight.id.message).is_none()).take(4)
+            {
                 self.add_arrow(&mut traffic, None, flight);
             }
         }

@@ -104,7 +104,8 @@ impl View {
     pub fn zoom(&mut self, history: &History, factor: f64) {
         let Window { start, end } = self.window;
         let now = self.now(history);
-        let pivot = if (start..=end).contains(&(now as i64)) { now } else { start.midpoint(end) as f64 };
+        let pivot =
+            if (start..=end).contains(&(now as i64)) { now } else { start.midpoint(end) as f64 };
         let old = self.window.span() as f64;
         let span = ((old / factor).round() as i64).max(MIN_SPAN).min(self.extent(history));
         let start = pivot - (pivot - start as f64) * span as f64 / old;
@@ -135,6 +136,14 @@ impl View {
         let (lanes, shown) = (history.setup().pids().len(), lanes_that_fit(height, self.stamps));
         let first = self.first_lane.clamp((lane + 1).saturating_sub(shown), lane);
         self.first_lane = first.min(lanes.saturating_sub(shown));
+    }
+
+    /// The lanes that a diagram `height` rows high shows.
+    pub fn lanes_in_sight(&self, history: &History, height: u16) -> std::ops::Range<usize> {
+        let lanes = history.setup().pids().len();
+        let shown = lanes.min(lanes_that_fit(height, self.stamps));
+        let first = self.first_lane.min(lanes - shown);
+        first..first + shown
     }
 
     /// Changes what the axis counts, keeping the cursor in sight.

@@ -33,7 +33,13 @@ pub struct Diagram<'a> {
 
 /// The height at which a diagram of so many lanes reads well.
 pub fn rows_wanted(lanes: usize) -> u16 {
-    let pitch = if lanes <= 3 { 6 } else if lanes <= 8 { 4 } else { 3 };
+    let pitch = if lanes <= 3 {
+        6
+    } else if lanes <= 8 {
+        4
+    } else {
+        3
+    };
     (5 + lanes.saturating_sub(1) * pitch).min(u16::MAX.into()) as u16
 }
 
@@ -59,18 +65,17 @@ struct Rows {
 }
 
 impl Rows {
-    fn new(height: u16, view: &View, lanes: usize) -> Self {
-        let shown = lanes.min(lanes_that_fit(height, view.stamps));
-        let first = view.first_lane.min(lanes - shown);
+    fn new(height: u16, view: &View, history: &History) -> Self {
+        let lanes = view.lanes_in_sight(history, height);
         let room = usize::from(height).saturating_sub(margin(view.stamps) + 1);
-        let gaps = shown.saturating_sub(1);
+        let gaps = lanes.len() - 1;
         // Where there is plenty, banners and notes get rows of their own first.
         let plenty = (room.saturating_sub(2) / gaps.max(1)).min(MAX_PITCH);
         let pitch = if plenty >= 4 { plenty } else { (room / gaps.max(1)).clamp(MIN_PITCH, 4) };
         let spare = room.saturating_sub(gaps * pitch) as i32;
         let (height, banners) = (i32::from(height), i32::from(spare >= 2));
         Self {
-            lanes: first..first + shown,
+            lanes,
             pitch,
             first_lane: (2 + banners + (spare - 2).max(0) / 2).min(height - 1),
             field: 1 + banners..height - i32::from(spare >= 1),
@@ -91,10 +96,11 @@ impl Widget for Diagram<'_> {
             buffer.set_style(area, Style::new().bg(self.look.palette.background));
         }
         let pids = self.history.setup().pids();
-        let rows = Rows::new(area.height, self.view, pids.len());
+        let rows = Rows::new(area.height, self.view, self.history);
         let left = pids[rows.lanes.end - 1].to_string().len() as u16 + 2;
         let widths = self.clock_widths(&rows);
-        let right = if area.width < MIN_WIDTH_FOR_CLOCKS { 0 } else { (widths.0 + widths.1 + 2) as u16 };
+        let right =
+            if area.width < MIN_WIDTH_FOR_CLOCKS { 0 } else { (widths.0 + widths.1 + 2) as u16 };
         let width = area.width.saturating_sub(left + right);
         if width == 0 || area.height == 0 {
             return;
@@ -106,10 +112,16 @@ impl Widget for Diagram<'_> {
         for (place, lane) in layout.lanes.iter().enumerate() {
             self.name(&mut canvas, &rows, place, lane);
             if right > 0 {
-                self.clocks(&mut canvas, (i32::from(left + width) + 1, rows.of(place)), widths, lane);
+                self.clocks(
+                    &mut canvas,
+                    (i32::from(left + width) + 1, rows.of(place)),
+                    widths,
+                    lane,
+                );
             }
         }
-        let canvas = Canvas::new(buffer, Rect { x: area.x + left, width, ..area }, self.look.glyphs);
+        let canvas =
+            Canvas::new(buffer, Rect { x: area.x + left, width, ..area }, self.look.glyphs);
         Painter { diagram: self, canvas, rows, layout: &layout }.paint();
     }
 }
@@ -136,13 +148,24 @@ impl Diagram<'_> {
             Life::Up => look.ink(look.palette.process).add_modifier(Modifier::BOLD),
             life => look.life(life).1,
         };
-        canvas.write(0, rows.of(place), &format!(" {} ", lane.state.clocks.pid), style, Layer::Line);
+        canvas.write(
+            0,
+            rows.of(place),
+            &format!(" {} ", lane.state.clocks.pid),
+            style,
+            Layer::Line,
+        );
     }
 
     fn clocks(&self, canvas: &mut Canvas, (x, y): (i32, i32), widths: (usize, usize), lane: &Lane) {
         let (look, state, clocks) = (self.look, &lane.state, &lane.state.clocks);
-        let plain = if state.life == Life::Up { look.ink(look.palette.process) } else { look.life(state.life).1 };
-        let text = format!("{:>width$} L{}", clocks.local.to_string(), clocks.lamport, width = widths.0);
+        let plain = if state.life == Life::Up {
+            look.ink(look.palette.process)
+        } else {
+            look.life(state.life).1
+        };
+        let text =
+            format!("{:>width$} L{}", clocks.local.to_string(), clocks.lamport, width = widths.0);
         canvas.write(x, y, &text, plain, Layer::Line);
         let width = widths.0 + widths.1 + 1;
         if let Some(status) = look.words.life(state.life).or(clocks.status.as_deref()) {
@@ -170,7 +193,11 @@ impl Painter<'_> {
         self.backdrop();
         layout.arrows.iter().for_each(|arrow| self.shaft(arrow));
         self.clear_margins();
-        layout.lanes.iter().enumerate().for_each(|(place, lane)| self.lane(self.rows.of(place), lane));
+        layout
+            .lanes
+            .iter()
+            .enumerate()
+            .for_each(|(place, lane)| self.lane(self.rows.of(place), lane));
         layout.arrows.iter().for_each(|arrow| self.head(arrow));
         self.banners();
         self.notes();
@@ -295,7 +322,10 @@ impl Painter<'_> {
 
     fn stretch_style(&self, stretch: &Stretch) -> Style {
         let look = self.diagram.look;
-        stretch.status.as_ref().map_or(look.life(stretch.life).1, |_| look.tint(stretch.tint.into()))
+        stretch
+            .status
+            .as_ref()
+            .map_or(look.life(stretch.life).1, |_| look.tint(stretch.tint.into()))
     }
 
     /// Writes `text` at the top of a pole that stands at `x`, or before it at the right edge.
@@ -305,7 +335,13 @@ impl Painter<'_> {
         if x + width < self.canvas.width() {
             self.canvas.write(x, y, &format!("{}{text}", look.pick('╭', ',')), style, Layer::Line)
         } else {
-            self.canvas.write(x - width, y, &format!("{text}{}", look.pick('╮', ',')), style, Layer::Line)
+            self.canvas.write(
+                x - width,
+                y,
+                &format!("{text}{}", look.pick('╮', ',')),
+                style,
+                Layer::Line,
+            )
         }
     }
 
@@ -318,16 +354,26 @@ impl Painter<'_> {
             let is_last = place + 1 == lane.stretches.len();
             let end = if is_last { self.canvas.width() + 1 } else { cell(stretch.x.end) };
             let room = (end - x - 2).clamp(0, LABEL_WIDTH as i32) as usize;
-            let cleared = (stretch.life == Life::Up && place > 0 && lane.stretches[place - 1].status.is_some()).then_some("");
-            let Some(text) = look.words.life(stretch.life).or(stretch.status.as_deref()).or(cleared) else { continue };
+            let cleared = (stretch.life == Life::Up
+                && place > 0
+                && lane.stretches[place - 1].status.is_some())
+            .then_some("");
+            let Some(text) =
+                look.words.life(stretch.life).or(stretch.status.as_deref()).or(cleared)
+            else {
+                continue;
+            };
             let mut text = shorten(format_args!("{text}"), LABEL_WIDTH);
             if text.width() > room {
                 // The first word says the most, and its start is better than dots.
                 let word = text.split(' ').next().unwrap_or_default();
-                text = word.chars().scan(0, |used, c| {
-                    *used += c.to_string().width();
-                    (*used <= room).then_some(c)
-                }).collect();
+                text = word
+                    .chars()
+                    .scan(0, |used, c| {
+                        *used += c.to_string().width();
+                        (*used <= room).then_some(c)
+                    })
+                    .collect();
             }
             if end > x + 1 {
                 self.flag(x, y - 1, &text, self.stretch_style(stretch));
@@ -366,14 +412,18 @@ impl Painter<'_> {
         let arrows = self.layout.arrows.iter().filter(|arrow| view.labels || arrow.is_selected);
         let arrows = arrows.sorted_by_key(|arrow| (!arrow.is_selected, arrow.record));
         for (record, copies) in &arrows.chunk_by(|arrow| arrow.record) {
-            let (Some(message), Some(kind)) = (history.message_of(record), history.kind_of(record)) else { continue };
+            let (Some(message), Some(kind)) = (history.message_of(record), history.kind_of(record))
+            else {
+                continue;
+            };
             let copies: Vec<_> = copies.take(4).collect();
             let whole = brief(message, LABEL_WIDTH);
             let kind = if whole.starts_with(kind) { kind } else { &whole };
             let texts = if whole.ends_with("..") { [kind, kind] } else { [&whole, kind] };
-            let is_placed = texts.iter().dedup().any(|text| {
-                copies.iter().any(|arrow| self.label(arrow, text, Layer::Backdrop))
-            });
+            let is_placed = texts
+                .iter()
+                .dedup()
+                .any(|text| copies.iter().any(|arrow| self.label(arrow, text, Layer::Backdrop)));
             if !is_placed && copies[0].is_selected {
                 self.label(copies[0], kind, Layer::Line);
             }
@@ -406,7 +456,9 @@ impl Painter<'_> {
     fn banners(&mut self) {
         let Diagram { view, look, .. } = self.diagram;
         let banners = self.layout.banners.iter();
-        for banner in banners.sorted_by_key(|banner| (view.record != Some(banner.record), std::cmp::Reverse(banner.tone))) {
+        for banner in banners.sorted_by_key(|banner| {
+            (view.record != Some(banner.record), std::cmp::Reverse(banner.tone))
+        }) {
             let is_selected = view.record == Some(banner.record);
             let style = if is_selected { look.selected() } else { look.tone(banner.tone).1 };
             let (x, y) = (self.column(banner.x), self.rows.banners);
@@ -418,7 +470,11 @@ impl Painter<'_> {
     fn axis(&mut self) {
         let look = self.diagram.look;
         for (x, label) in &self.layout.ticks {
-            let text = if look.colour { label.clone() } else { format!("{}{label}", look.pick('╷', '|')) };
+            let text = if look.colour {
+                label.clone()
+            } else {
+                format!("{}{label}", look.pick('╷', '|'))
+            };
             self.canvas.write(cell(*x), 0, &text, look.ink(look.palette.process), Layer::Line);
         }
     }
@@ -435,7 +491,11 @@ impl Painter<'_> {
             notes.push((format!("{first}-{last} / {}", pids.len()), plain));
         }
         if self.layout.lanes.iter().any(|lane| lane.cone.is_some()) {
-            let meanings = [(Relation::Future, &words.future), (Relation::Concurrent, &words.concurrent), (Relation::Past, &words.past)];
+            let meanings = [
+                (Relation::Future, &words.future),
+                (Relation::Concurrent, &words.concurrent),
+                (Relation::Past, &words.past),
+            ];
             notes.extend(meanings.map(|(relation, word)| {
                 let (symbol, style) = look.relation(relation);
                 (format!("{symbol}{symbol} {word}"), style)

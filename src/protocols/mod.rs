@@ -5,9 +5,11 @@ mod berkeley;
 mod broadcast;
 mod cristian;
 mod dummy;
+mod group;
 mod internal_sync;
 mod one_phase_commit;
 mod ping_pong;
+mod raft;
 mod relay;
 mod reliable_multicast;
 mod round;
@@ -29,5 +31,6 @@ pub fn registry() -> Registry {
         reliable_multicast::definition(),
         one_phase_commit::definition(),
         two_phase_commit::definition(),
+        raft::definition(),
     ])
 }

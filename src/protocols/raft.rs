@@ -1,0 +1,505 @@
+//! Raft: a leader, elected for a term, copies its log of commands to the others.
+//!
+//! After Figure 2 of Ongaro and Ousterhout, "In Search of an Understandable Consensus Algorithm"
+//! (2014). Each process is a server, and also a client that submits commands.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+use super::group::majority;
+use crate::lanes::{Context, Definition, Faults, Member, Millis, Pid, Property, Protocol, require};
+
+pub fn definition() -> Definition {
+    Definition::new("raft", "Elects a leader, which replicates a log of commands", |vars| Raft {
+        timeout: vars
+            .millis("timeout", 8000)
+            .min(1)
+            .about("Least silence before an election; the most is half as much again"),
+        heartbeat: vars.millis("heartbeat", 4000).min(1).about("Time between two heartbeats"),
+        batch: vars.int("batch", 16).min(1).about("Most entries in one Append") as usize,
+    })
+}
+
+struct Raft {
+    timeout: Millis,
+    heartbeat: Millis,
+    batch: usize,
+}
+
+type Term = u64;
+
+#[derive(Debug, Default)]
+struct State {
+    // On stable storage.
+    term: Term,
+    voted_for: Option<Pid>,
+    log: Vec<LogEntry>,
+    /// How many commands this process has submitted as a client.
+    submitted: u64,
+
+    /// How many entries are known to be committed.
+    commit: usize,
+    /// How many of the client's commands are among them.
+    answered: u64,
+    office: Office,
+}
+
+#[derive(Debug)]
+enum Office {
+    Follower { leader: Option<Pid> },
+    Candidate { votes: BTreeSet<Pid> },
+    Leader { followers: BTreeMap<Pid, Progress> },
+}
+
+/// What a leader knows of a follower's log.
+#[derive(Clone, Copy, Debug)]
+struct Progress {
+    /// How many entries it is thought to share with the leader: the paper's `nextIndex` - 1.
+    assumed: usize,
+    /// How many it is known to share.
+    matched: usize,
+}
+
+/// An entry without a command is a no-op.
+#[derive(Clone, Copy, PartialEq)]
+struct LogEntry {
+    term: Term,
+    command: Option<Command>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct Command {
+    client: Pid,
+    serial: u64,
+}
+
+/// Names an entry; the first has index 1. The more up-to-date of two is the greater.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+struct Position {
+    term: Term,
+    index: usize,
+}
+
+#[derive(Clone, Debug)]
+enum Message {
+    RequestVote { term: Term, last: Position },
+    Vote { term: Term, granted: bool },
+    Append { term: Term, after: Position, entries: Vec<LogEntry>, commit: usize },
+    Appended { term: Term, upto: usize },
+    Refused { term: Term, try_after: usize },
+    // The paper's empty Append, which needs an answer only if its sender is deposed.
+    Heartbeat { term: Term, commit: Position },
+    // All the sender's commands with serials up to this one.
+    Submit { upto: u64 },
+}
+
+#[derive(Clone, Debug)]
+enum Timer {
+    Election,
+    Heartbeat,
+    NoOp,
+}
+
+impl Protocol for Raft {
+    type State = State;
+    type Message = Message;
+    type Timer = Timer;
+
+    fn on_activate(&self, state: &mut State, ctx: &mut Context<Self>) {
+        self.follow(state, ctx, None);
+    }
+
+    fn on_recover(&self, state: &mut State, ctx: &mut Context<Self>) {
+        match state.office {
+            Office::Leader { .. } => self.start_leader_timers(ctx),
+            _ => self.restart_election_timer(ctx),
+        }
+    }
+
+    /// The client has a new command.
+    fn on_start(&self, state: &mut State, ctx: &mut Context<Self>) {
+        state.submitted += 1;
+        self.submit(state, ctx);
+    }
+
+    fn on_timer(&self, state: &mut State, ctx: &mut Context<Self>, timer: Timer) {
+        match timer {
+            Timer::Election => self.stand_for_election(state, ctx),
+            Timer::Heartbeat => {
+                let commit = state.position(state.commit);
+                ctx.broadcast(Message::Heartbeat { term: state.term, commit });
+                self.replicate(state, ctx, |matched| matched < state.log.len());
+                ctx.set_timer(self.heartbeat, Timer::Heartbeat);
+            }
+            // Entries of earlier terms commit only behind one of this term, and no command came.
+            Timer::NoOp if state.commit < state.log.len() && state.last().term < state.term => {
+                self.extend_log(state, ctx, [None]);
+            }
+            Timer::NoOp => {}
+        }
+    }
+
+    fn on_message(&self, state: &mut State, ctx: &mut Context<Self>, from: Pid, message: Message) {
+        if from == ctx.pid() {
+            return;
+        }
+        if let Some(term) = message.term().filter(|term| *term > state.term) {
+            self.enter_term(state, ctx, term);
+        }
+        let (term, is_current) = (state.term, message.term() == Some(state.term));
+        match message {
+            Message::Submit { upto } => self.accept_commands(state, ctx, from, upto),
+            Message::RequestVote { last, .. } => {
+                let is_free = state.voted_for.is_none_or(|chosen| chosen == from);
+                let is_up_to_date = last >= state.last();
+                let granted = is_current && is_free && is_up_to_date;
+                if granted {
+                    state.voted_for = Some(from);
+                    self.restart_election_timer(ctx);
+                }
+                ctx.send(from, Message::Vote { term, granted });
+            }
+            Message::Append { .. } | Message::Heartbeat { .. } if !is_current => {
+                ctx.send(from, Message::Refused { term, try_after: state.log.len() });
+            }
+            _ if !is_current => {}
+            Message::Vote { granted: true, .. } => self.count_vote(state, ctx, from),
+            Message::Vote { granted: false, .. } => {}
+            Message::Heartbeat { commit, .. } => {
+                self.follow(state, ctx, Some(from));
+                if state.holds(commit) {
+                    state.commit_upto(commit.index, ctx.pid());
+                }
+                self.submit(state, ctx);
+            }
+            Message::Append { after, entries, commit, .. } => {
+                self.follow(state, ctx, Some(from));
+                if state.holds(after) {
+                    let upto = state.store(after.index, &entries);
+                    state.commit_upto(commit.min(upto), ctx.pid());
+                    ctx.send(from, Message::Appended { term, upto });
+                } else {
+                    let try_after = state.log.len().min(after.index - 1);
+                    ctx.send(from, Message::Refused { term, try_after });
+                }
+            }
+            Message::Appended { upto, .. } => {
+                if let Some(follower) = state.follower(from).filter(|it| it.matched < upto) {
+                    *follower = Progress { assumed: upto, matched: upto };
+                    self.advance_commit(state, ctx);
+                    self.send_entries(state, ctx, from, upto);
+                }
+            }
+            Message::Refused { try_after, .. } => {
+                if let Some(follower) = state.follower(from)
+                    && (follower.matched..follower.assumed).contains(&try_after)
+                {
+                    follower.assumed = try_after;
+                    self.send_entries(state, ctx, from, try_after);
+                }
+            }
+        }
+    }
+
+    fn stable(&self, state: State) -> State {
+        let State { term, voted_for, log, submitted, .. } = state;
+        State { term, voted_for, log, submitted, ..State::default() }
+    }
+
+    fn survives(&self, processes: usize) -> usize {
+        processes - majority(processes)
+    }
+
+    fn properties(&self) -> Vec<Property<Self>> {
+        vec![one_leader_per_term(), log_matching(), committed_entries_survive(), progress()]
+    }
+
+    fn weight(message: &Message) -> usize {
+        if let Message::Append { entries, .. } = message { size_of_val(&entries[..]) } else { 0 }
+    }
+}
+
+/// Leader election (section 5.2).
+impl Raft {
+    fn restart_election_timer(&self, ctx: &mut Context<Self>) {
+        ctx.cancel_timers();
+        let extra = ctx.dice().within(0..=self.timeout / 2);
+        ctx.set_timer(self.timeout.saturating_add(extra), Timer::Election);
+    }
+
+    fn follow(&self, state: &mut State, ctx: &mut Context<Self>, leader: Option<Pid>) {
+        state.take_office(ctx, Office::Follower { leader });
+        self.restart_election_timer(ctx);
+    }
+
+    /// A later term does not put off the election timer, or a hopeless candidate could stall all.
+    fn enter_term(&self, state: &mut State, ctx: &mut Context<Self>, term: Term) {
+        if state.is_leader() {
+            self.restart_election_timer(ctx);
+        }
+        (state.term, state.voted_for) = (term, None);
+        state.take_office(ctx, Office::default());
+    }
+
+    fn stand_for_election(&self, state: &mut State, ctx: &mut Context<Self>) {
+        (state.term, state.voted_for) = (state.term + 1, Some(ctx.pid()));
+        state.take_office(ctx, Office::Candidate { votes: BTreeSet::new() });
+        self.restart_election_timer(ctx);
+        ctx.broadcast(Message::RequestVote { term: state.term, last: state.last() });
+        self.count_vote(state, ctx, ctx.pid());
+    }
+
+    fn count_vote(&self, state: &mut State, ctx: &mut Context<Self>, voter: Pid) {
+        let Office::Candidate { votes } = &mut state.office else { return };
+        votes.insert(voter);
+        if votes.len() >= majority(ctx.pids().len()) {
+            // Sending the last entry again shows whose log agrees.
+            let unknown = Progress { assumed: state.log.len().saturating_sub(1), matched: 0 };
+            let followers = ctx.others().map(|pid| (pid, unknown)).collect();
+            state.take_office(ctx, Office::Leader { followers });
+            ctx.tally("elect");
+            self.start_leader_timers(ctx);
+            self.submit(state, ctx);
+        }
+    }
+
+    fn start_leader_timers(&self, ctx: &mut Context<Self>) {
+        ctx.cancel_timers();
+        ctx.set_timer(0, Timer::Heartbeat);
+        ctx.set_timer(self.timeout, Timer::NoOp);
+    }
+}
+
+/// Log replication (sections 5.3 and 5.4).
+impl Raft {
+    /// Hands the client's unanswered commands to the leader. Each heartbeat brings another try.
+    fn submit(&self, state: &mut State, ctx: &mut Context<Self>) {
+        let upto = state.submitted;
+        match state.office {
+            _ if state.answered == upto => {}
+            Office::Leader { .. } => self.accept_commands(state, ctx, ctx.pid(), upto),
+            Office::Follower { leader: Some(leader) } => ctx.send(leader, Message::Submit { upto }),
+            _ => {}
+        }
+    }
+
+    /// Logs those of a client's commands that the log lacks, so that none is carried out twice.
+    fn accept_commands(&self, state: &mut State, ctx: &mut Context<Self>, client: Pid, upto: u64) {
+        if state.is_leader() {
+            let mut commands = state.log.iter().filter_map(|entry| entry.command);
+            let logged = commands.rfind(|it| it.client == client).map_or(0, |it| it.serial);
+            let new = (logged + 1..=upto).map(|serial| Some(Command { client, serial }));
+            self.extend_log(state, ctx, new);
+        }
+    }
+
+    fn extend_log(
+        &self,
+        state: &mut State,
+        ctx: &mut Context<Self>,
+        commands: impl IntoIterator<Item = Option<Command>>,
+    ) {
+        let (term, before) = (state.term, state.log.len());
+        state.log.extend(commands.into_iter().map(|command| LogEntry { term, command }));
+        // A follower that is behind gets the new entries when it has answered for the old.
+        self.replicate(state, ctx, |matched| matched == before);
+        self.advance_commit(state, ctx);
+    }
+
+    /// Sends entries to the followers that `is_due` picks by how many they are known to share.
+    fn replicate(&self, state: &State, ctx: &mut Context<Self>, is_due: impl Fn(usize) -> bool) {
+        let Office::Leader { followers } = &state.office else { return };
+        for (pid, follower) in followers.iter().filter(|(_, it)| is_due(it.matched)) {
+            self.send_entries(state, ctx, *pid, follower.assumed);
+        }
+    }
+
+    fn send_entries(&self, state: &State, ctx: &mut Context<Self>, to: Pid, after: usize) {
+        let entries: Vec<_> = state.log[after..].iter().take(self.batch).copied().collect();
+        if !entries.is_empty() {
+            let (term, after, commit) = (state.term, state.position(after), state.commit);
+            ctx.send(to, Message::Append { term, after, entries, commit });
+        }
+    }
+
+    fn advance_commit(&self, state: &mut State, ctx: &mut Context<Self>) {
+        let Office::Leader { followers } = &state.office else { return };
+        let mut lengths: Vec<_> = followers.values().map(|follower| follower.matched).collect();
+        lengths.push(state.log.len());
+        let minority = lengths.len() - majority(lengths.len());
+        let on_majority = *lengths.select_nth_unstable(minority).1;
+        // Counting replicas proves nothing about an entry of an earlier term (Figure 8).
+        if state.position(on_majority).term == state.term {
+            for index in state.commit..on_majority {
+                ctx.log(format_args!("commit {}: {:?}", index + 1, state.log[index]));
+                ctx.tally("commit");
+            }
+            state.commit_upto(on_majority, ctx.pid());
+        }
+    }
+}
+
+impl State {
+    fn is_leader(&self) -> bool {
+        matches!(self.office, Office::Leader { .. })
+    }
+
+    fn take_office(&mut self, ctx: &mut Context<Raft>, office: Office) {
+        let title = match office {
+            Office::Follower { .. } => "follower",
+            Office::Candidate { .. } => "candidate",
+            Office::Leader { .. } => "leader",
+        };
+        ctx.status(format_args!("{title} t{}", self.term));
+        self.office = office;
+    }
+
+    fn follower(&mut self, pid: Pid) -> Option<&mut Progress> {
+        let Office::Leader { followers } = &mut self.office else { return None };
+        followers.get_mut(&pid)
+    }
+
+    fn position(&self, index: usize) -> Position {
+        Position { term: self.log[..index].last().map_or(0, |entry| entry.term), index }
+    }
+
+    fn last(&self) -> Position {
+        self.position(self.log.len())
+    }
+
+    fn holds(&self, position: Position) -> bool {
+        position.index <= self.log.len() && self.position(position.index) == position
+    }
+
+    /// Puts `entries` after the first `after`, and returns the index of the last. Only a conflict
+    /// shortens the log: a late Append must not undo a newer one.
+    fn store(&mut self, after: usize, entries: &[LogEntry]) -> usize {
+        for (slot, entry) in (after..).zip(entries) {
+            if self.log.get(slot).is_none_or(|own| own.term != entry.term) {
+                self.log.truncate(slot);
+                self.log.push(*entry);
+            }
+        }
+        after + entries.len()
+    }
+
+    fn commit_upto(&mut self, index: usize, own: Pid) {
+        let newly_committed = self.log.get(self.commit..index).unwrap_or_default();
+        let commands = newly_committed.iter().filter_map(|entry| entry.command);
+        self.answered += commands.filter(|command| command.client == own).count() as u64;
+        self.commit = self.commit.max(index);
+    }
+}
+
+impl Default for Office {
+    fn default() -> Self {
+        Self::Follower { leader: None }
+    }
+}
+
+impl Message {
+    fn term(&self) -> Option<Term> {
+        match *self {
+            Self::RequestVote { term, .. }
+            | Self::Vote { term, .. }
+            | Self::Append { term, .. }
+            | Self::Appended { term, .. }
+            | Self::Refused { term, .. }
+            | Self::Heartbeat { term, .. } => Some(term),
+            Self::Submit { .. } => None,
+        }
+    }
+}
+
+/// `4/t2` is the fourth entry, made in term 2.
+impl fmt::Debug for Position {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}/t{}", self.index, self.term)
+    }
+}
+
+/// `P3.1/t2` is P3's first command, logged in term 2.
+impl fmt::Debug for LogEntry {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.command {
+            Some(Command { client, serial }) => write!(f, "{client}.{serial}/t{}", self.term),
+            None => write!(f, "no-op/t{}", self.term),
+        }
+    }
+}
+
+fn one_leader_per_term() -> Property<Raft> {
+    let mut leaders = BTreeMap::new();
+    Property::<Raft>::always("one leader per term", Faults::all(), move |one, _| {
+        if one.state.is_leader() {
+            let term = one.state.term;
+            let first = *leaders.entry(term).or_insert(one.pid);
+            require!(first == one.pid, "{first} and {} both lead term {term}", one.pid);
+        }
+        Ok(())
+    })
+}
+
+/// Logs that share a position share all up to it. By induction, it is enough that each position
+/// always has the same entry, and the same term before it.
+fn log_matching() -> Property<Raft> {
+    let mut seen = BTreeMap::new();
+    let mut checked = BTreeMap::<Pid, Vec<LogEntry>>::new();
+    Property::<Raft>::always("log matching", Faults::all(), move |one, _| {
+        let (log, checked) = (&one.state.log, checked.entry(one.pid).or_default());
+        // A log changes only at its end.
+        while checked.last().is_some_and(|last| log.get(checked.len() - 1) != Some(last)) {
+            checked.pop();
+        }
+        for (slot, entry) in log.iter().enumerate().skip(checked.len()) {
+            let found = (*entry, one.state.position(slot));
+            let (first, known) = *seen.entry((slot, entry.term)).or_insert((one.pid, found));
+            let position = one.state.position(slot + 1);
+            require!(found == known, "{first} and {} differ up to {position:?}", one.pid);
+            checked.push(*entry);
+        }
+        Ok(())
+    })
+}
+
+/// The paper's State Machine Safety and Leader Completeness.
+fn committed_entries_survive() -> Property<Raft> {
+    // Each entry, with the term in which it was committed.
+    let mut committed: Vec<(LogEntry, Term)> = Vec::new();
+    let mut checked = BTreeMap::new();
+    Property::<Raft>::always("committed entries survive", Faults::all(), move |one, _| {
+        let State { log, term, commit, .. } = one.state;
+        let holds = |slot: usize, (entry, _): (LogEntry, Term), title: &str| {
+            let (pid, index) = (one.pid, slot + 1);
+            require!(
+                log.get(slot) == Some(&entry),
+                "{pid}, {title} in term {term}, lacks committed entry {index} ({entry:?})"
+            );
+            Ok(())
+        };
+        let before = checked.insert(one.pid, *commit).unwrap_or(0);
+        committed.extend(log.iter().take(*commit).skip(committed.len()).map(|it| (*it, *term)));
+        for (slot, entry) in committed.iter().enumerate().take(*commit).skip(before.max(1) - 1) {
+            holds(slot, *entry, "committing")?;
+        }
+        match committed.iter().rposition(|(_, committed_in)| committed_in <= term) {
+            Some(slot) if one.state.is_leader() => holds(slot, committed[slot], "leader"),
+            _ => Ok(()),
+        }
+    })
+}
+
+fn progress() -> Property<Raft> {
+    Property::<Raft>::finally("progress", Faults::all(), |view| {
+        if view.live().count() < majority(view.pids().len()) {
+            return Ok(());
+        }
+        let leader = view.live().find(|one| one.state.is_leader()).ok_or("nobody leads")?;
+        for Member { pid, state, .. } in view.live() {
+            let (commit, length) = (state.commit, leader.state.log.len());
+            require!(state.answered == state.submitted, "a command of {pid} is not committed");
+            require!(commit == length, "{pid} has committed {commit} entries of {length}");
+        }
+        Ok(())
+    })
+}

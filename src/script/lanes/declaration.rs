@@ -1,0 +1,217 @@
+//! What a script says of itself in `protocol { ... }`.
+
+use std::collections::BTreeMap;
+
+use crate::lanes::{Faults, Role};
+use crate::prefs::{self, Level, Prefs, Var, Vars};
+use crate::require;
+use crate::script::sandbox::{Data, is_word};
+use crate::text::{printable, suggestion};
+
+const PARTS: [&str; 10] = [
+    "name",
+    "about",
+    "started_by",
+    "variables",
+    "state",
+    "stable",
+    "messages",
+    "timers",
+    "requests",
+    "keeps_history",
+];
+
+pub(super) struct Declaration {
+    pub name: String,
+    pub about: String,
+    pub starter: Role,
+    pub variables: Vec<Var>,
+    pub messages: Vec<Kind>,
+    pub timers: Vec<Kind>,
+    /// Each one's name and description.
+    pub requests: Vec<(String, String)>,
+    pub keeps_history: bool,
+    pub properties: Vec<Promise>,
+    /// Where the script calls `protocol`.
+    pub line: Option<u32>,
+}
+
+/// A kind of message or timer.
+#[derive(Clone)]
+pub(super) struct Kind {
+    pub name: String,
+    /// `None` if it carries one bare value in place of a table of fields.
+    pub fields: Option<Vec<String>>,
+    /// The name of its handler, such as `on_message.Ping`.
+    pub handler: String,
+}
+
+/// A property, without its test.
+pub(super) struct Promise {
+    pub name: String,
+    pub faults: Faults,
+    pub is_final: bool,
+}
+
+impl Declaration {
+    /// In `data` the state is only the list of its fields, whose first values can be anything.
+    pub fn read(data: &Data, line: Option<u32>) -> Result<Self, String> {
+        let parts = Fields::of("protocol", Some(data))?.among(&PARTS)?;
+        let name = parts.text("name")?;
+        let is_allowed = |c: char| c.is_alphanumeric() || "-_".contains(c);
+        require!(
+            !name.is_empty() && name.chars().all(is_allowed),
+            "a protocol needs a `name` of letters, digits, `-` and `_`"
+        );
+        require!(!is_reserved(&name), "the name `{name}` belongs to the simulator's variables");
+        let state = words("state", parts.get("state"))?;
+        for field in words("stable", parts.get("stable"))? {
+            let nearest = suggestion(&field, &state);
+            require!(
+                state.contains(&field),
+                "the state has no field `{field}` to be stable{nearest}"
+            );
+        }
+        let variables = Fields::of("variables", parts.get("variables"))?.fields.into_iter();
+        let requests = Fields::of("requests", parts.get("requests"))?;
+        let request = |name: &&str| Ok((name.to_string(), requests.text(name)?));
+        Ok(Self {
+            about: parts.text("about")?,
+            starter: match parts.text("started_by")?.as_str() {
+                "" => Role::Peer,
+                other => role(other)?,
+            },
+            variables: variables
+                .map(|(key, data)| variable(&name, key, data))
+                .collect::<Result<_, _>>()?,
+            messages: kinds(&parts, "messages", "on_message")?,
+            timers: kinds(&parts, "timers", "on_timer")?,
+            requests: requests.fields.keys().map(request).collect::<Result<_, String>>()?,
+            keeps_history: matches!(parts.get("keeps_history"), Some(Data::Bool(true))),
+            properties: Vec::new(),
+            name,
+            line,
+        })
+    }
+
+    /// Adds a property.
+    pub fn promise(&mut self, promise: Promise) -> Result<(), String> {
+        let name = printable(&promise.name).into_owned();
+        let is_new = self.properties.iter().all(|known| known.name != name);
+        require!(is_new, "there are two properties called `{name}`");
+        self.properties.push(Promise { name, ..promise });
+        Ok(())
+    }
+
+    /// The handlers that the script must define.
+    pub fn required_handlers(&self) -> impl Iterator<Item = String> {
+        let kinds = self.messages.iter().chain(&self.timers).map(|kind| kind.handler.clone());
+        kinds.chain(self.requests.iter().map(|(name, _)| format!("on_request.{name}")))
+    }
+}
+
+fn is_reserved(name: &str) -> bool {
+    ["sim", "process", "message", "col", "div"].contains(&name)
+}
+
+/// The role called `name`.
+pub(super) fn role(name: &str) -> Result<Role, String> {
+    Role::ALL.into_iter().find(|role| role.to_string() == name).ok_or_else(|| {
+        format!("unknown role `{name}`{}", suggestion(name, Role::ALL.map(|role| role.to_string())))
+    })
+}
+
+fn kinds(parts: &Fields, part: &str, group: &str) -> Result<Vec<Kind>, String> {
+    let kind = |(name, fields): (&str, &Data)| {
+        let fields = fields.text().is_none().then(|| words(name, Some(fields))).transpose()?;
+        Ok(Kind { name: name.to_owned(), fields, handler: format!("{group}.{name}") })
+    };
+    Fields::of(part, parts.get(part))?.fields.into_iter().map(kind).collect()
+}
+
+fn words(owner: &str, list: Option<&Data>) -> Result<Vec<String>, String> {
+    let Some(list) = list else { return Ok(Vec::new()) };
+    let word = |item: &Data| item.text().filter(|text| is_word(text)).map(str::to_owned);
+    let words = list.items().and_then(|items| items.map(word).collect());
+    words.ok_or_else(|| format!("`{owner}` must list names, as in {{ \"round\" }}, not {list:?}"))
+}
+
+/// A variable is its default alone, or a table that says more.
+fn variable(protocol: &str, name: &str, data: &Data) -> Result<Var, String> {
+    let details = if data.entries().is_some() && data.items().is_none() {
+        Fields::of(name, Some(data))?.among(&["default", "min", "max", "unit", "about"])?
+    } else {
+        Fields { owner: name, fields: [("default", data)].into() }
+    };
+    let default = details.get("default").and_then(value).ok_or_else(|| {
+        format!("`{name}` needs a `default`: a boolean, number, string or list of whole numbers")
+    })?;
+    let (min, max) = (details.number("min")?, details.number("max")?);
+    let (unit, about) = (details.text("unit")?, details.text("about")?);
+    let declare = |vars: &mut Vars| {
+        let mut declaration = vars.declare(name, default).unit(&unit);
+        if let Some(min) = min {
+            declaration = declaration.min(min);
+        }
+        if let Some(max) = max {
+            declaration = declaration.max(max);
+        }
+        declaration.about(&about)
+    };
+    let var = Vars::declared(protocol, Level::Process, &Prefs::new(), declare).remove(0);
+    var.accept(var.default.clone()).map_err(|why| format!("the default of `{name}` {why}"))?;
+    Ok(var)
+}
+
+fn value(data: &Data) -> Option<prefs::Value> {
+    let whole = |item: &Data| if let Data::Int(number) = item { Some(*number) } else { None };
+    Some(match data {
+        Data::Bool(flag) => (*flag).into(),
+        Data::Int(number) => (*number).into(),
+        Data::Float(number) => (*number).into(),
+        Data::Text(_) => data.text()?.to_owned().into(),
+        _ => data.items()?.map(whole).collect::<Option<Vec<_>>>()?.into(),
+    })
+}
+
+/// A table whose keys are names.
+struct Fields<'a> {
+    owner: &'a str,
+    fields: BTreeMap<&'a str, &'a Data>,
+}
+
+impl<'a> Fields<'a> {
+    fn of(owner: &'a str, table: Option<&'a Data>) -> Result<Self, String> {
+        let field =
+            |(key, value): &'a (Data, Data)| Some((key.text().filter(|key| is_word(key))?, value));
+        let entries = table.map_or(Some(&[][..]), Data::entries);
+        let fields = entries.and_then(|entries| entries.iter().map(field).collect());
+        let fields = fields.ok_or(format!("`{owner}` must be a table of `name = ...` entries"))?;
+        Ok(Self { owner, fields })
+    }
+
+    fn among(self, known: &[&str]) -> Result<Self, String> {
+        match self.fields.keys().find(|key| !known.contains(key)) {
+            Some(key) => Err(format!("`{}` has no `{key}`{}", self.owner, suggestion(key, known))),
+            None => Ok(self),
+        }
+    }
+
+    fn get(&self, key: &str) -> Option<&'a Data> {
+        self.fields.get(key).copied()
+    }
+
+    fn text(&self, key: &str) -> Result<String, String> {
+        let text = self.get(key).map_or(Some(""), Data::text);
+        Ok(printable(text.ok_or(format!("`{key}` of `{}` must be a string", self.owner))?).into())
+    }
+
+    fn number(&self, key: &str) -> Result<Option<f64>, String> {
+        match self.get(key) {
+            None => Ok(None),
+            Some(Data::Int(number)) => Ok(Some(*number as f64)),
+            Some(Data::Float(number)) => Ok(Some(*number)),
+            Some(_) => Err(format!("`{key}` of `{}` must be a number", self.owner)),
+        }
+    }
+}

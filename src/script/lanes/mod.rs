@@ -1,0 +1,95 @@
+//! Lane protocols in Lua.
+
+mod context;
+mod declaration;
+mod payload;
+mod run;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use mlua::{Error, Lua, Value};
+
+use self::declaration::{Declaration, Promise};
+use self::run::{Bridge, Run};
+use super::sandbox::{Builtin, Data, Limits, Sandbox, Script, calling_line};
+use crate::lanes::Definition;
+use crate::prefs::Vars;
+
+static RUNTIME: Builtin = Builtin::new(include_str!("runtime.lua"));
+
+/// A script, and what reading it has shown.
+struct Program {
+    script: Arc<Script>,
+    declaration: Declaration,
+    has_survives: bool,
+}
+
+/// The protocol that the Lua in `text` declares. `name` is its file's name in messages.
+///
+/// ```
+/// let text = r#"
+///     local echo = protocol { name = "echo", messages = { Shout = {} } }
+///     function echo.on_start(ctx) ctx:broadcast("Shout") end
+///     function echo.on_message.Shout(ctx, state, from) ctx:log("P%d shouts", from) end
+/// "#;
+/// assert_eq!(lanesim::script::protocol("echo.lua", text).unwrap().name, "echo");
+/// ```
+pub fn protocol(name: &str, text: &str) -> Result<Definition, String> {
+    let program = Arc::new(read(Script::compile(name, text)?)?);
+    let declared = &program.declaration;
+    let each_run = program.clone();
+    let mut definition = Definition::per_run(
+        &declared.name,
+        &declared.about,
+        declared.variables.clone(),
+        move |settings| {
+            let run = Run::begin(&each_run, settings)?;
+            Ok(move |vars: &mut Vars| run.configure(vars))
+        },
+    );
+    for (name, description) in &declared.requests {
+        definition = definition.request(name, description);
+    }
+    if declared.keeps_history {
+        definition = definition.keeps_history();
+    }
+    Ok(definition.started_by(declared.starter))
+}
+
+/// Runs the file once, to learn what it declares.
+fn read(script: Arc<Script>) -> Result<Program, String> {
+    let found = Rc::new(RefCell::new(None::<Declaration>));
+    let (declared, claimed) = (found.clone(), found.clone());
+    let declare = move |lua: &Lua, parts: Value| {
+        let declaration = Declaration::read(&Data::sketch(&parts)?, calling_line(lua));
+        declared.replace(Some(declaration.map_err(Error::runtime)?));
+        Ok(())
+    };
+    let claim = move |_: &Lua, (name, faults, is_final): (String, String, bool)| {
+        let faults = faults.parse().map_err(Error::runtime)?;
+        let promise = Promise { name, faults, is_final };
+        let mut declaration = claimed.borrow_mut();
+        declaration
+            .as_mut()
+            .map_or(Ok(()), |declaration| declaration.promise(promise))
+            .map_err(Error::runtime)
+    };
+    let sandbox = Sandbox::new(&script, Limits::default(), &RUNTIME, |lua, host| {
+        host.set("declare", lua.create_function(declare)?)?;
+        host.set("claim", lua.create_function(claim)?)?;
+        context::offer(lua, host, &Rc::new(Bridge::default()), &[], &[])
+    })?;
+    sandbox.call::<()>(("begin", sandbox.table()?))?;
+    let declaration = found.take().ok_or_else(|| {
+        script.locate(None, "the file never calls `protocol { ... }`; `lanesim new` writes one")
+    })?;
+    for handler in declaration.required_handlers() {
+        if !sandbox.call::<bool>(("defines", handler.as_str()))? {
+            return Err(script.locate(declaration.line, &format!("`{handler}` is not defined")));
+        }
+    }
+    let has_survives = sandbox.call(("defines", "survives"))?;
+    Ok(Program { script, declaration, has_survives })
+}

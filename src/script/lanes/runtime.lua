@@ -1,0 +1,381 @@
+-- Runs a lane protocol. Each process runs its own copy of the file, so that not even a global or
+-- a local at the top is shared; the properties have one more.
+
+---@class LanesHost: Host
+---@field declare? fun(declaration: table) there only while the file is first read
+---@field claim? fun(name: string, faults: string, is_final: boolean) likewise
+---@field context table<string, function> the methods of `ctx`
+---@field variables fun(profile: integer): table
+---@field index fun(): integer
+---@field violate fun(reason: string)
+---@field now fun(): integer
+---@field pids fun(): integer[]
+---@field members fun(): integer[]
+---@field member fun(pid: integer): integer?, boolean, boolean, boolean, boolean, boolean
+
+---One run of the file.
+---@class Copy
+---@field handlers table<string|integer, function> by name, such as `on_message.Ping`; properties by number
+---@field state table
+---@field ctx table
+---@field profile integer which values `ctx.vars` has
+
+---@type LanesHost, Sandbox
+local host, sandbox = ...
+local TARGET, library, fail, unknown = host.TARGET, sandbox.library, sandbox.fail, sandbox.unknown
+local setmetatable, format = setmetatable, sandbox.format
+
+---By PID.
+---@type table<integer, Copy>
+local processes
+
+---The copy whose file is being run.
+---@type Copy?
+local loading
+
+---What the first copy declared.
+local declared
+
+---The metatables that catch misspelt fields: those of `state` and `vars`, and by handler those of
+---messages and timers.
+---@type table<string, metatable>
+local shapes = {}
+
+---@param names string[]
+---@return table<string, true>
+local function set_of(names)
+  local set = {}
+  for _, name in ipairs(names) do
+    set[name] = true
+  end
+  return set
+end
+
+---@param name string|integer
+---@param handler any
+local function define(name, handler)
+  if not loading then
+    return fail("`%s` must be defined at the top of the file, not in a handler", name)
+  elseif type(handler) ~= "function" then
+    fail("`%s` must be a function", name)
+  elseif loading.handlers[name] then
+    fail("`%s` is defined twice", name)
+  end
+  loading.handlers[name] = handler
+end
+
+---The table that `on_message`, `on_timer` or `on_request` is: one handler for each declared name.
+---@param group string
+---@param list string
+---@return table
+local function handler_group(group, list)
+  local function check(name)
+    if declared[list][name] == nil then
+      unknown("`%s` is not among the " .. list .. " that the protocol declares", name, declared[list])
+    end
+    return group .. "." .. name
+  end
+  return setmetatable({}, {
+    __index = function(_, name)
+      return loading and loading.handlers[check(name)] or fail("`%s` is not defined here", check(name))
+    end,
+    __newindex = function(_, name, handler)
+      define(check(name), handler)
+    end,
+    __metatable = false,
+  })
+end
+
+---@param is_final boolean
+---@return fun(name: string, faults: string, test: function)
+local function property(is_final)
+  return function(name, faults, test)
+    if not (loading and type(name) == "string" and type(faults) == "string" and type(test) == "function") then
+      return fail('a property is declared at the top of the file, as .always("name", "loss,delay", function ...)')
+    end
+    if host.claim then
+      host.claim(name, faults, is_final)
+    end
+    define(#loading.handlers + 1, test)
+  end
+end
+
+---What a protocol has: `true` for a function that the script may define.
+local PARTS = {
+  on_activate = true,
+  on_start = true,
+  on_recover = true,
+  survives = true,
+  on_message = handler_group("on_message", "messages"),
+  on_timer = handler_group("on_timer", "timers"),
+  on_request = handler_group("on_request", "requests"),
+  always = property(false),
+  finally = property(true),
+}
+
+---@param name any
+---@return any
+local function part(name)
+  return PARTS[name] or unknown("a protocol has no `%s`", name, PARTS)
+end
+
+local protocol = setmetatable({}, {
+  __index = function(_, name)
+    if part(name) ~= true then
+      return PARTS[name]
+    end
+    return loading and loading.handlers[name] or fail("`%s` is not defined here; call a local function", name)
+  end,
+  __newindex = function(_, name, handler)
+    if type(part(name)) == "table" then
+      fail("`%s` holds one handler for each kind: write `%s.Kind`", name, name)
+    elseif PARTS[name] ~= true then
+      fail('`%s` is called, not defined: .%s("name", "loss,delay", function ...)', name, name)
+    end
+    define(name, handler)
+  end,
+  __metatable = false,
+})
+
+---@param declaration table
+local function learn(declaration)
+  declared = { state = set_of(sandbox.keys_of(declaration.state or {})) }
+  for _, list in ipairs({ "messages", "timers", "requests", "variables", "stable" }) do
+    declared[list] = host.copy(declaration[list] or {})
+  end
+  shapes.state = sandbox.record("the declared state", declared.state)
+  shapes.vars = sandbox.record("`vars`", declared.variables)
+  for group, kinds in pairs({ on_message = declared.messages, on_timer = declared.timers }) do
+    for kind, fields in pairs(kinds) do
+      if type(fields) == "table" then
+        shapes[group .. "." .. kind] = sandbox.record("`" .. kind .. "`", set_of(fields))
+      end
+    end
+  end
+end
+
+---A declaration with only the names of its state's fields.
+---@param declaration any
+---@return table
+local function outline(declaration)
+  if type(declaration) ~= "table" then
+    fail('write `protocol { name = "...", ... }`')
+  end
+  local parts = {}
+  for name, value in library.pairs(declaration) do
+    if name == "state" and (type(value) ~= "table" or #value > 0) then
+      fail("`state` gives each field its first value, as in { count = 0 }")
+    end
+    parts[name] = name == "state" and sandbox.keys_of(value) or value
+  end
+  return parts
+end
+
+---@param declaration table
+---@return table
+function library.protocol(declaration)
+  if not loading or loading.state then
+    return fail("a file calls `protocol` once, at its top")
+  elseif host.declare then
+    host.declare(outline(declaration))
+  end
+  if not declared then
+    learn(declaration)
+  end
+  loading.state = setmetatable(declaration.state or {}, shapes.state)
+  return protocol
+end
+
+---@param holds any
+---@param ... any
+function library.expect(holds, ...)
+  if not holds then
+    host.violate(... == nil and "an `expect` failed" or format(...))
+  end
+end
+
+---@return Copy
+local function new_copy()
+  local copy = { handlers = {} }
+  loading = copy
+  sandbox.run_file()
+  loading = nil
+  return copy
+end
+
+---@param profile integer
+---@return table
+local function variables(profile)
+  return setmetatable(host.variables(profile), shapes.vars)
+end
+
+local methods = host.context
+for _, name in ipairs({ "log", "status" }) do
+  local write = methods[name]
+  methods[name] = function(ctx, ...)
+    write(ctx, select("#", ...) == 0 and "" or format(...))
+  end
+end
+methods.pid, methods.index, methods.vars = false, false, false
+local context_meta = sandbox.record("`ctx`", methods)
+context_meta.__index = setmetatable(methods, sandbox.record("`ctx`", methods))
+
+-- What properties see.
+
+---@type table<table, table>
+local views = setmetatable({}, { __mode = "k" })
+local view_meta = { __metatable = false }
+
+---@param value any
+---@return any
+local function read_only(value)
+  if type(value) ~= "table" or rawget(value, TARGET) then
+    return value
+  end
+  local view = views[value] or setmetatable({ [TARGET] = value }, view_meta)
+  views[value] = view
+  return view
+end
+
+function view_meta.__index(view, key)
+  return read_only(view[TARGET][key])
+end
+
+function view_meta.__len(view)
+  return #view[TARGET]
+end
+
+function view_meta.__newindex()
+  fail("a property cannot change a state; work on a `copy` of it")
+end
+
+local member_meta = sandbox.record("a process", set_of({ "pid", "state", "vars", "roles", "is_up", "ever_crashed" }))
+
+---The copy that the properties run in, and their `vars` by profile.
+---@type Copy?, table<integer, table>
+local judge, judged_vars
+
+---@param pid integer
+---@return table?
+local function member(pid)
+  local profile, is_up, ever_crashed, client, server, peer = host.member(pid)
+  if not profile then
+    return nil
+  end
+  processes[pid] = processes[pid] or new_copy()
+  judged_vars[profile] = judged_vars[profile] or read_only(variables(profile))
+  return setmetatable({
+    pid = pid,
+    state = read_only(processes[pid].state),
+    vars = judged_vars[profile],
+    roles = { Client = client, Server = server, Peer = peer },
+    is_up = is_up,
+    ever_crashed = ever_crashed,
+  }, member_meta)
+end
+
+---@param only_live boolean
+---@return table[]
+local function members(only_live)
+  local list = {}
+  for _, pid in ipairs(host.members()) do
+    local one = member(pid)
+    list[#list + 1] = one and (one.is_up or not only_live) and one or nil
+  end
+  return list
+end
+
+local view = sandbox.shared("`view`", {
+  now = host.now,
+  pids = host.pids,
+  members = function()
+    return members(false)
+  end,
+  live = function()
+    return members(true)
+  end,
+  member = function(_, pid)
+    return member(pid or fail("write `view:member(pid)`, with a colon"))
+  end,
+})
+
+-- What Rust asks for, besides handlers.
+
+local requests = {}
+
+---@param empty table
+function requests.begin(empty)
+  processes, judge, judged_vars = empty, new_copy(), {}
+end
+
+---@param name string
+---@return boolean
+function requests.defines(name)
+  return assert(judge).handlers[name] ~= nil
+end
+
+---@param count integer
+---@param profile integer
+---@return integer
+function requests.survivors(count, profile)
+  local most = assert(judge).handlers.survives(count, variables(profile))
+  if type(most) ~= "number" or not (most >= 0) then -- luacheck: ignore 581 (NaN is not below 0)
+    fail("`survives` must return how many processes may crash, not %s", library.tostring(most))
+  end
+  return math.floor(math.min(most, count))
+end
+
+---@param pid integer
+function requests.reboot(pid)
+  local old, new = processes[pid], new_copy()
+  for _, field in ipairs(declared.stable) do
+    new.state[field] = old.state[field]
+  end
+  processes[pid] = new
+end
+
+---@param ... any
+local function check_silent(...)
+  if select("#", ...) > 0 then
+    fail("a property returned a value; say what must hold with `expect(condition, reason)`")
+  end
+end
+
+---@param number integer
+---@param pid? integer the process that has just acted
+function requests.judge(number, pid)
+  local test = assert(judge).handlers[number]
+  if pid then
+    check_silent(test(member(pid), view))
+  else
+    check_silent(test(view))
+  end
+end
+
+---@param name string a request, or the name of a handler
+---@param pid integer
+---@param profile integer
+---@param first any
+---@param second any
+---@return any
+return function(name, pid, profile, first, second)
+  if requests[name] then
+    return requests[name](pid, profile)
+  end
+  local process = processes[pid]
+  if not process then
+    process = new_copy()
+    processes[pid] = process
+  end
+  if process.profile ~= profile then
+    process.profile = profile
+    process.ctx = setmetatable({ pid = pid, index = host.index(), vars = variables(profile) }, context_meta)
+  end
+  local handler, shape = process.handlers[name], shapes[name]
+  if shape then
+    setmetatable(second or first, shape)
+  end
+  if handler then
+    handler(process.ctx, process.state, first, second)
+  end
+end

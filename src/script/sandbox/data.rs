@@ -1,0 +1,225 @@
+//! Lua values copied out of the interpreter, where they can travel, be kept and be printed.
+
+use std::cmp::Ordering;
+use std::ffi::c_void;
+use std::fmt;
+use std::rc::Rc;
+
+use mlua::{Error, IntoLua, Lua, Result, Table, Value};
+
+use super::charge;
+use crate::prefs;
+
+const MAX_DEPTH: usize = 64;
+const MAX_COPY_MIB: usize = 16;
+const MAX_SKETCH_BYTES: usize = 256 << 10;
+const ENTRY_BYTES: usize = 48;
+
+/// A value without identity. Tables are sorted by key, and clones share their memory.
+#[derive(Clone)]
+pub(crate) enum Data {
+    Nil,
+    Bool(bool),
+    Int(i64),
+    Float(f64),
+    Text(Rc<[u8]>),
+    Table(Rc<[(Data, Data)]>),
+    /// In a sketch, a word in place of what could not be copied.
+    Gap(&'static str),
+}
+
+impl Data {
+    /// A copy for showing, with gaps for functions, cycles and all that is too much to read.
+    pub fn sketch(value: &Value) -> Result<Self> {
+        Copier { room: MAX_SKETCH_BYTES, is_exact: false, path: Vec::new() }.copy(value)
+    }
+
+    /// The entries of a table.
+    pub fn entries(&self) -> Option<&[(Self, Self)]> {
+        if let Self::Table(entries) = self { Some(entries) } else { None }
+    }
+
+    /// The items of a table whose keys are 1 to n.
+    pub fn items(&self) -> Option<impl Iterator<Item = &Self>> {
+        let entries = self.entries()?;
+        let is_at = |((key, _), place)| matches!(key, &Self::Int(key) if key == place);
+        let is_list = entries.iter().map(|(key, item)| (key, item)).zip(1..).all(is_at);
+        is_list.then(|| entries.iter().map(|(_, item)| item))
+    }
+
+    /// The text of a string.
+    pub fn text(&self) -> Option<&str> {
+        if let Self::Text(bytes) = self { str::from_utf8(bytes).ok() } else { None }
+    }
+
+    /// The order of `pairs`: numbers, then strings, then booleans.
+    fn key_order(&self, other: &Self) -> Ordering {
+        let rank = |key: &Self| match *key {
+            // The second number tells apart whole numbers that no float can.
+            Self::Int(number) => (0, number as f64, i128::from(number)),
+            Self::Float(number) => (0, number, number as i128),
+            Self::Text(_) => (1, 0.0, 0),
+            Self::Bool(flag) => (2, 0.0, flag.into()),
+            _ => (3, 0.0, 0),
+        };
+        match (self, other) {
+            (Self::Text(one), Self::Text(other)) => one.cmp(other),
+            _ => rank(self).partial_cmp(&rank(other)).expect("NaN is never a key"),
+        }
+    }
+}
+
+/// Copies values, up to a size for all of them together.
+pub(crate) struct Copier {
+    room: usize,
+    is_exact: bool,
+    /// The tables around the value that is being copied.
+    path: Vec<*const c_void>,
+}
+
+impl Copier {
+    /// One that fails where it cannot copy.
+    pub fn exact() -> Self {
+        Self { room: MAX_COPY_MIB << 20, is_exact: true, path: Vec::new() }
+    }
+
+    /// Charges the script for the copies, and returns the bytes that they take.
+    pub fn finish(self) -> Result<usize> {
+        let bytes = (MAX_COPY_MIB << 20) - self.room;
+        charge(bytes).map(|()| bytes)
+    }
+
+    pub fn copy(&mut self, value: &Value) -> Result<Data> {
+        match value {
+            Value::Nil => Ok(Data::Nil),
+            Value::Boolean(flag) => Ok(Data::Bool(*flag)),
+            Value::Integer(number) => Ok(Data::Int(*number)),
+            Value::Number(number) => Ok(Data::Float(*number)),
+            Value::String(text) if self.take(text.as_bytes().len()) => {
+                Ok(Data::Text(Rc::from(&*text.as_bytes())))
+            }
+            Value::String(_) => self.too_large(),
+            Value::Table(table) => self.table(&behind_view(table.clone())?),
+            _ => self.gap("<function>", "a function cannot be copied"),
+        }
+    }
+
+    fn table(&mut self, table: &Table) -> Result<Data> {
+        if self.path.contains(&table.to_pointer()) {
+            return self.gap("<cycle>", "a table that contains itself cannot be copied");
+        }
+        if self.path.len() == MAX_DEPTH {
+            return self.gap("...", format_args!("tables nest deeper than {MAX_DEPTH} levels"));
+        }
+        // The size is known before any key is copied, so that the table's own order has no effect.
+        let (mut bytes, mut has_odd_key) = (0, false);
+        table.for_each(|key: Value, _: Value| {
+            bytes += ENTRY_BYTES + key.as_string().map_or(0, |text| text.as_bytes().len());
+            has_odd_key |= key.is_table() || key.is_function();
+            Ok(())
+        })?;
+        if has_odd_key {
+            return self.gap("<table>", "a key must be a number, a string or a boolean");
+        }
+        if !self.take(bytes) {
+            self.room = 0;
+            return self.too_large();
+        }
+        let mut entries = Vec::new();
+        let mut keys = Self { room: bytes, ..Self::exact() };
+        table.for_each(|key: Value, _: Value| {
+            entries.push((keys.copy(&key)?, Data::Nil));
+            Ok(())
+        })?;
+        entries.sort_unstable_by(|(one, _), (other, _)| one.key_order(other));
+        self.path.push(table.to_pointer());
+        for (key, value) in &mut entries {
+            *value =
+                if self.room == 0 { self.too_large()? } else { self.copy(&table.raw_get(&*key)?)? };
+        }
+        self.path.pop();
+        Ok(Data::Table(entries.into()))
+    }
+
+    fn take(&mut self, bytes: usize) -> bool {
+        self.room.checked_sub(bytes).map(|rest| self.room = rest).is_some()
+    }
+
+    fn too_large(&self) -> Result<Data> {
+        self.gap("...", format_args!("a copy would be larger than the limit of {MAX_COPY_MIB} MiB"))
+    }
+
+    fn gap(&self, word: &'static str, reason: impl fmt::Display) -> Result<Data> {
+        if self.is_exact { Err(Error::runtime(reason)) } else { Ok(Data::Gap(word)) }
+    }
+}
+
+/// The table that `table` is a read-only view of, or else `table` itself.
+fn behind_view(table: Table) -> Result<Table> {
+    Ok(table.raw_get::<Option<Table>>(Value::NULL)?.unwrap_or(table))
+}
+
+impl IntoLua for &Data {
+    fn into_lua(self, lua: &Lua) -> Result<Value> {
+        Ok(match self {
+            Data::Nil | Data::Gap(_) => Value::Nil,
+            Data::Bool(flag) => Value::Boolean(*flag),
+            Data::Int(number) => Value::Integer(*number),
+            Data::Float(number) => Value::Number(*number),
+            Data::Text(bytes) => Value::String(lua.create_string(bytes)?),
+            Data::Table(entries) => Value::Table(match self.items() {
+                Some(items) => lua.create_sequence_from(items)?,
+                None => lua.create_table_from(entries.iter().map(|(key, value)| (key, value)))?,
+            }),
+        })
+    }
+}
+
+impl From<&prefs::Value> for Data {
+    fn from(value: &prefs::Value) -> Self {
+        match value {
+            prefs::Value::Bool(flag) => Self::Bool(*flag),
+            prefs::Value::Int(number) => Self::Int(*number),
+            prefs::Value::Float(number) => Self::Float(*number),
+            prefs::Value::List(numbers) => {
+                let entry = |(place, number): (i64, &i64)| (Self::Int(place), Self::Int(*number));
+                Self::Table((1..).zip(numbers).map(entry).collect())
+            }
+            other => Self::Text(other.to_string().as_bytes().into()),
+        }
+    }
+}
+
+/// As Rust would print the like: `[1, 2]`, `{role: leader, text: "two words"}`.
+impl fmt::Debug for Data {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Nil => f.write_str("nil"),
+            Self::Bool(flag) => flag.fmt(f),
+            Self::Int(number) => number.fmt(f),
+            Self::Float(number) => number.fmt(f),
+            Self::Text(bytes) => match String::from_utf8_lossy(bytes) {
+                name if needs_no_quotes(&name) => f.write_str(&name),
+                text => text.fmt(f),
+            },
+            Self::Gap(word) => f.write_str(word),
+            Self::Table(entries) => match self.items() {
+                Some(items) if !entries.is_empty() => f.debug_list().entries(items).finish(),
+                _ => f.debug_map().entries(entries.iter().map(|(k, v)| (k, v))).finish(),
+            },
+        }
+    }
+}
+
+/// Scripts use short strings where Rust uses enums, and those read best bare.
+fn needs_no_quotes(text: &str) -> bool {
+    text.starts_with(char::is_alphabetic)
+        && text.chars().all(|c| c.is_alphanumeric() || "_-/".contains(c))
+        && !["nil", "true", "false", "inf", "NaN"].contains(&text)
+}
+
+/// Whether `text` could name a Lua variable.
+pub(crate) fn is_word(text: &str) -> bool {
+    text.starts_with(|first: char| !first.is_ascii_digit())
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}

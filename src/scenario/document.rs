@@ -1,13 +1,14 @@
 //! A scenario together with the file that it came from.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::syntax::{Flaw, Node, Tree, line_of};
-use super::{Error, Kind, Origin, Source, bundled, merge, read, vs_sim, write};
-use crate::files;
+use super::{Error, Kind, Origin, Source, bundled, merge, read, scripts, vs_sim, write};
 use crate::lanes::{Action, Place, Problem, Registry, Scenario, Setup};
 use crate::prefs::{Level, Prefs, Value};
+use crate::{files, script};
 
 /// An open scenario. Edit [`scenario`](Self::scenario) freely: saving works out what changed.
 #[derive(Clone)]
@@ -119,21 +120,25 @@ impl Document {
     /// `text` is the file's, for the line of a script that cannot be read.
     fn load_scripts(&self, text: &str) -> Result<Registry, Error> {
         let mut registry = self.built_in.clone();
+        let mut declared = BTreeMap::new();
         for path in &self.scenario.scripts {
-            let script = self.script(path).map_err(|why| {
+            let refuse = |why| {
                 let line = self.line(text, |root| {
                     let mut listed = root.get("scripts")?.items();
                     listed.find(|item| item.string().is_ok_and(|found| found == *path))
                 });
-                Error::new(self.name(), line, format!("cannot read the script {why}"))
-            })?;
-            let _ = (decode(&script)?, &mut registry);
+                Error::new(self.name(), line, why)
+            };
+            let file = scripts::read(self.source(), path);
+            let file = file.map_err(|why| refuse(format!("cannot read the script {why}")))?;
+            let protocol = script::protocol(&file.to_string(), &decode(&file)?);
+            let protocol = protocol.map_err(Error::Script)?;
+            if let Some(other) = declared.insert(protocol.name.clone(), path) {
+                return Err(refuse(format!("{other} and {path} both declare `{}`", protocol.name)));
+            }
+            registry.add(protocol);
         }
         Ok(registry)
-    }
-
-    pub(super) fn script(&self, path: &str) -> std::io::Result<Source> {
-        self.source().map_or_else(|| Source::read(Path::new(path)), |source| source.sibling(path))
     }
 
     /// Checks the scenario as it is now.

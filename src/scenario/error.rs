@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use crate::text::printable;
 
-/// Displays as one printable line that names the file.
+/// Displays as printable text that names the file.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Error {
     /// Something is wrong with a file or with what it holds.
@@ -18,6 +18,9 @@ pub enum Error {
         /// The cause.
         message: String,
     },
+    /// A script does not load. The message names the script and its line.
+    #[error("{0}")]
+    Script(String),
     /// Saving would lose what somebody else wrote. Ask, and save again with `overwrite`.
     #[error("{} has changed on disk since it was opened", printable(&.0.to_string_lossy()))]
     ChangedOnDisk(PathBuf),

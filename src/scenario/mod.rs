@@ -21,6 +21,7 @@ mod error;
 mod merge;
 mod read;
 mod save;
+mod scripts;
 mod source;
 pub(crate) mod syntax;
 mod vs_sim;

@@ -6,10 +6,9 @@ use std::sync::Arc;
 use std::{fs, io};
 
 use super::document::Saved;
-use super::{Document, Error, Kind, Origin, Source};
-use crate::files;
+use super::{Document, Error, Kind, Origin, Source, scripts};
+use crate::files::{self, MAX_INPUT_MIB};
 
-const MAX_INPUT_MIB: u64 = 64;
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 impl Document {
@@ -79,7 +78,9 @@ impl Document {
     /// How a scenario in `folder` must name `script`.
     fn move_script(&self, script: &str, folder: &Path) -> io::Result<String> {
         let home = match self.source().map(|source| &source.origin) {
-            Some(Origin::Bundled(_)) => return copy_out(&self.script(script)?, folder),
+            Some(Origin::Bundled(_)) => {
+                return copy_out(&scripts::read(self.source(), script)?, folder);
+            }
             Some(Origin::File(path)) => folder_of(path),
             None => Path::new("."),
         };

@@ -195,7 +195,10 @@ impl<'a> Stream<'a> {
         loop {
             match *self.rest {
                 [END, ..] => return self.take(1).map(drop),
-                [BLOCK, len, ..] => self.take(2 + usize::from(len)).map(drop)?,
+                [BLOCK, ..] => {
+                    let len = self.take(2)?[1];
+                    self.take(len.into())?;
+                }
                 _ => contents.objects.push(self.object(depth)?),
             }
         }

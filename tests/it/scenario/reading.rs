@@ -1,0 +1,188 @@
+//! Files as people write them, and the messages for those that are wrong.
+
+use lanesim::lanes::{Action, Event, Pid, When};
+use lanesim::prefs::Value;
+use lanesim::protocols::registry;
+use lanesim::scenario::{Document, Heading, Kind, Source, examples};
+
+use super::{VERSION_1, open, open_as, refusal};
+
+const CLEAN: &str = r#"Scenario(
+    version: 1,
+    notes: "two
+lines",
+    prefs: { "sim.seconds": 1000, "message.prob.outage": 1 },
+    events: [(at: Local(16), every: 5, on: [1], action: Crash)]
+)"#;
+
+#[test]
+fn every_spelling_reads_like_the_clean_file() {
+    let clean = open(CLEAN).scenario;
+    assert_eq!(clean.prefs["message.prob.outage"], Value::Float(1.0));
+    let spellings = [
+        ("\n", "\r\n"),
+        ("Scenario", "\u{feff}Scenario"),
+        ("Scenario", "#![enable(implicit_some)] // a\n/* b /* c */ */ Scenario "),
+        ("Scenario", ""),
+        ("    ", "\u{a0}\t"),
+        ("]", ",]"),
+        ("\"two\nlines\"", "r#\"two\nlines\"#"),
+        ("two\n", "\\u{74}wo\\n"),
+        ("1000", "1_000"),
+        ("1000", "1e3"),
+        ("1 }", "1.0 }"),
+        ("16", "0x10"),
+        ("16", "16.0"),
+        ("every: 5", "until: None, steered: false, every: Some(5)"),
+        ("(at", "Event(at"),
+    ];
+    for (old, new) in spellings {
+        assert_eq!(open(&CLEAN.replace(old, new)).scenario, clean, "{new:?}");
+    }
+    let utf16: Vec<_> =
+        format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(open_as("lab.ron", utf16).unwrap().scenario, clean);
+}
+
+#[test]
+fn version_1_still_reads() {
+    let text = VERSION_1.replace("    scripts: [\"mine.lua\"],\n", "");
+    let mut scenario = open(&text).scenario;
+    assert_eq!((scenario.seed, scenario.events.len()), (u64::MAX, 19));
+    let start = Event::new(When::Global(10), [Pid(1)], Action::Start("dummy".into()));
+    assert_eq!(scenario.events[4], Event { every: Some(500), until: Some(2000), ..start });
+    assert_eq!(
+        scenario.events[18].action,
+        Action::Delay { from: Pid(1), nth: 4, to: Pid(2), by: 800 }
+    );
+    scenario.scripts.push("mine.lua".into());
+    assert_eq!(Document::new(scenario, &registry()).text(), VERSION_1);
+}
+
+/// Each row is the third line of a file, then ` => ` and what the message must hold.
+#[track_caller]
+fn check(file: &str, rows: &str) {
+    for row in rows.trim().lines() {
+        let (line, expected) = row.split_once(" => ").unwrap();
+        let message = refusal("lab.ron", file.replace("LINE", line));
+        assert!(message.starts_with("lab.ron:3: "), "{row}\n{message}");
+        assert!(message.contains(expected), "{row}\n{message}");
+    }
+}
+
+#[test]
+fn a_bad_field_is_named_with_its_line() {
+    let rows = r#"
+        sead: 1 => unknown field `sead`; did you mean `seed`?
+        "seed": 1 => expected the field without quotes
+        seed: 1, seed: 1 => `seed` is given twice
+        seed: -1 => expected a whole number from 0 to 2^64 - 1, found `-1`
+        seed = 1 => a value follows `:`
+        seed: 1 title: "x" => expected `,` or `)`, found `title: "x"`
+        seed: , => expected a value
+        # remark => comments start with `//`
+        /* remark => this comment has no closing `*/`
+        title: “x” => texts go in plain double quotes
+        title: x => expected a text in double quotes, found `x`
+        title: "x => this text has no closing `"`
+        title: "C:\lab" => write a backslash as `\\`
+        pids: [] => `pids` is empty
+        pids: [1, 1] => P1 is named twice
+        scripts: ["none.lua"] => cannot read the script none.lua
+        prefs: { "sim.secnods": 1 } => did you mean `sim.seconds`?
+        prefs: { "sim.seconds": 1, "sim.seconds": 2 } => `sim.seconds` is given twice
+        prefs: { sim.seconds: 1 } => expected a text in double quotes
+        prefs: { "message.prob.outage": 120 } => must be 0 to 100, not 120
+        prefs: { "message.prob.outage": 0,5 } => expected `key: value`, found `5`
+        prefs: { "message.prob.outage": NaN } => found `NaN`
+        prefs: { "\u{1b}[2J": 1 } => unknown variable `\u{1b}[2J`
+        prefs: [] => expected keys and values in `{ }`
+        processes: { 9: {} } => unknown PID 9
+        processes: { 1: {}, 0x1: {} } => `0x1` is given twice
+        processes: { 2: { "sim.seconds": 1 } } => P2 cannot have its own"#;
+    check("Scenario(\r\nversion: 1,\r\nLINE\r\n)", rows);
+}
+
+#[test]
+fn a_bad_event_is_named_with_its_line() {
+    let rows = r#"
+        at: Local(0), action: Crsh => unknown action `Crsh`; did you mean `Crash`?
+        at: Local(0), action: "Crash" => expected the action without quotes
+        at: Local(0), action: Crash(1) => expected `Crash`, found `Crash(1)`
+        at: Local(0), action: Start => expected `Start("protocol")`
+        at: Local(0), action: Start("pingpong") => did you mean `ping-pong`?
+        at: Local(0), action: Activate("dummy", server) => unknown role `server`; did you mean `Server`?
+        at: Local(0), action: Drop(1, 2, 3) => expected `Drop(from: pid, nth: n, to: pid)`
+        at: Local(0), action: Drop(from: 1, nht: 2, to: 3) => did you mean `nth`?
+        at: Local(0), action: Delay(from: 1, nth: 2, to: 3) => `by` is missing
+        at: Local(0), action: Cut(from: 1, to: 2) => expected `Cut(from, to)`
+        at: Lokal(0), action: Crash => unknown clock `Lokal`; did you mean `Local`?
+        at: 500, action: Crash => expected the clock, such as `Local(ms)`, found `500`
+        at: Local(0.5), action: Crash => expected a whole number
+        at: Local(-1), action: Crash => the time must be at least 0
+        at: Local(0), evry: 5, action: Crash => did you mean `every`?
+        at: Local(0), on: [], action: Crash => `on` is empty; name a PID, or leave it out
+        at: Local(0), on: 1, action: Crash => expected a list in `[ ]`
+        at: Local(0), on: [P1], action: Crash => expected a PID, such as 2, found `P1`
+        at: Local(0), on: [4], action: Crash => unknown PID 4
+        at: Local(0) => `action` is missing"#;
+    check("(version: 1, events: [\n(at: Local(0), action: Heal),\n(LINE),\n])", rows);
+}
+
+#[test]
+fn a_bad_file_gets_its_cause() {
+    let rows = r#"
+        Scenario() => `version: 1` is missing
+        Scenario(version: 1, events: [ => the file ends before this is closed with `]`
+        Scenario(version: 1)) => expected the end of the file
+        network.size 100 => expected `Scenario(version: 1, ...)`
+        // nothing => found an empty file
+        Scenario(version: 0) => there is no version 0
+        Scenario(colours: 1, version: 2) => version 2 needs a newer lanesim
+        Scenario(version: 3, events: <<>>) => version 3 needs a newer lanesim"#;
+    check("\n\nLINE", rows);
+    assert_eq!(refusal("lab.ron", b"\x7fELF\0"), "lab.ron: a binary file, not text");
+    assert!(refusal("lab.ron", "(".repeat(100_000)).contains("limit of 64 levels"));
+    assert!(refusal("lab.ron", format!("({}: 1)", "x".repeat(100_000))).len() < 200);
+}
+
+#[test]
+fn a_value_from_elsewhere_is_not_blamed_on_the_file() {
+    let file = "(version: 1,\nprefs: {\"message.sendingtime.min\": 9},\nevents: [\n\
+                (at: Local(0), on: [3], action: Crash)])";
+    let after = |assignment| {
+        let mut document = open(file);
+        document.scenario.events.insert(0, Event::new(When::Global(0), [], Action::Heal));
+        document.scenario.assign(assignment, &registry()).unwrap();
+        document.setup().err().unwrap().to_string()
+    };
+    let message = after("message.sendingtime.min=9000");
+    assert!(message.starts_with("lab.ron: ") && message.contains("--set"), "{message}");
+    assert!(after("sim.process.num=2").starts_with("lab.ron:4: unknown PID 3"));
+}
+
+#[test]
+fn a_heading_agrees_with_its_scenario() {
+    for example in examples().filter(|example| example.source.kind() == Kind::Scenario) {
+        let heading = Heading::of(&example.source);
+        let scenario = Document::open(example.source, &registry()).unwrap().scenario;
+        assert_eq!(heading, Some(Heading { title: scenario.title, notes: scenario.notes }));
+    }
+    assert!(!Heading::of(&Source::find("ping-pong").unwrap()).unwrap().title.is_empty());
+}
+
+#[test]
+fn the_manual_shows_what_the_reader_takes() {
+    let manual = include_str!("../../../docs/scenarios.md");
+    let example = manual.split("```ron\n").nth(1).unwrap().split("```").next().unwrap();
+    open(example).setup().unwrap();
+
+    let rows = manual.split("## Actions").nth(1).unwrap().split("\n## ").next().unwrap().lines();
+    let actions = rows.filter_map(|row| row.strip_prefix("| `")?.split('`').next());
+    let read = |action| open(&format!("(version: 1, events: [(at: Local(0), action: {action})])"));
+    let documented: Vec<_> = actions.map(|action| read(action).scenario.events.remove(0)).collect();
+    for event in open(&VERSION_1.replace("\"mine.lua\"", "")).scenario.events {
+        let kind = |event: &Event| std::mem::discriminant(&event.action);
+        assert!(documented.iter().any(|row| kind(row) == kind(&event)), "{}", event.action);
+    }
+}

@@ -1,6 +1,46 @@
 //! Small helpers for algorithms among peers.
 
+use std::fmt;
+
+use crate::lanes::{Context, Faults, Pid, Protocol};
+
+/// The faults of an asynchronous but reliable system: every message arrives once, however late.
+pub const RELIABLE: Faults = Faults::DELAY.union(Faults::DRIFT);
+
 /// The fewest of `processes` such that any two groups of that size overlap.
 pub fn majority(processes: usize) -> usize {
     processes / 2 + 1
+}
+
+/// Sends a message to every process, this one included.
+pub fn send_to_all<P: Protocol>(ctx: &mut Context<P>, message: P::Message) {
+    ctx.broadcast(message.clone());
+    if !ctx.settings().receive_own {
+        ctx.send(ctx.pid(), message);
+    }
+}
+
+/// The process `steps` places after this one, when the PIDs are read as a ring.
+pub fn along_ring<P: Protocol>(ctx: &Context<P>, steps: usize) -> Pid {
+    ctx.pids()[(ctx.index() + steps) % ctx.pids().len()]
+}
+
+/// A Lamport time, with the PID to break ties. No two messages have the same.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Stamp {
+    pub time: u64,
+    pub pid: Pid,
+}
+
+impl Stamp {
+    pub fn of_next_message<P: Protocol>(ctx: &Context<P>) -> Self {
+        Self { time: ctx.lamport() + 1, pid: ctx.pid() }
+    }
+}
+
+/// `7.2` is P2's Lamport time 7.
+impl fmt::Debug for Stamp {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}.{}", self.time, self.pid.0)
+    }
 }

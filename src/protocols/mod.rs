@@ -3,17 +3,36 @@
 mod basic_multicast;
 mod berkeley;
 mod broadcast;
+mod bully;
+mod byzantine_generals;
+mod causal_broadcast;
+mod chandy_lamport;
+mod chang_roberts;
+mod chord;
 mod cristian;
 mod dummy;
-mod group;
 mod internal_sync;
+mod maekawa;
 mod one_phase_commit;
+mod paxos;
 mod ping_pong;
+mod quorum_register;
 mod raft;
 mod relay;
 mod reliable_multicast;
-mod round;
+mod ricart_agrawala;
+mod swim;
+mod three_phase_commit;
+mod token_ring;
+mod total_order_multicast;
 mod two_phase_commit;
+
+// What several algorithms share.
+mod election;
+mod group;
+mod linearizable;
+mod mutex;
+mod round;
 
 use crate::lanes::Registry;
 
@@ -29,8 +48,22 @@ pub fn registry() -> Registry {
         berkeley::definition(),
         basic_multicast::definition(),
         reliable_multicast::definition(),
+        causal_broadcast::definition(),
+        total_order_multicast::definition(),
         one_phase_commit::definition(),
         two_phase_commit::definition(),
+        three_phase_commit::definition(),
+        bully::definition(),
+        chang_roberts::definition(),
+        token_ring::definition(),
+        ricart_agrawala::definition(),
+        maekawa::definition(),
+        chandy_lamport::definition(),
+        paxos::definition(),
         raft::definition(),
+        quorum_register::definition(),
+        swim::definition(),
+        chord::definition(),
+        byzantine_generals::definition(),
     ])
 }

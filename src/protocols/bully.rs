@@ -1,0 +1,131 @@
+//! The bully algorithm: a process takes the lead if no higher one answers it.
+//!
+//! Garcia-Molina's election (1982), in the three-message form of Coulouris et al., "Distributed
+//! Systems". It takes silence for a crash. Heartbeats let the others notice a dead leader.
+
+use super::election;
+use crate::lanes::{Context, Definition, Faults, Millis, Pid, Property, Protocol};
+
+pub fn definition() -> Definition {
+    Definition::new("bully", "Elects the highest live process", |vars| Bully {
+        timeout: vars.millis("timeout", 4500).min(1).about("Wait for an Answer: over a round trip"),
+        heartbeat: vars.millis("heartbeat", 5000).min(1).about("Time between two heartbeats"),
+    })
+}
+
+struct Bully {
+    timeout: Millis,
+    heartbeat: Millis,
+}
+
+#[derive(Debug, Default)]
+struct State {
+    leader: Option<Pid>,
+    is_electing: bool,
+}
+
+#[derive(Clone, Debug)]
+enum Message {
+    Election,
+    Answer,
+    Coordinator,
+    Heartbeat,
+}
+
+/// A process has one timer at a time.
+#[derive(Clone, Debug)]
+enum Timer {
+    NoAnswer,
+    NoLeader,
+    Heartbeat,
+}
+
+impl Protocol for Bully {
+    type State = State;
+    type Message = Message;
+    type Timer = Timer;
+
+    fn on_activate(&self, state: &mut State, ctx: &mut Context<Self>) {
+        if ctx.ever_crashed() { self.call_election(state, ctx) } else { self.await_leader(ctx) }
+    }
+
+    fn on_recover(&self, state: &mut State, ctx: &mut Context<Self>) {
+        self.call_election(state, ctx);
+    }
+
+    fn on_start(&self, state: &mut State, ctx: &mut Context<Self>) {
+        self.call_election(state, ctx);
+    }
+
+    fn on_timer(&self, state: &mut State, ctx: &mut Context<Self>, timer: Timer) {
+        match timer {
+            Timer::NoAnswer => self.take_lead(state, ctx),
+            Timer::NoLeader => self.call_election(state, ctx),
+            Timer::Heartbeat => self.announce(ctx, Message::Heartbeat),
+        }
+    }
+
+    fn on_message(&self, state: &mut State, ctx: &mut Context<Self>, from: Pid, message: Message) {
+        match message {
+            Message::Answer if state.is_electing => self.await_leader(ctx),
+            Message::Answer => {}
+            Message::Coordinator | Message::Heartbeat if from > ctx.pid() => {
+                *state = State { leader: Some(from), is_electing: false };
+                ctx.status(format_args!("follows {from}"));
+                self.await_leader(ctx);
+            }
+            _ if from == ctx.pid() => {}
+            // A lower process wants the lead, or thinks that it has it.
+            _ if state.leader == Some(ctx.pid()) => ctx.send(from, Message::Coordinator),
+            _ => {
+                ctx.send(from, Message::Answer);
+                if !state.is_electing {
+                    self.call_election(state, ctx);
+                }
+            }
+        }
+    }
+
+    fn properties(&self) -> Vec<Property<Self>> {
+        let leader = |state: &State| state.leader;
+        vec![
+            election::one_leader(Faults::CRASH | Faults::DUPLICATE, leader),
+            election::highest_leads(Faults::all(), leader, |_| true),
+        ]
+    }
+}
+
+impl Bully {
+    fn call_election(&self, state: &mut State, ctx: &mut Context<Self>) {
+        let higher = ctx.pids()[ctx.index() + 1..].to_vec();
+        if higher.is_empty() {
+            return self.take_lead(state, ctx);
+        }
+        *state = State { leader: None, is_electing: true };
+        ctx.status("electing");
+        higher.into_iter().for_each(|pid| ctx.send(pid, Message::Election));
+        ctx.cancel_timers();
+        ctx.set_timer(self.timeout, Timer::NoAnswer);
+    }
+
+    fn take_lead(&self, state: &mut State, ctx: &mut Context<Self>) {
+        *state = State { leader: Some(ctx.pid()), is_electing: false };
+        ctx.status("leader");
+        ctx.tally("elect");
+        self.announce(ctx, Message::Coordinator);
+    }
+
+    fn announce(&self, ctx: &mut Context<Self>, message: Message) {
+        ctx.broadcast(message);
+        ctx.cancel_timers();
+        ctx.set_timer(self.heartbeat, Timer::Heartbeat);
+    }
+
+    /// The wait is partly random, so that one process notices a crash before the others.
+    fn await_leader(&self, ctx: &mut Context<Self>) {
+        let least = self.heartbeat.saturating_add(self.timeout);
+        let wait = ctx.dice().within(least..=least.saturating_add(self.timeout));
+        ctx.cancel_timers();
+        ctx.set_timer(wait, Timer::NoLeader);
+    }
+}

@@ -1,0 +1,195 @@
+//! The Byzantine generals: each lieutenant tells the others what it was told, and takes a majority.
+//!
+//! The oral-message algorithm OM(m) of Lamport, Shostak and Pease, "The Byzantine Generals Problem"
+//! (1982), where m is the number of traitors. It needs more than 3m generals, and a network that is
+//! never slower than `timeout`. Whoever is started is the commander. A run has one order.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+
+use crate::lanes::{Context, Definition, Faults, Member, Millis, Pid, Property, Protocol, require};
+
+pub fn definition() -> Definition {
+    Definition::new("byzantine-generals", "Agrees on an order despite traitors", |vars| Generals {
+        traitors: vars.pids("traitors").fixed().about("The generals who say things at random"),
+        timeout: vars.millis("timeout", 2500).min(1).about("Length of a round: over any delay"),
+    })
+    .request("attack", "Orders an attack, as Start does")
+    .request("retreat", "Orders a retreat")
+}
+
+struct Generals {
+    traitors: Vec<i64>,
+    timeout: Millis,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Order {
+    Attack,
+    Retreat,
+}
+
+/// The generals that an order has passed through, from the commander on.
+type Path = Vec<Pid>;
+
+#[derive(Debug, Default)]
+struct State {
+    commanded: Option<Order>,
+    heard: BTreeMap<Path, Order>,
+    decided: Option<Order>,
+}
+
+#[derive(Clone, Debug)]
+struct Says(Path, Order);
+
+#[derive(Clone, Debug)]
+struct Decide {
+    commander: Pid,
+}
+
+impl Protocol for Generals {
+    type State = State;
+    type Message = Says;
+    type Timer = Decide;
+
+    fn on_activate(&self, _: &mut State, ctx: &mut Context<Self>) {
+        if self.is_traitor(ctx.pid()) {
+            ctx.status("traitor");
+        }
+    }
+
+    fn on_start(&self, state: &mut State, ctx: &mut Context<Self>) {
+        self.on_request(state, ctx, "attack", "");
+    }
+
+    fn on_request(&self, state: &mut State, ctx: &mut Context<Self>, name: &str, _: &str) {
+        if state.commanded.is_some() || !state.heard.is_empty() {
+            return ctx.log("the order has already been given");
+        }
+        let order = if name == "attack" { Order::Attack } else { Order::Retreat };
+        state.commanded = Some(order);
+        if !self.is_traitor(ctx.pid()) {
+            ctx.status(format_args!("orders {name}"));
+        }
+        self.pass_on(ctx, &[], order);
+    }
+
+    fn on_message(&self, state: &mut State, ctx: &mut Context<Self>, _: Pid, says: Says) {
+        let Says(path, order) = says;
+        if state.heard.is_empty() {
+            let rounds = self.depth() as i64 + 1;
+            ctx.set_timer(self.timeout.saturating_mul(rounds), Decide { commander: path[0] });
+        }
+        if state.heard.insert(path.clone(), order).is_none() && path.len() <= self.depth() {
+            self.pass_on(ctx, &path, order);
+        }
+    }
+
+    fn on_timer(&self, state: &mut State, ctx: &mut Context<Self>, Decide { commander }: Decide) {
+        if !self.is_traitor(ctx.pid()) {
+            let order = self.majority(state, ctx, vec![commander]);
+            state.decided = Some(order);
+            let name = if order == Order::Attack { "attack" } else { "retreat" };
+            ctx.status(name);
+            ctx.tally(name);
+        }
+    }
+
+    /// A crashed general would be one traitor more.
+    fn survives(&self, _: usize) -> usize {
+        0
+    }
+
+    fn properties(&self) -> Vec<Property<Self>> {
+        vec![agreement(), obedience(), all_decide()]
+    }
+
+    fn weight(says: &Says) -> usize {
+        size_of_val(&says.0[..])
+    }
+}
+
+impl Generals {
+    fn is_traitor(&self, pid: Pid) -> bool {
+        self.traitors.contains(&pid.0.into())
+    }
+
+    /// The m of OM(m).
+    fn depth(&self) -> usize {
+        self.traitors.iter().unique().count()
+    }
+
+    /// Acts as the commander of those whom the order has not passed through.
+    fn pass_on(&self, ctx: &mut Context<Self>, path: &[Pid], order: Order) {
+        for lieutenant in ctx.others().filter(|pid| !path.contains(pid)) {
+            let lies = self.is_traitor(ctx.pid()) && ctx.dice().chance(50.0);
+            let told = if lies { order.opposite() } else { order };
+            ctx.send(lieutenant, Says([path, &[ctx.pid()]].concat(), told));
+        }
+    }
+
+    /// What the last general of `path` is taken to have said: the majority of what it said here and
+    /// of what the others report. Silence, and a tie, count as a retreat.
+    fn majority(&self, state: &State, ctx: &Context<Self>, path: Path) -> Order {
+        let first_below = state.heard.range::<Path, _>(&path..).next();
+        if first_below.is_none_or(|(heard, _)| !heard.starts_with(&path)) {
+            return Order::Retreat;
+        }
+        let mut orders = vec![state.heard.get(&path).copied().unwrap_or(Order::Retreat)];
+        if path.len() <= self.depth() {
+            let reporters = ctx.others().filter(|pid| !path.contains(pid));
+            orders.extend(
+                reporters.map(|pid| self.majority(state, ctx, [&path, &[pid][..]].concat())),
+            );
+        }
+        let attacks = orders.iter().filter(|order| **order == Order::Attack).count();
+        if 2 * attacks > orders.len() { Order::Attack } else { Order::Retreat }
+    }
+}
+
+impl Order {
+    fn opposite(self) -> Self {
+        if self == Self::Attack { Self::Retreat } else { Self::Attack }
+    }
+}
+
+/// The paper's condition IC1.
+fn agreement() -> Property<Generals> {
+    let mut first = None;
+    Property::<Generals>::always("loyal lieutenants agree", Faults::DUPLICATE, move |one, _| {
+        let Some(order) = one.state.decided else { return Ok(()) };
+        let (pid, theirs) = *first.get_or_insert((one.pid, order));
+        require!(order == theirs, "{pid} chose {theirs:?}, but {} chose {order:?}", one.pid);
+        Ok(())
+    })
+}
+
+/// The order that a process has given, if it is a loyal commander.
+fn loyal_order(one: &Member<Generals>) -> Option<Order> {
+    one.state.commanded.filter(|_| !one.variables.is_traitor(one.pid))
+}
+
+/// The paper's condition IC2.
+fn obedience() -> Property<Generals> {
+    let mut given = None;
+    Property::<Generals>::always("a loyal commander is obeyed", Faults::DUPLICATE, move |one, _| {
+        given = given.or(loyal_order(one));
+        if let (Some(given), Some(order)) = (given, one.state.decided) {
+            require!(order == given, "the order was {given:?}, but {} chose {order:?}", one.pid);
+        }
+        Ok(())
+    })
+}
+
+fn all_decide() -> Property<Generals> {
+    Property::<Generals>::finally("loyal lieutenants decide", Faults::DUPLICATE, |view| {
+        if view.members().any(|one| one.state.commanded.is_some()) {
+            for Member { pid, state, variables, .. } in view.live() {
+                let is_excused = variables.is_traitor(pid) || state.commanded.is_some();
+                require!(is_excused || state.decided.is_some(), "{pid} has not decided");
+            }
+        }
+        Ok(())
+    })
+}

@@ -1,0 +1,198 @@
+//! A snapshot of a running bank: each account, and the money on its way between them.
+//!
+//! After Chandy and Lamport, "Distributed Snapshots: Determining Global States of Distributed
+//! Systems" (1985). On a FIFO channel, a marker parts the messages sent before the sender's
+//! snapshot from those sent after. Snapshots are numbered, and several processes may start one.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::group::RELIABLE;
+use crate::lanes::{
+    Context, Definition, Faults, Member, Pid, Property, Protocol, Verdict, require,
+};
+
+pub fn definition() -> Definition {
+    Definition::new("chandy-lamport", "Takes a consistent snapshot of a bank", |vars| Bank {
+        opening: vars.int("balance", 100).min(0).max(1e12).fixed().about("Money at the start"),
+    })
+    .request("transfer", "Sends the amount that follows, or some, to a random other process")
+}
+
+struct Bank {
+    opening: i64,
+}
+
+#[derive(Debug, Default)]
+struct State {
+    /// The money received, less the money sent.
+    gain: i64,
+    /// The Lamport time of the latest transfer from each process. Only the properties need it.
+    latest: BTreeMap<Pid, u64>,
+    snapshots: Vec<Snapshot>,
+    /// How many of them have had all their markers.
+    finished: usize,
+}
+
+/// One process's part of a snapshot.
+#[derive(Debug)]
+struct Snapshot {
+    balance: i64,
+    /// What has arrived since, on channels that had yet to bring their marker.
+    in_transit: i64,
+    markers: BTreeSet<Pid>,
+    // Only the properties need these.
+    lamport: u64,
+    latest: BTreeMap<Pid, u64>,
+}
+
+#[derive(Clone, Debug)]
+enum Message {
+    Transfer(i64),
+    Marker(usize),
+}
+
+impl Protocol for Bank {
+    type State = State;
+    type Message = Message;
+    type Timer = ();
+
+    fn on_activate(&self, state: &mut State, ctx: &mut Context<Self>) {
+        self.show(state, ctx);
+    }
+
+    fn on_start(&self, state: &mut State, ctx: &mut Context<Self>) {
+        self.record(state, ctx);
+        self.finish(state, ctx);
+    }
+
+    fn on_request(&self, state: &mut State, ctx: &mut Context<Self>, _: &str, amount: &str) {
+        let balance = self.opening + state.gain;
+        let amount = match amount.parse() {
+            _ if amount.is_empty() => ctx.dice().within(balance.min(1)..=balance / 4),
+            Ok(amount) if (0..=balance).contains(&amount) => amount,
+            _ => return ctx.log(format_args!("can transfer 0 to {balance}, not `{amount}`")),
+        };
+        if let Some(payee) = ctx.random_other() {
+            state.gain -= amount;
+            ctx.send(payee, Message::Transfer(amount));
+            ctx.tally("transfer");
+            self.show(state, ctx);
+        }
+    }
+
+    fn on_message(&self, state: &mut State, ctx: &mut Context<Self>, from: Pid, message: Message) {
+        match message {
+            Message::Transfer(amount) => {
+                state.gain += amount;
+                let latest = state.latest.entry(from).or_default();
+                *latest = ctx.envelope().map_or(0, |envelope| envelope.lamport).max(*latest);
+                for snapshot in &mut state.snapshots[state.finished..] {
+                    if !snapshot.markers.contains(&from) {
+                        snapshot.in_transit += amount;
+                    }
+                }
+            }
+            Message::Marker(number) => {
+                while state.snapshots.len() < number {
+                    self.record(state, ctx);
+                }
+                state.snapshots[number - 1].markers.insert(from);
+            }
+        }
+        self.finish(state, ctx);
+    }
+
+    fn stable(&self, state: State) -> State {
+        state
+    }
+
+    fn properties(&self) -> Vec<Property<Self>> {
+        vec![
+            of_each_snapshot("the cut is consistent", is_consistent),
+            of_each_snapshot("the money adds up", adds_up),
+            every_snapshot_ends(),
+        ]
+    }
+}
+
+impl Bank {
+    /// Records this process's state, and sends a marker before anything else.
+    fn record(&self, state: &mut State, ctx: &mut Context<Self>) {
+        state.snapshots.push(Snapshot {
+            balance: self.opening + state.gain,
+            in_transit: 0,
+            markers: BTreeSet::from([ctx.pid()]),
+            lamport: ctx.lamport(),
+            latest: state.latest.clone(),
+        });
+        ctx.broadcast(Message::Marker(state.snapshots.len()));
+    }
+
+    fn finish(&self, state: &mut State, ctx: &mut Context<Self>) {
+        while let Some(Snapshot { balance, in_transit, markers, .. }) =
+            state.snapshots.get(state.finished)
+            && markers.len() == ctx.pids().len()
+        {
+            state.finished += 1;
+            let number = state.finished;
+            ctx.log(format_args!("snapshot {number}: ${balance} here, ${in_transit} in transit"));
+            ctx.tally("record");
+        }
+        self.show(state, ctx);
+    }
+
+    fn show(&self, state: &State, ctx: &mut Context<Self>) {
+        let note = if state.finished < state.snapshots.len() { " recording" } else { "" };
+        ctx.status(format_args!("${}{note}", self.opening + state.gain));
+    }
+}
+
+/// Each process's part of one snapshot, with its opening balance.
+type Parts<'a> = BTreeMap<Pid, (&'a Snapshot, i64)>;
+
+/// Tests each snapshot when the last process has finished it.
+fn of_each_snapshot(name: &str, test: fn(&Parts) -> Verdict) -> Property<Bank> {
+    let mut counted = BTreeMap::new();
+    let mut finishers = BTreeMap::<usize, usize>::new();
+    Property::<Bank>::always(name, RELIABLE | Faults::CRASH, move |one, view| {
+        let before = counted.insert(one.pid, one.state.finished).unwrap_or(0);
+        for slot in before..one.state.finished {
+            let finishers = finishers.entry(slot).or_default();
+            *finishers += 1;
+            if *finishers == view.pids().len() {
+                let parts = view.members().map(|Member { pid, state, variables, .. }| {
+                    (pid, (&state.snapshots[slot], variables.opening))
+                });
+                test(&parts.collect()).map_err(|why| format!("in snapshot {}, {why}", slot + 1))?;
+            }
+        }
+        Ok(())
+    })
+}
+
+fn is_consistent(parts: &Parts) -> Verdict {
+    for (payee, (snapshot, _)) in parts {
+        for (payer, sent_at) in &snapshot.latest {
+            let was_sent = parts.get(payer).is_none_or(|(theirs, _)| *sent_at <= theirs.lamport);
+            require!(was_sent, "{payee} has received a transfer that {payer} has not yet sent");
+        }
+    }
+    Ok(())
+}
+
+fn adds_up(parts: &Parts) -> Verdict {
+    let found: i64 = parts.values().map(|(part, _)| part.balance + part.in_transit).sum();
+    let total: i64 = parts.values().map(|(_, opening)| opening).sum();
+    require!(found == total, "the bank has ${found}, not ${total}");
+    Ok(())
+}
+
+fn every_snapshot_ends() -> Property<Bank> {
+    Property::<Bank>::finally("every snapshot ends", RELIABLE | Faults::DUPLICATE, |view| {
+        let begun = view.members().map(|one| one.state.snapshots.len()).max().unwrap_or(0);
+        for Member { pid, state, .. } in view.live() {
+            require!(state.finished == begun, "{pid} lacks a marker {}", state.finished + 1);
+        }
+        Ok(())
+    })
+}

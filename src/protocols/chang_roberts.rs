@@ -1,0 +1,93 @@
+//! Election on a ring: each PID travels until it meets a higher one, so only the highest gets home.
+//!
+//! After Chang and Roberts, "An Improved Algorithm for Decentralized Extrema-Finding in Circular
+//! Configurations of Processes" (1979). Nothing may crash or get lost. A run has one election.
+
+use super::election;
+use super::group::{RELIABLE, along_ring};
+use crate::lanes::{Context, Definition, Faults, Pid, Property, Protocol};
+
+pub fn definition() -> Definition {
+    Definition::new("chang-roberts", "Elects the highest process of a ring", |vars| ChangRoberts {
+        descending: vars
+            .flag("descending", false)
+            .fixed()
+            .about("Send to the next lower PID: the worst case"),
+    })
+}
+
+struct ChangRoberts {
+    descending: bool,
+}
+
+#[derive(Debug, Default)]
+struct State {
+    takes_part: bool,
+    leader: Option<Pid>,
+}
+
+#[derive(Clone, Debug)]
+enum Message {
+    Election(Pid),
+    Elected(Pid),
+}
+
+impl Protocol for ChangRoberts {
+    type State = State;
+    type Message = Message;
+    type Timer = ();
+
+    fn on_start(&self, state: &mut State, ctx: &mut Context<Self>) {
+        if !state.takes_part {
+            self.nominate(state, ctx, ctx.pid());
+        }
+    }
+
+    fn on_message(&self, state: &mut State, ctx: &mut Context<Self>, _: Pid, message: Message) {
+        match message {
+            _ if state.leader.is_some() => {}
+            Message::Election(pid) if pid > ctx.pid() => self.nominate(state, ctx, pid),
+            // A lower PID goes no further, but wakes this process up.
+            Message::Election(pid) if pid < ctx.pid() => self.on_start(state, ctx),
+            Message::Election(own) => {
+                ctx.status("leader");
+                ctx.tally("elect");
+                self.proclaim(state, ctx, own);
+            }
+            Message::Elected(leader) => {
+                ctx.status(format_args!("follows {leader}"));
+                self.proclaim(state, ctx, leader);
+            }
+        }
+    }
+
+    fn survives(&self, _: usize) -> usize {
+        0
+    }
+
+    fn properties(&self) -> Vec<Property<Self>> {
+        let leader = |state: &State| state.leader;
+        let has_begun = |state: &State| state.takes_part;
+        vec![
+            election::one_leader(Faults::all(), leader),
+            election::highest_leads(RELIABLE | Faults::DUPLICATE, leader, has_begun),
+        ]
+    }
+}
+
+impl ChangRoberts {
+    fn nominate(&self, state: &mut State, ctx: &mut Context<Self>, candidate: Pid) {
+        state.takes_part = true;
+        ctx.status(format_args!("backs {candidate}"));
+        ctx.send(self.neighbour(ctx), Message::Election(candidate));
+    }
+
+    fn proclaim(&self, state: &mut State, ctx: &mut Context<Self>, leader: Pid) {
+        state.leader = Some(leader);
+        ctx.send(self.neighbour(ctx), Message::Elected(leader));
+    }
+
+    fn neighbour(&self, ctx: &Context<Self>) -> Pid {
+        along_ring(ctx, if self.descending { ctx.pids().len() - 1 } else { 1 })
+    }
+}

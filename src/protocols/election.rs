@@ -1,0 +1,38 @@
+//! What an election promises. `leader` reads from a state whom that process takes for the leader.
+
+use crate::lanes::{Faults, Member, Pid, Property, Protocol, require};
+
+type Leader<P> = fn(&<P as Protocol>::State) -> Option<Pid>;
+
+/// No two live processes lead at once.
+pub fn one_leader<P: Protocol>(faults: Faults, leader: Leader<P>) -> Property<P> {
+    let leads = move |one: &Member<P>| one.is_up && leader(one.state) == Some(one.pid);
+    let mut latest = None;
+    Property::always("one leader", faults, move |one, view| {
+        if leads(one)
+            && let Some(earlier) = latest.replace(one.pid).filter(|pid| *pid != one.pid)
+        {
+            let still_leads = view.member(earlier).is_some_and(|other| leads(&other));
+            require!(!still_leads, "{earlier} and {} both lead", one.pid);
+        }
+        Ok(())
+    })
+}
+
+/// If the election `has_begun` anywhere, all live processes end up following the highest of them.
+pub fn highest_leads<P: Protocol>(
+    faults: Faults,
+    leader: Leader<P>,
+    has_begun: fn(&P::State) -> bool,
+) -> Property<P> {
+    Property::finally("the highest leads", faults, move |view| {
+        let Some(highest) = view.live().last().map(|one| one.pid) else { return Ok(()) };
+        if view.members().any(|one| has_begun(one.state)) {
+            for Member { pid, state, .. } in view.live() {
+                let chosen = leader(state).ok_or_else(|| format!("{pid} knows no leader"))?;
+                require!(chosen == highest, "{pid} takes {chosen} for the leader, not {highest}");
+            }
+        }
+        Ok(())
+    })
+}

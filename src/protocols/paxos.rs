@@ -1,0 +1,241 @@
+//! Paxos: agreement on one value, however many processes propose one.
+//!
+//! After section 2 of Lamport, "Paxos Made Simple" (2001). Every process is an acceptor and a
+//! learner, and becomes a proposer when it is asked to.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use super::group::{majority, send_to_all};
+use crate::lanes::{Context, Definition, Faults, Member, Millis, Pid, Property, Protocol, require};
+
+pub fn definition() -> Definition {
+    Definition::new("paxos", "Agrees on one of the proposed values", |vars| Paxos {
+        timeout: vars
+            .millis("timeout", 8500)
+            .min(1)
+            .about("Least wait before a higher ballot; the most is twice that"),
+    })
+    .request("propose", "Proposes the text that follows; Start proposes the PID")
+}
+
+struct Paxos {
+    timeout: Millis,
+}
+
+type Value = String;
+
+/// No two proposers share a ballot.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+struct Ballot {
+    round: u64,
+    proposer: Pid,
+}
+
+/// All but the attempt is on stable storage.
+#[derive(Debug, Default)]
+struct State {
+    // As a proposer.
+    wish: Option<Value>,
+    highest_round: u64,
+    attempt: Option<Attempt>,
+    // As an acceptor.
+    promised: Option<Ballot>,
+    accepted: Option<(Ballot, Value)>,
+    // As a learner.
+    decided: Option<Value>,
+}
+
+/// A proposer's work on one ballot.
+#[derive(Debug)]
+struct Attempt {
+    ballot: Ballot,
+    /// The wish, unless an acceptor has reported a value.
+    value: Value,
+    /// The highest ballot that an acceptor has reported.
+    reported: Option<Ballot>,
+    promises: BTreeSet<Pid>,
+    acceptances: BTreeSet<Pid>,
+}
+
+#[derive(Clone, Debug)]
+enum Message {
+    Prepare(Ballot),
+    Promise(Ballot, Option<(Ballot, Value)>),
+    Accept(Ballot, Value),
+    Accepted(Ballot),
+    Reject { promised: Ballot },
+    Decided(Value),
+}
+
+#[derive(Clone, Debug)]
+struct Retry;
+
+impl Protocol for Paxos {
+    type State = State;
+    type Message = Message;
+    type Timer = Retry;
+
+    fn on_start(&self, state: &mut State, ctx: &mut Context<Self>) {
+        self.on_request(state, ctx, "propose", "");
+    }
+
+    fn on_request(&self, state: &mut State, ctx: &mut Context<Self>, _: &str, value: &str) {
+        state.wish = Some(if value.is_empty() { ctx.pid().to_string() } else { value.into() });
+        self.prepare(state, ctx);
+    }
+
+    fn on_activate(&self, state: &mut State, ctx: &mut Context<Self>) {
+        state.show(ctx);
+        self.prepare(state, ctx);
+    }
+
+    fn on_recover(&self, state: &mut State, ctx: &mut Context<Self>) {
+        self.prepare(state, ctx);
+    }
+
+    fn on_timer(&self, state: &mut State, ctx: &mut Context<Self>, _: Retry) {
+        self.prepare(state, ctx);
+    }
+
+    fn on_message(&self, state: &mut State, ctx: &mut Context<Self>, from: Pid, message: Message) {
+        match message {
+            Message::Prepare(ballot) | Message::Accept(ballot, _)
+                if state.promised > Some(ballot) =>
+            {
+                ctx.send(from, Message::Reject { promised: state.promised.unwrap_or(ballot) });
+            }
+            // Phase 1b.
+            Message::Prepare(ballot) => {
+                state.promised = Some(ballot);
+                ctx.send(from, Message::Promise(ballot, state.accepted.clone()));
+            }
+            // Phase 2a.
+            Message::Promise(ballot, accepted) => {
+                let Some(attempt) = state.attempt_at(ballot) else { return };
+                if let Some((earlier, value)) = accepted
+                    && Some(earlier) > attempt.reported
+                {
+                    (attempt.reported, attempt.value) = (Some(earlier), value);
+                }
+                if completes_majority(&mut attempt.promises, from, ctx) {
+                    // No later report may change the value of this ballot.
+                    attempt.reported = Some(ballot);
+                    send_to_all(ctx, Message::Accept(ballot, attempt.value.clone()));
+                }
+            }
+            // Phase 2b.
+            Message::Accept(ballot, value) => {
+                (state.promised, state.accepted) = (Some(ballot), Some((ballot, value)));
+                ctx.send(from, Message::Accepted(ballot));
+            }
+            Message::Accepted(ballot) => {
+                let Some(attempt) = state.attempt_at(ballot) else { return };
+                if completes_majority(&mut attempt.acceptances, from, ctx) {
+                    send_to_all(ctx, Message::Decided(attempt.value.clone()));
+                }
+            }
+            Message::Reject { promised } => {
+                state.highest_round = state.highest_round.max(promised.round);
+            }
+            Message::Decided(value) => {
+                ctx.cancel_timers();
+                if state.decided.replace(value).is_none() {
+                    ctx.tally("decide");
+                }
+            }
+        }
+        state.show(ctx);
+    }
+
+    fn stable(&self, state: State) -> State {
+        State { attempt: None, ..state }
+    }
+
+    fn survives(&self, processes: usize) -> usize {
+        processes - majority(processes)
+    }
+
+    fn properties(&self) -> Vec<Property<Self>> {
+        vec![agreement(), validity(), progress()]
+    }
+}
+
+impl Paxos {
+    /// Phase 1a. The wait is random, so that two proposers do not outbid each other for ever.
+    fn prepare(&self, state: &mut State, ctx: &mut Context<Self>) {
+        let (Some(value), None) = (state.wish.clone(), &state.decided) else { return };
+        let promised_round = state.promised.map_or(0, |ballot| ballot.round);
+        state.highest_round = state.highest_round.max(promised_round) + 1;
+        let ballot = Ballot { round: state.highest_round, proposer: ctx.pid() };
+        let (promises, acceptances) = Default::default();
+        state.attempt = Some(Attempt { ballot, value, reported: None, promises, acceptances });
+        ctx.tally("ballot");
+        send_to_all(ctx, Message::Prepare(ballot));
+
+        ctx.cancel_timers();
+        let extra = ctx.dice().within(0..=self.timeout);
+        ctx.set_timer(self.timeout.saturating_add(extra), Retry);
+    }
+}
+
+/// Counts an answer. True for the one that makes a majority.
+fn completes_majority(answers: &mut BTreeSet<Pid>, from: Pid, ctx: &Context<Paxos>) -> bool {
+    answers.insert(from) && answers.len() == majority(ctx.pids().len())
+}
+
+impl State {
+    fn attempt_at(&mut self, ballot: Ballot) -> Option<&mut Attempt> {
+        self.attempt.as_mut().filter(|attempt| attempt.ballot == ballot)
+    }
+
+    fn show(&self, ctx: &mut Context<Paxos>) {
+        match (&self.decided, &self.accepted, self.promised) {
+            (Some(value), ..) => ctx.status(format_args!("chose {value}")),
+            (_, Some((ballot, value)), promised) if promised == Some(*ballot) => {
+                ctx.status(format_args!("{ballot:?} {value}"));
+            }
+            (.., Some(ballot)) => ctx.status(format_args!("promised {ballot:?}")),
+            (.., None) => {}
+        }
+    }
+}
+
+/// `2.5` is P5's ballot in round 2.
+impl fmt::Debug for Ballot {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}.{}", self.round, self.proposer.0)
+    }
+}
+
+fn agreement() -> Property<Paxos> {
+    let mut first = None;
+    Property::<Paxos>::always("agreement", Faults::all(), move |one, _| {
+        let Some(value) = &one.state.decided else { return Ok(()) };
+        let (pid, chosen) = first.get_or_insert_with(|| (one.pid, value.clone()));
+        require!(value == chosen, "{pid} chose {chosen:?}, but {} chose {value:?}", one.pid);
+        Ok(())
+    })
+}
+
+fn validity() -> Property<Paxos> {
+    let mut proposed = BTreeSet::new();
+    Property::<Paxos>::always("validity", Faults::all(), move |one, _| {
+        proposed.extend(one.state.wish.clone());
+        let Some(value) = &one.state.decided else { return Ok(()) };
+        require!(proposed.contains(value), "{} chose {value:?}, which nobody proposed", one.pid);
+        Ok(())
+    })
+}
+
+/// A learner that misses the news finds out by proposing, so only proposers are promised it.
+fn progress() -> Property<Paxos> {
+    Property::<Paxos>::finally("progress", Faults::all(), |view| {
+        if view.live().count() >= majority(view.pids().len()) {
+            for Member { pid, state, .. } in view.live().filter(|one| one.state.wish.is_some()) {
+                require!(state.decided.is_some(), "{pid} proposed, but has learnt no decision");
+            }
+        }
+        Ok(())
+    })
+}

@@ -1,0 +1,261 @@
+//! SWIM: each process probes one other in each period, and the news rides on the probes.
+//!
+//! After Das, Gupta and Motivala, "SWIM: Scalable Weakly-consistent Infection-style Process Group
+//! Membership Protocol" (2002), with its suspicion and round-robin probing. Unlike there, the dead
+//! are still probed and may refute their death, so that a group heals after a partition.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use itertools::Itertools;
+
+use super::group::along_ring;
+use crate::lanes::{Context, Definition, Faults, Member, Millis, Pid, Property, Protocol, require};
+
+pub fn definition() -> Definition {
+    Definition::new("swim", "Detects crashes by probes and gossip", |vars| Swim {
+        timeout: vars
+            .millis("timeout", 4500)
+            .min(1)
+            .about("Wait for an Ack: over a round trip. A period is three times this"),
+        helpers: vars.int("helpers", 2).min(0).about("Processes asked to probe indirectly"),
+        suspicion: vars.int("suspicion", 2).min(1).about("Periods from suspect to dead"),
+    })
+}
+
+/// The most news on one message.
+const NEWS_PER_MESSAGE: usize = 6;
+
+struct Swim {
+    timeout: Millis,
+    helpers: i64,
+    suspicion: i64,
+}
+
+#[derive(Debug, Default)]
+struct State {
+    /// What has been heard of each process, this one included. The rest are alive.
+    members: BTreeMap<Pid, News>,
+    /// The news still to be spread, by subject, with how often it has been sent.
+    gossip: BTreeMap<Pid, u32>,
+    /// Whose turn it is to be probed, counted along the ring of the others.
+    turn: usize,
+    /// The target of this period, until it answers.
+    probing: Option<Pid>,
+}
+
+/// Of two pieces of news about a process, the greater overrides the other.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+struct News {
+    about: Pid,
+    /// Only the process itself raises this, to refute a suspicion.
+    incarnation: u64,
+    health: Health,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+enum Health {
+    Alive,
+    Suspect,
+    Dead,
+}
+
+/// Who wants to know about whom.
+#[derive(Clone, Copy)]
+struct Probe {
+    origin: Pid,
+    target: Pid,
+}
+
+#[derive(Clone, Debug)]
+enum Message {
+    Ping(Probe, Vec<News>),
+    PingReq(Probe, Vec<News>),
+    Ack(Probe, Vec<News>),
+}
+
+#[derive(Clone, Debug)]
+enum Timer {
+    Period,
+    NoAck,
+    Confirm(News),
+}
+
+impl Protocol for Swim {
+    type State = State;
+    type Message = Message;
+    type Timer = Timer;
+
+    fn on_activate(&self, state: &mut State, ctx: &mut Context<Self>) {
+        let processes = ctx.pids().len();
+        state.turn = ctx.dice().below(processes - 1);
+        self.on_recover(state, ctx);
+    }
+
+    fn on_recover(&self, state: &mut State, ctx: &mut Context<Self>) {
+        ctx.cancel_timers();
+        state.probing = None;
+        state.members.values().for_each(|news| self.time_suspicion(ctx, *news));
+        let offset = ctx.dice().within(0..=self.period());
+        ctx.set_timer(offset, Timer::Period);
+    }
+
+    fn on_timer(&self, state: &mut State, ctx: &mut Context<Self>, timer: Timer) {
+        match timer {
+            Timer::Period => self.next_period(state, ctx),
+            Timer::NoAck => self.ask_helpers(state, ctx),
+            // If it has been refuted meanwhile, this is old news.
+            Timer::Confirm(news) => self.learn(state, ctx, News { health: Health::Dead, ..news }),
+        }
+    }
+
+    fn on_message(&self, state: &mut State, ctx: &mut Context<Self>, from: Pid, message: Message) {
+        let (Message::Ping(probe, news)
+        | Message::PingReq(probe, news)
+        | Message::Ack(probe, news)) = &message;
+        news.iter().for_each(|news| self.learn(state, ctx, *news));
+        match message {
+            Message::Ping(..) => state.send(ctx, from, Message::Ack, *probe),
+            Message::PingReq(..) => state.send(ctx, probe.target, Message::Ping, *probe),
+            Message::Ack(..) if probe.origin != ctx.pid() => {
+                state.send(ctx, probe.origin, Message::Ack, *probe);
+            }
+            Message::Ack(..) => state.probing = state.probing.filter(|pid| *pid != probe.target),
+        }
+    }
+
+    fn properties(&self) -> Vec<Property<Self>> {
+        vec![completeness(), accuracy()]
+    }
+}
+
+impl Swim {
+    /// Time for a direct probe, and for an indirect one, which goes twice as far.
+    fn period(&self) -> Millis {
+        self.timeout.saturating_mul(3)
+    }
+
+    fn next_period(&self, state: &mut State, ctx: &mut Context<Self>) {
+        if let Some(silent) = state.probing {
+            self.learn(state, ctx, News { health: Health::Suspect, ..state.news_of(silent) });
+        }
+        let others = ctx.pids().len() - 1;
+        if others > 0 {
+            state.turn = (state.turn + 1) % others;
+            let target = along_ring(ctx, 1 + state.turn);
+            state.probing = Some(target);
+            state.send(ctx, target, Message::Ping, Probe { origin: ctx.pid(), target });
+            ctx.tally("probe");
+            ctx.set_timer(self.timeout, Timer::NoAck);
+            ctx.set_timer(self.period(), Timer::Period);
+        }
+    }
+
+    /// Perhaps only the link to the target is bad, so others try too.
+    fn ask_helpers(&self, state: &mut State, ctx: &mut Context<Self>) {
+        let Some(target) = state.probing.filter(|pid| !state.thinks_dead(*pid)) else { return };
+        let (own, processes) = (ctx.pid(), ctx.pids().len());
+        let first = ctx.dice().below(processes);
+        let helpers = (first..first + processes)
+            .map(|steps| along_ring(ctx, steps))
+            .filter(|pid| ![own, target].contains(pid) && !state.thinks_dead(*pid))
+            .take(self.helpers as usize);
+        for helper in helpers.collect_vec() {
+            state.send(ctx, helper, Message::PingReq, Probe { origin: own, target });
+        }
+    }
+
+    fn learn(&self, state: &mut State, ctx: &mut Context<Self>, mut news: News) {
+        if news <= state.news_of(news.about) {
+            return;
+        }
+        if news.about == ctx.pid() && news.health != Health::Alive {
+            news = News { incarnation: news.incarnation + 1, health: Health::Alive, ..news };
+            ctx.tally("refute");
+        } else if news.health == Health::Dead {
+            ctx.tally("detect");
+        }
+        state.members.insert(news.about, news);
+        state.gossip.insert(news.about, 0);
+        self.time_suspicion(ctx, news);
+        ctx.status(format_args!("{} {:?}", news.about, news.health));
+    }
+
+    fn time_suspicion(&self, ctx: &mut Context<Self>, news: News) {
+        if news.health == Health::Suspect {
+            ctx.set_timer(self.period().saturating_mul(self.suspicion), Timer::Confirm(news));
+        }
+    }
+}
+
+impl State {
+    fn news_of(&self, pid: Pid) -> News {
+        let alive = News { about: pid, incarnation: 0, health: Health::Alive };
+        self.members.get(&pid).copied().unwrap_or(alive)
+    }
+
+    fn thinks_dead(&self, pid: Pid) -> bool {
+        self.news_of(pid).health == Health::Dead
+    }
+
+    /// Sends a message with the least-told news. Each piece is told about 3 log n times.
+    fn send(
+        &mut self,
+        ctx: &mut Context<Swim>,
+        to: Pid,
+        kind: fn(Probe, Vec<News>) -> Message,
+        probe: Probe,
+    ) {
+        let freshest = self.gossip.iter_mut().sorted_by_key(|(_, told)| **told);
+        let mut subjects = Vec::new();
+        for (subject, told) in freshest.take(NEWS_PER_MESSAGE) {
+            subjects.push(*subject);
+            *told += 1;
+        }
+        self.gossip.retain(|_, told| *told < 3 * ctx.pids().len().ilog2());
+        // The accused must always hear the charge, and the accuser the defence.
+        subjects.extend([to, ctx.pid()]);
+        let news = subjects.iter().unique().filter_map(|pid| self.members.get(pid));
+        ctx.send(to, kind(probe, news.copied().collect()));
+    }
+}
+
+/// `P1>P3` is P1's probe of P3.
+impl fmt::Debug for Probe {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}>{}", self.origin, self.target)
+    }
+}
+
+/// `P3.1 Suspect` is about P3 in its incarnation 1.
+impl fmt::Debug for News {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}.{} {:?}", self.about, self.incarnation, self.health)
+    }
+}
+
+fn completeness() -> Property<Swim> {
+    Property::<Swim>::finally("every crash is detected", Faults::all(), |view| {
+        for crashed in view.members().filter(|one| !one.is_up).map(|one| one.pid) {
+            for Member { pid, state, .. } in view.live() {
+                require!(
+                    state.thinks_dead(crashed),
+                    "{pid} has not noticed that {crashed} is down"
+                );
+            }
+        }
+        Ok(())
+    })
+}
+
+fn accuracy() -> Property<Swim> {
+    Property::<Swim>::finally("no live process is given up", Faults::all(), |view| {
+        for Member { pid, state, .. } in view.live() {
+            for other in state.members.keys().filter(|other| state.thinks_dead(**other)) {
+                let is_up = view.member(*other).is_some_and(|other| other.is_up);
+                require!(!is_up, "{pid} takes {other} for dead");
+            }
+        }
+        Ok(())
+    })
+}

@@ -1,0 +1,284 @@
+//! Three-phase commit: nobody commits while another is uncertain, so the survivors of a crash can
+//! finish on their own.
+//!
+//! Skeen's protocol, with the termination rule of Bernstein, Hadzilacos and Goodman, "Concurrency
+//! Control and Recovery in Database Systems" (1987), section 7.5. It takes silence for a crash, and
+//! so needs a network that is never slower than `timeout`. A run has one transaction.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::group::send_to_all;
+use crate::lanes::{Context, Definition, Faults, Member, Millis, Pid, Property, Protocol, require};
+
+pub fn definition() -> Definition {
+    let description = "Commits or aborts even if the coordinator crashes";
+    Definition::new("three-phase-commit", description, |vars| ThreePhaseCommit {
+        timeout: vars.millis("timeout", 4500).min(1).about("Wait for answers: over a round trip"),
+        yes_percent: vars.percent("yes_prob", 90.0).about("Chance that a process votes yes"),
+    })
+}
+
+struct ThreePhaseCommit {
+    timeout: Millis,
+    yes_percent: f64,
+}
+
+#[derive(Debug, Default)]
+struct State {
+    // On stable storage.
+    phase: Phase,
+    voted_yes: bool,
+
+    /// What this process is waiting for, if it coordinates.
+    collecting: Option<Answers>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+enum Phase {
+    #[default]
+    Idle,
+    Uncertain,
+    Committable,
+    Committed,
+    Aborted,
+}
+
+#[derive(Debug)]
+enum Answers {
+    Votes(BTreeMap<Pid, bool>),
+    Reports(BTreeMap<Pid, Phase>),
+    Acks(BTreeSet<Pid>),
+}
+
+#[derive(Clone, Debug)]
+enum Message {
+    AskVote,
+    Vote { yes: bool },
+    PreCommit,
+    Ack,
+    Commit,
+    Abort,
+    AskState,
+    Report(Phase),
+}
+
+#[derive(Clone, Debug)]
+enum Timer {
+    StopWaiting,
+    TakeOver,
+}
+
+impl Protocol for ThreePhaseCommit {
+    type State = State;
+    type Message = Message;
+    type Timer = Timer;
+
+    fn on_start(&self, state: &mut State, ctx: &mut Context<Self>) {
+        if state.phase != Phase::Idle {
+            return ctx.log("the transaction has already begun");
+        }
+        self.ask(state, ctx, Message::AskVote, Answers::Votes(BTreeMap::new()));
+    }
+
+    fn on_activate(&self, state: &mut State, ctx: &mut Context<Self>) {
+        self.on_recover(state, ctx);
+    }
+
+    /// The others may have decided meanwhile, so a process that was down only asks them.
+    fn on_recover(&self, state: &mut State, ctx: &mut Context<Self>) {
+        ctx.cancel_timers();
+        state.collecting = None;
+        ctx.status(state.phase.name());
+        if state.phase.is_in_doubt() {
+            ctx.broadcast(Message::AskState);
+        }
+    }
+
+    fn on_timer(&self, state: &mut State, ctx: &mut Context<Self>, timer: Timer) {
+        match timer {
+            Timer::StopWaiting => self.conclude(state, ctx),
+            Timer::TakeOver => {
+                ctx.tally("take over");
+                self.ask(state, ctx, Message::AskState, Answers::Reports(BTreeMap::new()));
+            }
+        }
+    }
+
+    fn on_message(&self, state: &mut State, ctx: &mut Context<Self>, from: Pid, message: Message) {
+        let answers = match (message, &mut state.collecting) {
+            (Message::Vote { yes }, Some(Answers::Votes(votes))) => {
+                votes.insert(from, yes);
+                votes.len()
+            }
+            (Message::Report(phase), Some(Answers::Reports(reports))) => {
+                reports.insert(from, phase);
+                reports.len()
+            }
+            (Message::Ack, Some(Answers::Acks(acks))) => {
+                acks.insert(from);
+                acks.len()
+            }
+            (message, _) => return self.take_part(state, ctx, from, message),
+        };
+        if answers == ctx.pids().len() {
+            self.conclude(state, ctx);
+        }
+    }
+
+    fn stable(&self, state: State) -> State {
+        State { collecting: None, ..state }
+    }
+
+    fn properties(&self) -> Vec<Property<Self>> {
+        vec![agreement(), validity(), no_blocking()]
+    }
+}
+
+/// The coordinator, first or later.
+impl ThreePhaseCommit {
+    fn ask(&self, state: &mut State, ctx: &mut Context<Self>, question: Message, none: Answers) {
+        state.collecting = Some(none);
+        send_to_all(ctx, question);
+        ctx.set_timer(self.timeout, Timer::StopWaiting);
+    }
+
+    /// All have answered, or the rest are taken to have crashed.
+    fn conclude(&self, state: &mut State, ctx: &mut Context<Self>) {
+        let Some(answers) = state.collecting.take() else { return };
+        ctx.cancel_timers();
+        let next = match answers {
+            Answers::Votes(votes) => {
+                let all_yes = votes.values().filter(|yes| **yes).count() == ctx.pids().len();
+                if all_yes { Message::PreCommit } else { Message::Abort }
+            }
+            Answers::Reports(reports) => termination_rule(&reports),
+            Answers::Acks(_) => Message::Commit,
+        };
+        match next {
+            Message::PreCommit => self.ask(state, ctx, next, Answers::Acks(BTreeSet::new())),
+            decision => send_to_all(ctx, decision),
+        }
+    }
+}
+
+fn termination_rule(reports: &BTreeMap<Pid, Phase>) -> Message {
+    let some_are = |phase| reports.values().any(|reported| *reported == phase);
+    if some_are(Phase::Committed) {
+        Message::Commit
+    } else if some_are(Phase::Committable) && !some_are(Phase::Aborted) {
+        Message::PreCommit
+    } else {
+        Message::Abort
+    }
+}
+
+/// Every process, the coordinator included.
+impl ThreePhaseCommit {
+    fn take_part(&self, state: &mut State, ctx: &mut Context<Self>, from: Pid, message: Message) {
+        match (message, state.phase) {
+            (Message::AskVote, Phase::Idle) => self.vote(state, ctx, from),
+            (Message::PreCommit, Phase::Uncertain | Phase::Committable) => {
+                state.enter(ctx, Phase::Committable);
+                ctx.send(from, Message::Ack);
+            }
+            (Message::AskState, phase) => {
+                if phase == Phase::Idle {
+                    state.enter(ctx, Phase::Aborted);
+                }
+                ctx.send(from, Message::Report(state.phase));
+            }
+            (_, Phase::Committed | Phase::Aborted) => {}
+            (Message::Commit | Message::Report(Phase::Committed), _) => {
+                state.enter(ctx, Phase::Committed);
+            }
+            (Message::Abort | Message::Report(Phase::Aborted), _) => {
+                state.enter(ctx, Phase::Aborted);
+            }
+            _ => {}
+        }
+    }
+
+    fn vote(&self, state: &mut State, ctx: &mut Context<Self>, coordinator: Pid) {
+        state.voted_yes = ctx.dice().chance(self.yes_percent);
+        ctx.send(coordinator, Message::Vote { yes: state.voted_yes });
+        state.enter(ctx, if state.voted_yes { Phase::Uncertain } else { Phase::Aborted });
+        if state.voted_yes && coordinator != ctx.pid() {
+            // In place of an election, the others take turns in PID order. A coordinator needs
+            // less than three timeouts, so each turn is over before the next begins.
+            let turn = ctx.index() + usize::from(ctx.pid() < coordinator);
+            ctx.set_timer(self.timeout.saturating_mul(3 * turn as i64), Timer::TakeOver);
+        }
+    }
+}
+
+impl State {
+    fn enter(&mut self, ctx: &mut Context<ThreePhaseCommit>, phase: Phase) {
+        self.phase = phase;
+        ctx.status(phase.name());
+        if phase.is_decided() {
+            ctx.tally(phase.name());
+            // A coordinator that voted no has yet to tell the others.
+            if self.collecting.is_none() {
+                ctx.cancel_timers();
+            }
+        }
+    }
+}
+
+impl Phase {
+    fn is_in_doubt(self) -> bool {
+        matches!(self, Self::Uncertain | Self::Committable)
+    }
+
+    fn is_decided(self) -> bool {
+        matches!(self, Self::Committed | Self::Aborted)
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Idle => "",
+            Self::Uncertain => "uncertain",
+            Self::Committable => "committable",
+            Self::Committed => "commit",
+            Self::Aborted => "abort",
+        }
+    }
+}
+
+/// The faults that keep silence a sure sign of a crash.
+const SYNCHRONOUS: Faults = Faults::CRASH.union(Faults::DUPLICATE);
+
+fn agreement() -> Property<ThreePhaseCommit> {
+    let mut first = None;
+    Property::<ThreePhaseCommit>::always("agreement", SYNCHRONOUS, move |one, _| {
+        let phase = one.state.phase;
+        if phase.is_decided() {
+            let (pid, decided) = *first.get_or_insert((one.pid, phase));
+            require!(phase == decided, "{pid} has {decided:?}, but {} has {phase:?}", one.pid);
+        }
+        Ok(())
+    })
+}
+
+fn validity() -> Property<ThreePhaseCommit> {
+    let mut willing = BTreeSet::new();
+    Property::<ThreePhaseCommit>::always("validity", Faults::all(), move |one, view| {
+        willing.extend(one.state.voted_yes.then_some(one.pid));
+        let (votes, all) = (willing.len(), view.pids().len());
+        require!(
+            one.state.phase != Phase::Committed || votes == all,
+            "{} committed, though only {votes} of {all} voted yes",
+            one.pid
+        );
+        Ok(())
+    })
+}
+
+fn no_blocking() -> Property<ThreePhaseCommit> {
+    Property::<ThreePhaseCommit>::finally("no blocking", SYNCHRONOUS, |view| {
+        for Member { pid, state, .. } in view.live() {
+            require!(!state.phase.is_in_doubt(), "{pid} is still {}", state.phase.name());
+        }
+        Ok(())
+    })
+}

@@ -1,0 +1,111 @@
+//! Totally ordered multicast: everybody delivers in the order of the Lamport stamps.
+//!
+//! After Lamport, "Time, Clocks, and the Ordering of Events in a Distributed System" (1978). The
+//! earliest post is delivered once everybody has been heard from at its time or later: on FIFO
+//! links, no earlier one can then be on its way.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::group::{RELIABLE, Stamp};
+use crate::lanes::{Context, Definition, Faults, Member, Pid, Property, Protocol, require};
+
+pub fn definition() -> Definition {
+    let description = "Delivers in the same order everywhere";
+    Definition::new("total-order-multicast", description, |_| TotalOrder)
+}
+
+struct TotalOrder;
+
+#[derive(Debug, Default)]
+struct State {
+    queue: BTreeSet<Stamp>,
+    /// The Lamport time of each other process's latest message.
+    heard: BTreeMap<Pid, u64>,
+    delivered: Vec<Stamp>,
+    posted: usize,
+}
+
+#[derive(Clone, Debug)]
+enum Message {
+    Post(Stamp),
+    Ack { time: u64 },
+}
+
+impl Protocol for TotalOrder {
+    type State = State;
+    type Message = Message;
+    type Timer = ();
+
+    fn on_start(&self, state: &mut State, ctx: &mut Context<Self>) {
+        let stamp = Stamp::of_next_message(ctx);
+        ctx.broadcast(Message::Post(stamp));
+        state.posted += 1;
+        state.queue.insert(stamp);
+        state.deliver_ready(ctx);
+    }
+
+    fn on_message(&self, state: &mut State, ctx: &mut Context<Self>, from: Pid, message: Message) {
+        let time = match message {
+            _ if from == ctx.pid() => return,
+            Message::Ack { time } => time,
+            Message::Post(stamp) => {
+                if state.delivered.binary_search(&stamp).is_err() && state.queue.insert(stamp) {
+                    ctx.broadcast(Message::Ack { time: Stamp::of_next_message(ctx).time });
+                }
+                stamp.time
+            }
+        };
+        let heard = state.heard.entry(from).or_default();
+        *heard = time.max(*heard);
+        state.deliver_ready(ctx);
+    }
+
+    fn stable(&self, state: State) -> State {
+        state
+    }
+
+    fn properties(&self) -> Vec<Property<Self>> {
+        vec![total_order(), all_delivered()]
+    }
+}
+
+impl State {
+    fn deliver_ready(&mut self, ctx: &mut Context<TotalOrder>) {
+        while let Some(&first) = self.queue.first()
+            && self.heard.len() == ctx.pids().len() - 1
+            && self.heard.values().all(|time| *time >= first.time)
+        {
+            self.queue.pop_first();
+            self.delivered.push(first);
+            ctx.status(format_args!("delivered {first:?}"));
+            ctx.tally("deliver");
+        }
+    }
+}
+
+/// Of any two processes' deliveries, one is a prefix of the other.
+fn total_order() -> Property<TotalOrder> {
+    let mut order = Vec::new();
+    let mut checked = BTreeMap::new();
+    let faults = RELIABLE | Faults::DUPLICATE | Faults::CRASH;
+    Property::<TotalOrder>::always("total order", faults, move |one, _| {
+        let (pid, delivered) = (one.pid, &one.state.delivered);
+        let before = checked.insert(pid, delivered.len()).unwrap_or(0);
+        order.extend(delivered.iter().skip(order.len()).map(|stamp| (pid, *stamp)));
+        for (own, (other, theirs)) in delivered.iter().zip(&order).skip(before) {
+            require!(own == theirs, "{pid} delivered {own:?} where {other} delivered {theirs:?}");
+        }
+        Ok(())
+    })
+}
+
+fn all_delivered() -> Property<TotalOrder> {
+    Property::<TotalOrder>::finally("all delivered", RELIABLE | Faults::DUPLICATE, |view| {
+        let posts: usize = view.members().map(|one| one.state.posted).sum();
+        for Member { pid, state, .. } in view.live() {
+            let count = state.delivered.len();
+            require!(count == posts, "{pid} has delivered {count} of {posts} posts");
+        }
+        Ok(())
+    })
+}

@@ -141,6 +141,16 @@ impl History {
         &self.setup
     }
 
+    /// Carries on with a scenario that has been steered, or retitled.
+    ///
+    /// # Panics
+    /// If it has other processes.
+    pub fn set_setup(&mut self, setup: &Setup) {
+        assert_eq!(setup.pids(), self.setup.pids(), "a history keeps its lanes");
+        self.setup = setup.clone();
+        self.states.find_joiners(setup);
+    }
+
     /// The indices of the records that are kept.
     pub fn indices(&self) -> Range<u64> {
         self.records.indices()

@@ -84,6 +84,25 @@ pub(crate) enum Shape {
     Violation,
 }
 
+impl Shape {
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::Other => "role, clock or value changed",
+            Self::Send => "send",
+            Self::Timer => "timer",
+            Self::FromAbove => "receive from above",
+            Self::FromBelow => "receive from below",
+            Self::Lost => "lost",
+            Self::Request => "start or request",
+            Self::Warning => "warning",
+            Self::Return => "recover, reboot or join",
+            Self::Crash => "crash",
+            Self::Leave => "leave",
+            Self::Violation => "violation",
+        }
+    }
+}
+
 /// Something that concerns every lane.
 pub(crate) struct Banner {
     pub x: f64,
@@ -272,9 +291,8 @@ impl<'a> Frame<'a> {
 
     fn banners(&self) -> Vec<Banner> {
         // What is judged at the very end of a run lies on the right edge.
-        let end = self.view.spacing.index_at(self.history, self.view.window.end as f64 + 0.5);
-        let shared = self.history.list(Track::Shared);
-        let shared = shared.within(self.indices.start..end.min(self.cursor.records));
+        let shared =
+            self.history.list(Track::Shared).within(self.view.records_in_sight(self.history));
         let banner = |record| {
             let (tone, text) = headline(&self.history.records[record].what)?;
             Some(Banner { x: self.x_of(record), text, tone, record })

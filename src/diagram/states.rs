@@ -60,6 +60,7 @@ impl Split {
     }
 }
 
+#[derive(Default)]
 pub(super) struct States {
     /// Each lane's changes, from the last that is forgotten.
     stages: FxHashMap<u32, VecDeque<Stage>>,
@@ -73,15 +74,16 @@ pub(super) struct States {
 
 impl States {
     pub fn new(setup: &Setup) -> Self {
+        let mut states = Self::default();
+        states.find_joiners(setup);
+        states
+    }
+
+    /// Notes which processes are absent at the start.
+    pub fn find_joiners(&mut self, setup: &Setup) {
         let joins = setup.scenario().events.iter().filter(|event| event.action == Action::Join);
-        Self {
-            stages: FxHashMap::default(),
-            forgotten: Vec::new(),
-            splits: VecDeque::new(),
-            all_join: joins.clone().any(|event| event.on.is_empty()),
-            joiners: joins.flat_map(|event| event.on.iter().copied()).collect(),
-            tints: Names::default(),
-        }
+        self.all_join = joins.clone().any(|event| event.on.is_empty());
+        self.joiners = joins.flat_map(|event| event.on.iter().copied()).collect();
     }
 
     pub fn note(&mut self, setup: &Setup, index: u64, note: Note, record: &Record) {

@@ -1,6 +1,7 @@
 //! Which part of a history is shown, and how.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use super::states::Moment;
 use super::widget::lanes_that_fit;
@@ -13,7 +14,7 @@ const MIN_SPAN: i64 = 5;
 const ORDER_SPAN: i64 = 24;
 
 /// What the horizontal axis counts.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Spacing {
     /// Milliseconds of global time.
     #[default]
@@ -23,7 +24,7 @@ pub enum Spacing {
 }
 
 /// Which logical time is written at each event.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Stamps {
     /// None.
     #[default]
@@ -44,6 +45,24 @@ pub struct Window {
 }
 
 impl Window {
+    /// The window that holds all that happens during `times`.
+    pub fn between(history: &History, spacing: Spacing, times: Range<Time>) -> Self {
+        let slot_before = |time| {
+            let last = history.records(0..history.index_at(time)).next_back();
+            let first = history
+                .notes
+                .get(history.indices().start)
+                .map_or(0, |note| note.slot.saturating_sub(1));
+            last.map_or(first, |(index, _)| history.notes[index].slot) as i64
+        };
+        match spacing {
+            Spacing::Time => Self { start: times.start.0, end: times.end.0 },
+            Spacing::Order => {
+                Self { start: slot_before(times.start), end: slot_before(times.end + 1) + 1 }
+            }
+        }
+    }
+
     /// Its length, at least 1.
     pub fn span(self) -> i64 {
         self.end.saturating_sub(self.start).max(1)
@@ -139,11 +158,18 @@ impl View {
     }
 
     /// The lanes that a diagram `height` rows high shows.
-    pub fn lanes_in_sight(&self, history: &History, height: u16) -> std::ops::Range<usize> {
+    pub fn lanes_in_sight(&self, history: &History, height: u16) -> Range<usize> {
         let lanes = history.setup().pids().len();
         let shown = lanes.min(lanes_that_fit(height, self.stamps));
         let first = self.first_lane.min(lanes - shown);
         first..first + shown
+    }
+
+    /// The records in the window, its right edge included, that have happened by the cursor.
+    pub fn records_in_sight(&self, history: &History) -> Range<u64> {
+        let records = self.cursor_in(history).records;
+        let index_at = |position| self.spacing.index_at(history, position).min(records);
+        index_at(self.window.start as f64)..index_at(self.window.end as f64 + 0.5)
     }
 
     /// Changes what the axis counts, keeping the cursor in sight.

@@ -1,19 +1,145 @@
 //! A run, written out for people and programs.
 
+mod jsonl;
+mod mermaid;
+mod shiviz;
+mod svg;
+mod text;
+
 use std::io::{self, Write};
 
-use crate::lanes::{Entry, Halt, Setup, Simulation, Violation};
+use clap::ValueEnum;
+
+use crate::diagram::{Glyphs, History, Spacing, Stamps, View, Window};
+use crate::lanes::{Entry, Halt, Record, Setup, Simulation, Time, Violation};
+use crate::text::suggestion;
+
+/// No picture of more lanes can be read.
+const MAX_LANES: usize = 100;
+
+/// Few enough for the trace to stay in the cache until it is written.
+const STEPS_PER_TURN: u64 = 256;
 
 /// A way to write a run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Format {
     /// One line for each thing that happened.
     Log,
     /// The final clocks and counts, as one JSON object.
     Summary,
+    /// One JSON object for each thing that happened.
+    Jsonl,
+    /// The diagram, as text.
+    Text,
+    /// The diagram, as a drawing.
+    Svg,
+    /// A Mermaid sequence diagram.
+    Mermaid,
+    /// A log for ShiViz.
+    Shiviz,
+}
+
+impl Format {
+    /// Every format.
+    pub const ALL: [Self; 7] =
+        [Self::Log, Self::Summary, Self::Jsonl, Self::Text, Self::Svg, Self::Mermaid, Self::Shiviz];
+
+    /// As it is typed after `--format`.
+    pub fn name(self) -> &'static str {
+        self.names().0
+    }
+
+    /// The usual end of a file's name, without the dot.
+    pub fn extension(self) -> &'static str {
+        self.names().1
+    }
+
+    fn names(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Log => ("log", "log"),
+            Self::Summary => ("summary", "json"),
+            Self::Jsonl => ("jsonl", "jsonl"),
+            Self::Text => ("text", "txt"),
+            Self::Svg => ("svg", "svg"),
+            Self::Mermaid => ("mermaid", "mmd"),
+            Self::Shiviz => ("shiviz", "shiviz.log"),
+        }
+    }
+
+    /// Whether it is made from a [`View`], and not record by record.
+    fn is_picture(self) -> bool {
+        matches!(self, Self::Text | Self::Svg | Self::Mermaid)
+    }
+
+    fn check_lanes(self, setup: &Setup) -> io::Result<()> {
+        let lanes = setup.pids().len();
+        if lanes <= MAX_LANES || !(self.is_picture() || self == Self::Shiviz) {
+            return Ok(());
+        }
+        Err(io::Error::other(format!(
+            "{lanes} processes are over the limit of {MAX_LANES} for {}; jsonl and log have none",
+            self.name()
+        )))
+    }
+}
+
+/// What the pictures of a run show.
+#[derive(Clone, Debug, Default, PartialEq, clap::Args)]
+#[command(next_help_heading = "Pictures (text, svg, mermaid)")]
+pub struct Options {
+    /// Begin at this global time
+    #[arg(long, value_name = "MS", value_parser = clap::value_parser!(i64).range(0..))]
+    pub from: Option<i64>,
+    /// End at this global time
+    #[arg(long, value_name = "MS", value_parser = clap::value_parser!(i64).range(1..))]
+    pub to: Option<i64>,
+    /// Leave out the messages whose payload begins with this word
+    #[arg(long, value_name = "KIND", value_delimiter = ',')]
+    pub hide: Vec<String>,
+    /// Write a logical time at each event
+    #[arg(long, value_enum, default_value = "off")]
+    pub stamps: Stamps,
+    /// Space events by their time, or evenly by their order
+    #[arg(long, value_enum, default_value = "time")]
+    pub spacing: Spacing,
+    /// Draw text with nothing but ASCII
+    #[arg(long)]
+    pub ascii: bool,
+}
+
+impl Options {
+    fn view(&self, history: &History, end: Time) -> io::Result<View> {
+        if let Some(kind) = self.hide.iter().find(|kind| history.kinds().all(|seen| seen != *kind))
+        {
+            let nearest = suggestion(kind, history.kinds());
+            return Err(io::Error::other(format!("--hide: no message is a {kind:?}{nearest}")));
+        }
+        let start = Time(self.from.unwrap_or(0)).max(history.kept_since().min(end + -1));
+        let mut view = View::new(history);
+        (view.spacing, view.stamps) = (self.spacing, self.stamps);
+        view.hidden.extend(self.hide.iter().cloned());
+        view.cursor.time = end;
+        view.cursor.records = history.indices().end;
+        view.window = Window::between(history, self.spacing, start..end);
+        Ok(view)
+    }
+
+    fn check(&self, setup: &Setup, format: Format) -> io::Result<()> {
+        let end = setup.settings().end().0.min(self.to.unwrap_or(i64::MAX));
+        if !format.is_picture() && *self != (Self { ascii: self.ascii, ..Self::default() }) {
+            Err(io::Error::other(
+                "--from, --to, --hide, --stamps and --spacing need --format text, svg or mermaid",
+            ))
+        } else if self.from.is_some_and(|from| from >= end) {
+            Err(io::Error::other(format!("--from must be before the end, which is at {end} ms")))
+        } else {
+            format.check_lanes(setup)
+        }
+    }
 }
 
 /// How an exported run ended.
+#[derive(Debug)]
 pub struct Outcome {
     /// The properties that it broke.
     pub violations: Vec<Violation>,
@@ -22,25 +148,118 @@ pub struct Outcome {
 }
 
 /// Runs `setup` and writes it to `out`. What happened before a halt is written too.
+///
+/// A run that is too large for the format is refused with an error that names the limit.
 pub fn run(setup: &Setup, format: Format, out: &mut dyn Write) -> io::Result<Outcome> {
-    let simulation =
-        if format == Format::Summary { Simulation::new(setup) } else { Simulation::traced(setup) };
-    let mut simulation = match simulation {
-        Ok(simulation) => simulation,
-        Err(halt) => return Ok(Outcome { violations: Vec::new(), halt: Some(halt) }),
-    };
-    let mut halt = None;
-    while halt.is_none() && !simulation.is_over() {
-        halt = simulation.advance(crate::lanes::Time::NEVER, 4096).err();
-        for entry in simulation.take_trace() {
-            if let Entry::Record(record) = entry {
-                writeln!(out, "{record}")?;
-            }
+    run_with(setup, format, &Options::default(), out)
+}
+
+/// [`run`], with a say in what a picture shows.
+pub fn run_with(
+    setup: &Setup,
+    format: Format,
+    options: &Options,
+    out: &mut dyn Write,
+) -> io::Result<Outcome> {
+    options.check(setup, format)?;
+    if !format.is_picture() {
+        return stream(setup, format, Time::NEVER, u64::MAX, out);
+    }
+    let mut history = History::new(setup);
+    let until = options.to.map_or(Time::NEVER, Time).min(setup.settings().end());
+    let (_, outcome) = drive(Simulation::traced(setup), until, |entry| {
+        history.push(entry);
+        Ok(())
+    })?;
+    let end = outcome.halt.as_ref().map_or(until, |halt| halt.time + 1);
+    let glyphs = if options.ascii { Glyphs::Ascii } else { Glyphs::Braille };
+    shown(&history, &options.view(&history, end)?, glyphs, format, out)?;
+    Ok(outcome)
+}
+
+/// Writes a run as far as the cursor of `view`, for the interface's export key.
+///
+/// A picture shows the view's window, stamps and kinds of message, with every lane. The other
+/// formats replay the history's [`Setup`] from zero, so they lack nothing that it has forgotten.
+pub fn shown(
+    history: &History,
+    view: &View,
+    glyphs: Glyphs,
+    format: Format,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let setup = history.setup();
+    format.check_lanes(setup)?;
+    match format {
+        Format::Text => text::write(history, view, glyphs, out),
+        Format::Svg => svg::write(history, view, out),
+        Format::Mermaid => mermaid::write(history, view, out),
+        _ => {
+            let is_begun = history.index_at(view.cursor.time) < view.cursor.records;
+            let until = view.cursor.time + i64::from(is_begun);
+            stream(setup, format, until, view.cursor.records, out).map(drop)
         }
     }
-    if format == Format::Summary && halt.is_none() {
-        serde_json::to_writer(&mut *out, &simulation.summary())?;
-        writeln!(out)?;
+}
+
+/// Writes a format that needs no history, up to `until` and for at most so many `records`.
+fn stream(
+    setup: &Setup,
+    format: Format,
+    until: Time,
+    mut records: u64,
+    out: &mut dyn Write,
+) -> io::Result<Outcome> {
+    if format == Format::Summary {
+        let (simulation, outcome) = drive(Simulation::new(setup), until, |_| Ok(()))?;
+        if let Some(simulation) = simulation {
+            serde_json::to_writer(&mut *out, &simulation.summary())?;
+            writeln!(out)?;
+        }
+        return Ok(outcome);
     }
-    Ok(Outcome { violations: simulation.violations().to_vec(), halt })
+    let mut shiviz =
+        (format == Format::Shiviz).then(|| shiviz::Log::begin(setup, out)).transpose()?;
+    let (mut text, mut json) = (String::new(), Vec::new());
+    let mut write = |record: &Record| {
+        text.clear();
+        if let Some(shiviz) = &mut shiviz {
+            shiviz.write(record, &mut text)?;
+        } else if format == Format::Jsonl {
+            json.clear();
+            jsonl::write(record, &mut text, &mut json)?;
+            return out.write_all(&json);
+        } else {
+            record.write_line(&mut text);
+            text.push('\n');
+        }
+        out.write_all(text.as_bytes())
+    };
+    let sink = |entry| match entry {
+        Entry::Record(record) if records > 0 => {
+            records -= 1;
+            write(&record)
+        }
+        _ => Ok(()),
+    };
+    Ok(drive(Simulation::traced(setup), until, sink)?.1)
+}
+
+/// Runs a simulation up to `until` or its halt, handing `sink` the trace as it grows.
+fn drive(
+    simulation: Result<Simulation, Halt>,
+    until: Time,
+    mut sink: impl FnMut(Entry) -> io::Result<()>,
+) -> io::Result<(Option<Simulation>, Outcome)> {
+    let mut simulation = match simulation {
+        Ok(simulation) => simulation,
+        Err(halt) => return Ok((None, Outcome { violations: Vec::new(), halt: Some(halt) })),
+    };
+    let mut halt = None;
+    while halt.is_none() && !simulation.is_over() && simulation.now() < until {
+        halt = simulation.advance(until, STEPS_PER_TURN).err();
+        simulation.take_trace().try_for_each(&mut sink)?;
+    }
+    let outcome = Outcome { violations: simulation.violations().to_vec(), halt };
+    Ok((Some(simulation), outcome))
 }

@@ -1,0 +1,135 @@
+//! A Mermaid sequence diagram.
+//!
+//! Its arrows take no time, so each stands where its flight ended, and its label has both times.
+
+use std::fmt::{self, Write as _};
+use std::io::{self, Write};
+
+use crate::diagram::{History, Stamps, View, brief, shorten};
+use crate::lanes::{Action, Message, Pid, Record, Time, What};
+
+/// Mermaid's own `maxTextSize`.
+const MAX_BYTES: usize = 50_000;
+const LABEL_WIDTH: usize = 48;
+
+pub(super) fn write(history: &History, view: &View, out: &mut dyn Write) -> io::Result<()> {
+    let mut script = Script { history, view, text: "sequenceDiagram\n".to_owned() };
+    let title = &history.setup().scenario().title;
+    if !title.trim().is_empty() {
+        script.line(format_args!("title {}", label(format_args!("{title}"), 120)))?;
+    }
+    for pid in history.setup().pids() {
+        script.line(format_args!("participant {pid}"))?;
+    }
+    if history.indices().start > 0 {
+        script.note(None, history.kept_since(), format_args!("earlier events are not kept"))?;
+    }
+    let indices = view.records_in_sight(history);
+    for (index, record) in history.records(indices.clone()) {
+        if script.shows(index) {
+            script.record(record)?;
+        }
+    }
+    let last = if indices.end < view.cursor.records {
+        history.cursor_after(indices.end.saturating_sub(1))
+    } else {
+        view.cursor
+    };
+    for flight in history.in_flight(last, MAX_BYTES).iter().rev() {
+        let send = history.send_of(flight.id.message).filter(|send| script.shows(*send));
+        if let Some(message) = send.and_then(|send| history.message_of(send)) {
+            script.arrow(message, "--)", flight.id.to, format_args!("in flight"))?;
+        }
+    }
+    out.write_all(script.text.as_bytes())
+}
+
+struct Script<'a> {
+    history: &'a History,
+    view: &'a View,
+    text: String,
+}
+
+impl Script<'_> {
+    fn shows(&self, index: u64) -> bool {
+        self.history.kind_of(index).is_none_or(|kind| !self.view.hidden.contains(kind))
+    }
+
+    fn record(&mut self, record: &Record) -> io::Result<()> {
+        let time = record.time;
+        match (&record.what, &record.clocks) {
+            (What::Receive { message, .. }, Some(clocks)) => {
+                self.arrow(message, "->>", clocks.pid, format_args!("received {time}"))
+            }
+            (What::Lose { message, cause, .. }, Some(clocks)) => {
+                self.arrow(message, "--x", clocks.pid, format_args!("lost {time} ({cause})"))
+            }
+            (What::Send(_) | What::Timer(_) | What::Log(_), _) => Ok(()),
+            (What::Act(action), _) if matches!(**action, Action::Activate(..)) && time.0 == 0 => {
+                Ok(())
+            }
+            (What::Calm, _) => self.note(None, time, format_args!("calm")),
+            (What::Clock { was, .. }, Some(clocks)) if clocks.local != *was => {
+                self.note(record.pid(), time, format_args!("clock {:+}ms", clocks.local - *was))
+            }
+            (what, _) => {
+                let mut text = String::new();
+                record.write_what(&mut text).map_err(io::Error::other)?;
+                let pid = record.pid().filter(|_| !matches!(what, What::Violation(_)));
+                self.note(pid, time, format_args!("{text}"))
+            }
+        }
+    }
+
+    fn arrow(
+        &mut self,
+        message: &Message,
+        shape: &str,
+        to: Pid,
+        end: fmt::Arguments,
+    ) -> io::Result<()> {
+        let envelope = &message.envelope;
+        let stamp = match (self.view.stamps, &envelope.vector) {
+            (Stamps::Off, _) => String::new(),
+            (Stamps::Vector, Some(vector)) => format!(" ({})", itertools::join(vector.iter(), ",")),
+            _ => format!(" L{}", envelope.lamport),
+        };
+        let payload =
+            label(format_args!("{}{stamp}", brief(message, LABEL_WIDTH)), 2 * LABEL_WIDTH);
+        let (from, sent) = (envelope.id.from, message.sent);
+        self.line(format_args!("{from}{shape}{to}: {payload}<br/>sent {sent}, {end}"))
+    }
+
+    /// A note over one process, or over all.
+    fn note(&mut self, pid: Option<Pid>, time: Time, text: fmt::Arguments) -> io::Result<()> {
+        let pids = self.history.setup().pids();
+        let over =
+            pid.map_or(format!("{},{}", pids[0], pids[pids.len() - 1]), |pid| pid.to_string());
+        self.line(format_args!("Note over {over}: {time} {}", label(text, 2 * LABEL_WIDTH)))
+    }
+
+    fn line(&mut self, line: fmt::Arguments) -> io::Result<()> {
+        writeln!(self.text, "    {line}").map_err(io::Error::other)?;
+        if self.text.len() <= MAX_BYTES {
+            return Ok(());
+        }
+        Err(io::Error::other(format!(
+            "the diagram is over Mermaid's limit of {MAX_BYTES} characters; choose a shorter \
+             time (--from, --to), hide kinds of message (--hide), or use svg"
+        )))
+    }
+}
+
+/// Text in which all that Mermaid could take for syntax is an entity code.
+fn label(text: fmt::Arguments, width: usize) -> String {
+    let text = itertools::join(shorten(text, width).split_whitespace(), " ");
+    // At the start of a label, `wrap:` and `nowrap:` are directives.
+    let is_directive =
+        ["wrap:", "nowrap:"].iter().any(|word| text.to_lowercase().starts_with(word));
+    let escape = |(place, c): (usize, char)| match c {
+        ':' if place > 0 && !is_directive => c.to_string(),
+        _ if c.is_alphanumeric() || " .,()+-=/|?!".contains(c) => c.to_string(),
+        _ => format!("#{};", c as u32),
+    };
+    text.chars().enumerate().map(escape).collect()
+}

@@ -1,12 +1,98 @@
-//! `lanesim new`.
+//! `lanesim new`: files of one's own to start from.
 
-use color_eyre::eyre::{Result, bail};
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
-use crate::Library;
+use color_eyre::eyre::{Result, WrapErr, ensure};
+use itertools::Itertools;
+
+use crate::scenario::{Document, Kind, Source};
+use crate::text::printable;
+use crate::{Library, script};
+
+const SCRIPT: &str = include_str!("../script/template/NAME.lua");
+const SCENARIO: &str = include_str!("../script/template/NAME.ron");
+const ANNOTATIONS_FILE: &str = "lanesim.d.lua";
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The name of the protocol and its files, perhaps after a folder
+    name: PathBuf,
+    /// Copy this example or exercise, with its scripts, in place of the template
+    #[arg(long, value_name = "EXAMPLE")]
+    from: Option<String>,
+    /// Also write lanesim.d.lua, with which an editor completes and checks the API
+    #[arg(long)]
+    editor: bool,
+}
 
-pub fn run(_: &Args, _: &Library) -> Result<()> {
-    bail!("`new` is not built yet")
+/// A file's name and its content.
+type Draft = (String, Vec<u8>);
+
+pub fn run(args: &Args, library: &Library) -> Result<()> {
+    let name = args.name.file_name().unwrap_or_default().to_string_lossy();
+    let bare = [".lua", ".ron", ".cfg"].iter().find_map(|extension| name.strip_suffix(extension));
+    let name = bare.unwrap_or(&name);
+    ensure!(!name.is_empty(), "`{}` does not end in a name", args.name.display());
+    let mut drafts = match &args.from {
+        Some(example) => copy_of(Source::find(example)?, name, library)?,
+        None => template(name)?,
+    };
+    let folder = args.name.parent().unwrap_or(Path::new(""));
+    if args.editor && !folder.join(ANNOTATIONS_FILE).exists() {
+        drafts.push((ANNOTATIONS_FILE.into(), script::ANNOTATIONS.into()));
+    }
+    let paths = write_all(folder, &drafts)?;
+    let [first, all] = [&paths[..1], &paths]
+        .map(|paths| printable(&paths.iter().map(|path| path.display()).join(", ")).into_owned());
+    // The files are there, even if nobody reads this.
+    let _ = writeln!(io::stdout(), "Wrote {all}. Watch it with `lanesim {first}`.");
+    Ok(())
+}
+
+fn template(name: &str) -> Result<Vec<Draft>> {
+    script::check_name(name).map_err(io::Error::other)?;
+    let draft = |(extension, text): (&str, &str)| {
+        (format!("{name}.{extension}"), text.replace("NAME", name).into_bytes())
+    };
+    Ok([("ron", SCENARIO), ("lua", SCRIPT)].map(draft).into())
+}
+
+/// The example under the new name, and its scripts under the names by which it knows them.
+fn copy_of(example: Source, name: &str, library: &Library) -> Result<Vec<Draft>> {
+    ensure!(example.kind() != Kind::VsSim, "`lanesim convert` makes a scenario of {example}");
+    let (extension, scripts) = if example.kind() == Kind::Scenario {
+        ("ron", Document::open(example.clone(), &library.protocols)?.scenario.scripts)
+    } else {
+        let text = String::from_utf8_lossy(&example.bytes);
+        let words = text.split(|c: char| !c.is_alphanumeric() && c != '_').unique();
+        let files = words.map(|class| format!("{class}.lua"));
+        ("cfg", files.filter(|file| example.sibling(file).is_ok()).collect())
+    };
+    let mut drafts = vec![(format!("{name}.{extension}"), example.bytes.to_vec())];
+    for script in scripts {
+        ensure!(!script.contains('/'), "{example} has the script {script} in another folder");
+        let bytes = example.sibling(&script)?.bytes.to_vec();
+        drafts.push((script, bytes));
+    }
+    Ok(drafts)
+}
+
+/// Writes all the files or none, and never over another.
+fn write_all(folder: &Path, drafts: &[Draft]) -> Result<Vec<PathBuf>> {
+    let mut written = Vec::new();
+    for (name, bytes) in drafts {
+        let path = folder.join(name);
+        let outcome = File::create_new(&path).and_then(|mut file| {
+            written.push(path.clone());
+            file.write_all(bytes)
+        });
+        if outcome.is_err() {
+            // If even this fails, the first error is still the one to tell.
+            let _ = written.iter().try_for_each(fs::remove_file);
+        }
+        outcome.wrap_err_with(|| format!("nothing was written, because of {}", path.display()))?;
+    }
+    Ok(written)
 }

@@ -2,19 +2,13 @@
 
 use std::rc::Rc;
 
-use mlua::{Error, FromLua, FromLuaMulti, IntoLuaMulti, Lua, Result, Table, Value};
+use mlua::{Error, IntoLuaMulti, Lua, LuaString, Result, Table, Value};
 
 use super::declaration::{Kind, role};
 use super::payload::Shapes;
-use super::run::{Bridge, Scripted};
-use crate::lanes::{Clock, Context, LocalTime, Pid, Role, TimerId, View};
-use crate::script::sandbox::{Data, charge, excerpt, expected};
-
-/// What a call to the engine counts as. It may leave a record in the trace.
-const CALL_INSTRUCTIONS: usize = 100;
-const MAX_LABEL_BYTES: usize = 200;
-
-type Ctx<'a> = Context<'a, Scripted>;
+use super::run::{Acting, Bridge, Scripted};
+use crate::lanes::{Clock, Context, LocalTime, Pid, Role, TimerId};
+use crate::script::sandbox::{Api, Data, Label, charge, excerpt, expected, list, whole};
 
 /// Fills the table of the host's functions.
 pub(super) fn offer(
@@ -24,7 +18,7 @@ pub(super) fn offer(
     messages: &[Kind],
     timers: &[Kind],
 ) -> Result<()> {
-    let methods = Api { lua, table: &lua.create_table()?, bridge };
+    let methods = Api::new(lua, &bridge.context)?;
     who_is_who(&methods)?;
     messages_and_timers(&methods, messages, timers)?;
     clocks(&methods)?;
@@ -35,19 +29,19 @@ pub(super) fn offer(
     let variables = move |lua: &Lua, profile: usize| lua.pack(&shared.profiles.borrow()[profile]);
     host.set("variables", lua.create_function(variables)?)?;
 
-    let host = Api { lua, table: host, bridge };
-    host.function("index", |_, ctx, ()| Ok(ctx.index() + 1))?;
-    host.function("fraction", |_, ctx, ()| Ok(ctx.dice().fraction()))?;
-    host.function("within", |_, ctx, (low, high)| Ok(ctx.dice().within(low..=high)))?;
-    host.function("print", |_, ctx, line| log(ctx, line))?;
-    views(&host)
+    let api = Api::on(lua, host, &bridge.context);
+    api.function("index", |_, ctx, ()| Ok(ctx.index() + 1))?;
+    api.function("fraction", |_, ctx, ()| Ok(ctx.dice().fraction()))?;
+    api.function("within", |_, ctx, (low, high)| Ok(ctx.dice().within(low..=high)))?;
+    api.function("print", |_, ctx, line| log(ctx, line))?;
+    for_properties(lua, host, bridge)
 }
 
-fn who_is_who(api: &Api) -> Result<()> {
-    api.method("pids", |lua, ctx, ()| list(lua, ctx.pids().iter().copied()))?;
-    api.method("others", |lua, ctx, ()| list(lua, ctx.others()))?;
+fn who_is_who(api: &Api<Acting>) -> Result<()> {
+    api.method("pids", |lua, ctx, ()| pids(lua, ctx.pids().iter().copied()))?;
+    api.method("others", |lua, ctx, ()| pids(lua, ctx.others()))?;
     api.method("listed_or_others", |lua, ctx, listed: Vec<i64>| {
-        list(lua, ctx.listed_or_others::<Vec<_>>(&listed).into_iter())
+        pids(lua, ctx.listed_or_others::<Vec<_>>(&listed).into_iter())
     })?;
     api.method("random_other", |_, ctx, ()| Ok(ctx.random_other().map(|pid| pid.0)))?;
     api.method("role", |_, ctx, ()| Ok(ctx.role().to_string()))?;
@@ -56,7 +50,7 @@ fn who_is_who(api: &Api) -> Result<()> {
     })
 }
 
-fn messages_and_timers(api: &Api, messages: &[Kind], timers: &[Kind]) -> Result<()> {
+fn messages_and_timers(api: &Api<Acting>, messages: &[Kind], timers: &[Kind]) -> Result<()> {
     let messages = Rc::new(Shapes::new(api.lua, "message", messages)?);
     let timers = Shapes::new(api.lua, "timer", timers)?;
     let same_messages = messages.clone();
@@ -96,7 +90,7 @@ fn messages_and_timers(api: &Api, messages: &[Kind], timers: &[Kind]) -> Result<
     api.action("cancel_timers", |ctx, ()| ctx.cancel_timers())
 }
 
-fn clocks(api: &Api) -> Result<()> {
+fn clocks(api: &Api<Acting>) -> Result<()> {
     api.action("global_time", |ctx, ()| ctx.global_time().0)?;
     api.action("local_time", |ctx, ()| ctx.local_time().0)?;
     api.action("set_local_time", |ctx, time| ctx.set_local_time(LocalTime(time)))?;
@@ -122,7 +116,7 @@ fn clocks(api: &Api) -> Result<()> {
     api.method("clock_history", |lua, ctx, ()| {
         let missing = "the history is kept only with `keeps_history = true`";
         let history = ctx.clock_history().ok_or_else(|| Error::runtime(missing))?;
-        charge((history.lamport.len() + history.vector.len()) * CALL_INSTRUCTIONS)?;
+        charge((history.lamport.len() + history.vector.len()) * 100)?;
         let entry = |time: i64, value| {
             lua.create_table_from([("time", lua.pack(time)?), ("value", value?)])
         };
@@ -137,7 +131,7 @@ fn clocks(api: &Api) -> Result<()> {
     })
 }
 
-fn everything_else(api: &Api) -> Result<()> {
+fn everything_else(api: &Api<Acting>) -> Result<()> {
     api.method("log", |_, ctx, line| log(ctx, line))?;
     api.action("status", |ctx, Label(status)| ctx.status(status))?;
     api.action("tally", |ctx, Label(name)| ctx.tally(&name))?;
@@ -150,19 +144,21 @@ fn everything_else(api: &Api) -> Result<()> {
     api.action("ever_crashed", |ctx, ()| ctx.ever_crashed())
 }
 
-fn views(host: &Api) -> Result<()> {
-    let bridge = host.bridge.clone();
-    let violate = move |_: &Lua, reason: mlua::LuaString| -> Result<()> {
+fn for_properties(lua: &Lua, host: &Table, bridge: &Rc<Bridge>) -> Result<()> {
+    let shared = bridge.clone();
+    let violate = move |_: &Lua, reason: LuaString| -> Result<()> {
         let reason = excerpt(&reason.to_string_lossy());
         // In a handler, an `expect` that fails is an error like any other.
-        bridge.view.with(|_| bridge.violation.set(Some(reason.clone())));
+        shared.view.with(|_| shared.violation.set(Some(reason.clone())));
         Err(Error::runtime(reason))
     };
-    host.table.set("violate", host.lua.create_function(violate)?)?;
-    host.sight("now", |_, view, ()| Ok(view.now().0))?;
-    host.sight("pids", |lua, view, ()| list(lua, view.pids().iter().copied()))?;
-    host.sight("members", |lua, view, ()| list(lua, view.members().map(|member| member.pid)))?;
-    host.sight("member", |lua, view, pid: i64| {
+    host.set("violate", lua.create_function(violate)?)?;
+
+    let api = Api::on(lua, host, &bridge.view);
+    api.function("now", |_, view, ()| Ok(view.now().0))?;
+    api.function("pids", |lua, view, ()| pids(lua, view.pids().iter().copied()))?;
+    api.function("members", |lua, view, ()| pids(lua, view.members().map(|one| one.pid)))?;
+    api.function("member", |lua, view, pid: i64| {
         let member = u32::try_from(pid).ok().and_then(|pid| view.member(Pid(pid)));
         let Some(one) = member else { return ().into_lua_multi(lua) };
         let [client, server, peer] = Role::ALL.map(|role| one.roles.has(role));
@@ -171,111 +167,18 @@ fn views(host: &Api) -> Result<()> {
     })
 }
 
-fn log(ctx: &mut Ctx, line: mlua::LuaString) -> Result<()> {
+fn pids(lua: &Lua, pids: impl Iterator<Item = Pid>) -> Result<Table> {
+    list(lua, pids.map(|pid| pid.0))
+}
+
+fn log(ctx: &mut Context<Scripted>, line: LuaString) -> Result<()> {
     charge(line.as_bytes().len())?;
     ctx.log(line.display());
     Ok(())
-}
-
-fn list(lua: &Lua, pids: impl Iterator<Item = Pid>) -> Result<Table> {
-    let list = lua.create_sequence_from(pids.map(|pid| pid.0))?;
-    charge(list.raw_len()).map(|()| list)
-}
-
-fn whole(value: &Value) -> Option<i64> {
-    match *value {
-        Value::Integer(number) => Some(number),
-        Value::Number(number) if number.fract() == 0.0 => Some(number as i64),
-        _ => None,
-    }
 }
 
 fn timer_id(id: &Value) -> Option<TimerId> {
     let id = id.as_string()?.to_str().ok()?;
     let (serial, deadline) = id.strip_prefix("timer ")?.split_once(" at ")?;
     Some(TimerId { deadline: LocalTime(deadline.parse().ok()?), serial: serial.parse().ok()? })
-}
-
-/// A short text, which the engine keeps.
-struct Label(String);
-
-impl FromLua for Label {
-    fn from_lua(value: Value, _: &Lua) -> Result<Self> {
-        match value.as_string() {
-            Some(text) if text.as_bytes().len() <= MAX_LABEL_BYTES => {
-                Ok(Self(text.to_string_lossy()))
-            }
-            _ => Err(expected(format_args!("a text of up to {MAX_LABEL_BYTES} bytes"), &value)),
-        }
-    }
-}
-
-/// The `ctx` before the colon.
-struct Receiver;
-
-impl FromLua for Receiver {
-    fn from_lua(value: Value, _: &Lua) -> Result<Self> {
-        let dotted = || Error::runtime("a method is called with a colon, as in `ctx:send(...)`");
-        value.is_table().then_some(Self).ok_or_else(dotted)
-    }
-}
-
-/// A table that is being filled with functions.
-struct Api<'a> {
-    lua: &'a Lua,
-    table: &'a Table,
-    bridge: &'a Rc<Bridge>,
-}
-
-impl Api<'_> {
-    /// A function that works while a handler runs.
-    fn function<A: FromLuaMulti, R: IntoLuaMulti>(
-        &self,
-        name: &'static str,
-        work: impl Fn(&Lua, &mut Ctx, A) -> Result<R> + 'static,
-    ) -> Result<()> {
-        let bridge = self.bridge.clone();
-        let call = move |lua: &Lua, arguments| {
-            charge(CALL_INSTRUCTIONS)?;
-            let outcome = bridge.context.with(|ctx| match work(lua, ctx, arguments) {
-                Ok(_) if ctx.has_halted() => Err(Error::runtime("the run has stopped")),
-                outcome => outcome,
-            });
-            outcome.unwrap_or_else(|| {
-                Err(Error::runtime("`ctx`, `print` and `math.random` work only in a handler"))
-            })
-        };
-        self.table.raw_set(name, self.lua.create_function(call)?)
-    }
-
-    fn method<A: FromLuaMulti, R: IntoLuaMulti>(
-        &self,
-        name: &'static str,
-        work: impl Fn(&Lua, &mut Ctx, A) -> Result<R> + 'static,
-    ) -> Result<()> {
-        self.function(name, move |lua, ctx, (Receiver, arguments)| work(lua, ctx, arguments))
-    }
-
-    /// A method that cannot fail.
-    fn action<A: FromLuaMulti, R: IntoLuaMulti>(
-        &self,
-        name: &'static str,
-        work: impl Fn(&mut Ctx, A) -> R + 'static,
-    ) -> Result<()> {
-        self.method(name, move |_, ctx, arguments| Ok(work(ctx, arguments)))
-    }
-
-    /// A function that works while a property is tested.
-    fn sight<A: FromLuaMulti, R: IntoLuaMulti>(
-        &self,
-        name: &'static str,
-        work: impl Fn(&Lua, &View<Scripted>, A) -> Result<R> + 'static,
-    ) -> Result<()> {
-        let bridge = self.bridge.clone();
-        let call = move |lua: &Lua, arguments| {
-            let outcome = bridge.view.with(|view| work(lua, view, arguments));
-            outcome.unwrap_or_else(|| Err(Error::runtime("`view` works only in a property")))
-        };
-        self.table.raw_set(name, self.lua.create_function(call)?)
-    }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::lanes::{Faults, Role};
 use crate::prefs::{self, Level, Prefs, Var, Vars};
 use crate::require;
-use crate::script::sandbox::{Data, is_word};
+use crate::script::sandbox::{Data, Place, is_word};
 use crate::text::{printable, suggestion};
 
 const PARTS: [&str; 10] = [
@@ -33,7 +33,7 @@ pub(super) struct Declaration {
     pub keeps_history: bool,
     pub properties: Vec<Promise>,
     /// Where the script calls `protocol`.
-    pub line: Option<u32>,
+    pub place: Option<Place>,
 }
 
 /// A kind of message or timer.
@@ -55,15 +55,10 @@ pub(super) struct Promise {
 
 impl Declaration {
     /// In `data` the state is only the list of its fields, whose first values can be anything.
-    pub fn read(data: &Data, line: Option<u32>) -> Result<Self, String> {
+    pub fn read(data: &Data, place: Option<Place>) -> Result<Self, String> {
         let parts = Fields::of("protocol", Some(data))?.among(&PARTS)?;
         let name = parts.text("name")?;
-        let is_allowed = |c: char| c.is_alphanumeric() || "-_".contains(c);
-        require!(
-            !name.is_empty() && name.chars().all(is_allowed),
-            "a protocol needs a `name` of letters, digits, `-` and `_`"
-        );
-        require!(!is_reserved(&name), "the name `{name}` belongs to the simulator's variables");
+        check_name(&name)?;
         let state = words("state", parts.get("state"))?;
         for field in words("stable", parts.get("stable"))? {
             let nearest = suggestion(&field, &state);
@@ -90,7 +85,7 @@ impl Declaration {
             keeps_history: matches!(parts.get("keeps_history"), Some(Data::Bool(true))),
             properties: Vec::new(),
             name,
-            line,
+            place,
         })
     }
 
@@ -110,8 +105,16 @@ impl Declaration {
     }
 }
 
-fn is_reserved(name: &str) -> bool {
-    ["sim", "process", "message", "col", "div"].contains(&name)
+/// Says why `name` cannot be a protocol's, if it cannot.
+pub fn check_name(name: &str) -> Result<(), String> {
+    let is_allowed = |c: char| c.is_alphanumeric() || "-_".contains(c);
+    require!(
+        name.starts_with(char::is_alphanumeric) && name.chars().all(is_allowed),
+        "a protocol needs a `name` of letters, digits, `-` and `_`, not {name:?}"
+    );
+    let is_reserved = ["sim", "process", "message", "col", "div"].contains(&name);
+    require!(!is_reserved, "the name `{name}` belongs to the simulator's variables");
+    Ok(())
 }
 
 /// The role called `name`.

@@ -11,9 +11,10 @@ use std::sync::Arc;
 
 use mlua::{Error, Lua, Value};
 
+pub use self::declaration::check_name;
 use self::declaration::{Declaration, Promise};
 use self::run::{Bridge, Run};
-use super::sandbox::{Builtin, Data, Limits, Sandbox, Script, calling_line};
+use super::sandbox::{Builtin, Data, Limits, Sandbox, Script, calling_place};
 use crate::lanes::Definition;
 use crate::prefs::Vars;
 
@@ -37,7 +38,7 @@ struct Program {
 /// assert_eq!(lanesim::script::protocol("echo.lua", text).unwrap().name, "echo");
 /// ```
 pub fn protocol(name: &str, text: &str) -> Result<Definition, String> {
-    let program = Arc::new(read(Script::compile(name, text)?)?);
+    let program = Arc::new(read(Script::compile(name, text, 0)?)?);
     let declared = &program.declaration;
     let each_run = program.clone();
     let mut definition = Definition::per_run(
@@ -63,7 +64,7 @@ fn read(script: Arc<Script>) -> Result<Program, String> {
     let found = Rc::new(RefCell::new(None::<Declaration>));
     let (declared, claimed) = (found.clone(), found.clone());
     let declare = move |lua: &Lua, parts: Value| {
-        let declaration = Declaration::read(&Data::sketch(&parts)?, calling_line(lua));
+        let declaration = Declaration::read(&Data::sketch(&parts)?, calling_place(lua));
         declared.replace(Some(declaration.map_err(Error::runtime)?));
         Ok(())
     };
@@ -76,18 +77,18 @@ fn read(script: Arc<Script>) -> Result<Program, String> {
             .map_or(Ok(()), |declaration| declaration.promise(promise))
             .map_err(Error::runtime)
     };
-    let sandbox = Sandbox::new(&script, Limits::default(), &RUNTIME, |lua, host| {
+    let sandbox = Sandbox::new(Limits::default(), &RUNTIME, |lua, host| {
         host.set("declare", lua.create_function(declare)?)?;
         host.set("claim", lua.create_function(claim)?)?;
         context::offer(lua, host, &Rc::new(Bridge::default()), &[], &[])
     })?;
-    sandbox.call::<()>(("begin", sandbox.table()?))?;
+    sandbox.call::<()>(("begin", sandbox.table()?, sandbox.load(&script)?))?;
     let declaration = found.take().ok_or_else(|| {
         script.locate(None, "the file never calls `protocol { ... }`; `lanesim new` writes one")
     })?;
     for handler in declaration.required_handlers() {
         if !sandbox.call::<bool>(("defines", handler.as_str()))? {
-            return Err(script.locate(declaration.line, &format!("`{handler}` is not defined")));
+            return Err(script.locate(declaration.place, &format!("`{handler}` is not defined")));
         }
     }
     let has_survives = sandbox.call(("defines", "survives"))?;

@@ -16,8 +16,8 @@ use crate::script::sandbox::{Data, Lendable, Limits, Loan, Sandbox};
 /// What Rust's functions in the interpreter work on.
 #[derive(Default)]
 pub(super) struct Bridge {
-    pub context: Loan<Acting>,
-    pub view: Loan<Judging>,
+    pub context: Rc<Loan<Acting>>,
+    pub view: Rc<Loan<Judging>>,
     /// The variables, by name, of each set of processes that differs in them.
     pub profiles: RefCell<Vec<Data>>,
     /// Why the property that is being tested does not hold.
@@ -29,10 +29,18 @@ pub(super) struct Judging;
 
 impl Lendable for Acting {
     type Borrowed<'a> = Context<'a, Scripted>;
+    const ELSEWHERE: &str = "`ctx`, `print` and `math.random` work only in a handler";
+    /// A call may leave a record in the trace, and those of one handler must fit in memory.
+    const CALL_INSTRUCTIONS: usize = 100;
+
+    fn has_halted(ctx: &Context<Scripted>) -> bool {
+        ctx.has_halted()
+    }
 }
 
 impl Lendable for Judging {
     type Borrowed<'a> = &'a View<'a, Scripted>;
+    const ELSEWHERE: &str = "`view` works only in a property";
 }
 
 pub(super) struct Run {
@@ -49,12 +57,11 @@ pub(super) struct Run {
 impl Run {
     pub fn begin(program: &Arc<Program>, settings: &Settings) -> Result<Rc<Self>, String> {
         let (bridge, declared) = (Rc::new(Bridge::default()), &program.declaration);
-        let sandbox =
-            Sandbox::new(&program.script, Limits::of(settings), &RUNTIME, |lua, host| {
-                context::offer(lua, host, &bridge, &declared.messages, &declared.timers)
-            })?;
+        let sandbox = Sandbox::new(Limits::of(settings), &RUNTIME, |lua, host| {
+            context::offer(lua, host, &bridge, &declared.messages, &declared.timers)
+        })?;
         let processes = sandbox.table()?;
-        sandbox.call::<()>(("begin", &processes))?;
+        sandbox.call::<()>(("begin", &processes, sandbox.load(&program.script)?))?;
         Ok(Rc::new(Self {
             program: program.clone(),
             sandbox,

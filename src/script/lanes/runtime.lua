@@ -25,6 +25,9 @@ local host, sandbox = ...
 local TARGET, library, fail, unknown = host.TARGET, sandbox.library, sandbox.fail, sandbox.unknown
 local setmetatable, format = setmetatable, sandbox.format
 
+---@type function
+local file
+
 ---By PID.
 ---@type table<integer, Copy>
 local processes
@@ -198,7 +201,7 @@ end
 local function new_copy()
   local copy = { handlers = {} }
   loading = copy
-  sandbox.run_file()
+  sandbox.run_file(file)
   loading = nil
   return copy
 end
@@ -304,8 +307,10 @@ local view = sandbox.shared("`view`", {
 local requests = {}
 
 ---@param empty table
-function requests.begin(empty)
-  processes, judge, judged_vars = empty, new_copy(), {}
+---@param chunk function
+function requests.begin(empty, chunk)
+  processes, file = empty, chunk
+  judge, judged_vars = new_copy(), {}
 end
 
 ---@param name string

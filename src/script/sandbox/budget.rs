@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use mlua::{Thread, ffi};
 use rustix::time::{ClockId, clock_gettime};
 
-use super::CHUNK;
+use super::Place;
 
 const INSTRUCTIONS_PER_TICK: c_int = 100;
 /// Several times what an instruction takes on a slow machine.
@@ -42,7 +42,7 @@ struct Meter {
 
 /// Where and why a call was stopped.
 pub(super) struct Overrun {
-    pub line: Option<u32>,
+    pub place: Option<Place>,
     pub reason: String,
 }
 
@@ -70,9 +70,9 @@ pub(super) fn overrun() -> Option<Overrun> {
 }
 
 /// The line that the script has reached in `thread`, or at which it failed.
-pub(super) fn line_of(thread: &Thread) -> Option<u32> {
+pub(super) fn place_of(thread: &Thread) -> Option<Place> {
     // SAFETY: `thread` keeps its state alive.
-    unsafe { current_line(thread.state()) }
+    unsafe { current_place(thread.state()) }
 }
 
 impl Meter {
@@ -111,11 +111,11 @@ impl Meter {
     }
 
     /// Returns whether the script may go on.
-    fn tick(&self, line: impl FnOnce() -> Option<u32>) -> bool {
+    fn tick(&self, place: impl FnOnce() -> Option<Place>) -> bool {
         let mut overrun = self.overrun.borrow_mut();
         if overrun.is_none() {
             let verdict = self.spend(INSTRUCTIONS_PER_TICK as u64).and_then(|()| self.check_time());
-            *overrun = verdict.err().map(|reason| Overrun { line: line(), reason });
+            *overrun = verdict.err().map(|reason| Overrun { place: place(), reason });
         }
         overrun.is_none()
     }
@@ -135,7 +135,7 @@ unsafe extern "C-unwind" fn hook(state: *mut ffi::lua_State, _: *mut ffi::lua_De
     // SAFETY: Lua passes the running state, with free stack slots. `lua_error` jumps out of this
     // frame, which holds nothing to drop.
     unsafe {
-        if !METER.with(|meter| meter.tick(|| current_line(state))) {
+        if !METER.with(|meter| meter.tick(|| current_place(state))) {
             // From here on every instruction fails, so no `pcall` or `__close` gets any further.
             set_hook(state, 1);
             ffi::lua_pushlightuserdata(state, std::ptr::null_mut());
@@ -144,8 +144,8 @@ unsafe extern "C-unwind" fn hook(state: *mut ffi::lua_State, _: *mut ffi::lua_De
     }
 }
 
-/// The line of the innermost call that is in the script itself.
-unsafe fn current_line(state: *mut ffi::lua_State) -> Option<u32> {
+/// The line of the innermost call that is in a script.
+unsafe fn current_place(state: *mut ffi::lua_State) -> Option<Place> {
     // Finding a level takes as many steps as its number.
     const LEVELS: c_int = 1000;
     // SAFETY: the caller passes a live state. All zeros is a valid `lua_Debug`, and after
@@ -157,8 +157,9 @@ unsafe fn current_line(state: *mut ffi::lua_State) -> Option<u32> {
                 break;
             }
             ffi::lua_getinfo(state, c"Sl".as_ptr(), &mut frame);
-            if CStr::from_ptr(frame.short_src.as_ptr()).to_bytes() == CHUNK.as_bytes() {
-                return frame.currentline.try_into().ok();
+            let chunk = CStr::from_ptr(frame.short_src.as_ptr()).to_string_lossy();
+            if let Some(place) = Place::new(&chunk, frame.currentline.unsigned_abs()) {
+                return Some(place);
             }
         }
     }

@@ -3,7 +3,6 @@
 
 ---What Rust offers.
 ---@class Host
----@field chunk fun(globals: table): any the script
 ---@field TARGET lightuserdata the key, which no script can name, of the table behind a view
 ---@field charge fun(instructions: integer)
 ---@field search fun(text: string, pattern: string, from: integer, anchors: boolean, not_ending?: integer): ...
@@ -243,9 +242,10 @@ local globals_meta = {
 }
 
 ---Runs the file from its top, with globals and locals that no earlier run can reach.
-function sandbox.run_file()
+---@param chunk function
+function sandbox.run_file(chunk)
   is_loading = true
-  host.chunk(setmetatable({}, globals_meta))
+  chunk(setmetatable({}, globals_meta))
   is_loading = false
 end
 

@@ -7,9 +7,18 @@ use std::cell::Cell;
 use std::marker::PhantomData;
 use std::ptr::NonNull;
 
-/// Names a type with a lifetime.
-pub(crate) trait Lendable {
+/// Something with a lifetime that is lent to a script.
+pub(crate) trait Lendable: 'static {
     type Borrowed<'a>;
+    /// The error for using it while it is not lent.
+    const ELSEWHERE: &str;
+    /// What a use counts as.
+    const CALL_INSTRUCTIONS: usize = 10;
+
+    /// Whether a use has stopped the run, so that the script must stop too.
+    fn has_halted(_: &Self::Borrowed<'_>) -> bool {
+        false
+    }
 }
 
 /// A place where a value can be found while it is lent.

@@ -3,14 +3,16 @@
 //! Three layers of Lua run in it: `library.lua` mends the standard library, an engine's *runtime*
 //! adds that engine's API, and the script sees only what those two hand it.
 
+mod api;
 mod budget;
 mod data;
 mod loan;
 mod pattern;
+mod script;
 
 use std::cell::RefCell;
-use std::fmt::Display;
-use std::sync::{Arc, LazyLock, OnceLock};
+use std::rc::Rc;
+use std::sync::{Arc, OnceLock};
 
 use itertools::Itertools;
 use mlua::chunk::ChunkMode;
@@ -18,18 +20,14 @@ use mlua::{
     Error, FromLuaMulti, Function, IntoLuaMulti, Lua, LuaOptions, LuaString, StdLib, Table, Thread,
     Value,
 };
-use regex::Regex;
 
-pub(super) use budget::charge;
-pub(super) use data::{Copier, Data, is_word};
-pub(super) use loan::{Lendable, Loan};
-
+pub(super) use self::api::{Api, Label, expected, list, whole};
+pub(super) use self::budget::charge;
+pub(super) use self::data::{Copier, Data, is_word};
+pub(super) use self::loan::{Lendable, Loan};
+pub(super) use self::script::{Place, Script, excerpt};
 use crate::lanes::{Registry, Scenario, Settings, Setup};
-use crate::text::{printable, suggestion};
-
-/// What Lua calls every script. A file's own name could reach the trace through `pcall`.
-const CHUNK: &str = "script";
-const MAX_ERROR_CHARS: usize = 1000;
+use crate::text::suggestion;
 
 static LIBRARY: Builtin = Builtin::new(include_str!("library.lua"));
 static STRINGS: Builtin = Builtin::new(include_str!("strings.lua"));
@@ -50,48 +48,6 @@ impl Builtin {
         let compile = || lua.load(self.text).set_name("=builtin").into_function();
         let compiled = self.compiled.get_or_init(|| compile().expect("valid Lua").dump(false));
         lua.load(compiled).set_mode(ChunkMode::Binary).into_function()
-    }
-}
-
-/// A user's file, compiled.
-pub(super) struct Script {
-    name: String,
-    text: String,
-    compiled: Vec<u8>,
-}
-
-impl Script {
-    /// `name` is the file's name in messages.
-    pub fn compile(name: &str, text: &str) -> Result<Arc<Self>, String> {
-        let mut script = Self { name: name.into(), text: text.into(), compiled: Vec::new() };
-        // Each run of the chunk gets its globals as an argument. The lines keep their numbers.
-        let comment = if text.starts_with("#!") { "--" } else { "" };
-        let source = format!("local _ENV = ...; {comment}{text}");
-        let lua = Lua::new();
-        let compiled = lua.set_memory_limit(Limits::default().bytes()).and_then(|_| {
-            lua.load(source).set_name(format!("={CHUNK}")).set_mode(ChunkMode::Text).into_function()
-        });
-        let failed = |error| script.locate(None, &explain(&error, Limits::default()));
-        script.compiled = compiled.map_err(failed)?.dump(false);
-        Ok(Arc::new(script))
-    }
-
-    /// `file:line: reason`. A line that Lua has put before the reason wins over `line`.
-    pub fn locate(&self, line: Option<u32>, reason: &str) -> String {
-        static PLACE: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(&format!(r"^(?:{CHUNK}:(\d+): |builtin:\d+: )*")).expect("a valid regex")
-        });
-        let place = PLACE.captures(reason).expect("it matches the empty text");
-        let line = place.get(1).and_then(|line| line.as_str().parse().ok()).or(line);
-        let line = line.map(|line| format!(":{line}")).unwrap_or_default();
-        format!("{}{line}: {}", printable(&self.name), excerpt(&reason[place[0].len()..]))
-    }
-
-    /// The words of the code, among which a misspelt local variable is sought.
-    fn words(&self) -> impl Iterator<Item = &str> {
-        let code = self.text.lines().filter_map(|line| line.split("--").next());
-        let words = code.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_'));
-        words.filter(|word| is_word(word))
     }
 }
 
@@ -120,10 +76,12 @@ impl Default for Limits {
     }
 }
 
-/// A script, loaded under a runtime.
+type Scripts = Rc<RefCell<Vec<Arc<Script>>>>;
+
+/// An interpreter with a runtime in it.
 pub(super) struct Sandbox {
     lua: Lua,
-    script: Arc<Script>,
+    scripts: Scripts,
     pub limits: Limits,
     /// The runtime's loop, which yields for each request.
     serve: Function,
@@ -136,7 +94,6 @@ impl Sandbox {
     /// `offer` adds what `runtime` needs to the table of the host's functions. The library itself
     /// needs `print`, `fraction` and `within`. The runtime returns the function that serves calls.
     pub fn new(
-        script: &Arc<Script>,
         limits: Limits,
         runtime: &Builtin,
         offer: impl FnOnce(&Lua, &Table) -> mlua::Result<()>,
@@ -144,21 +101,32 @@ impl Sandbox {
         let build = || {
             let libraries =
                 StdLib::COROUTINE | StdLib::TABLE | StdLib::STRING | StdLib::UTF8 | StdLib::MATH;
-            let lua = Lua::new_with(libraries, LuaOptions::default())?;
-            let host = basic_host(&lua, script)?;
+            let (lua, scripts) = (Lua::new_with(libraries, LuaOptions::default())?, Rc::default());
+            let host = basic_host(&lua, &scripts)?;
             offer(&lua, &host)?;
             let parts = (STRINGS.load(&lua)?, TABLES.load(&lua)?, runtime.load(&lua)?);
-            let serve: Function = LIBRARY.load(&lua)?.call((host, parts.0, parts.1, parts.2))?;
+            let serve: Function = LIBRARY.load(&lua)?.call((host, parts))?;
             let thread = RefCell::new(lua.create_thread(serve.clone())?);
             lua.set_memory_limit(limits.bytes())?;
-            Ok(Self { lua, script: script.clone(), limits, serve, thread })
+            Ok(Self { lua, scripts, limits, serve, thread })
         };
-        build().map_err(|error| script.locate(None, &explain(&error, limits)))
+        build().map_err(|error| explain(&error, limits))
+    }
+
+    /// The number with which the next script must be compiled.
+    pub fn script_count(&self) -> usize {
+        self.scripts.borrow().len()
+    }
+
+    /// Adds a script, and returns the function that the runtime hands to `sandbox.run_file`.
+    pub fn load(&self, script: &Arc<Script>) -> Result<Function, String> {
+        self.scripts.borrow_mut().push(script.clone());
+        script.load(&self.lua).map_err(|error| script.locate(None, &explain(&error, self.limits)))
     }
 
     /// A new table, through which Rust can see what the runtime keeps.
     pub fn table(&self) -> Result<Table, String> {
-        self.lua.create_table().map_err(|error| self.failure(&error))
+        self.lua.create_table().map_err(|error| explain(&error, self.limits))
     }
 
     /// Calls the runtime. An error names the script's file and line.
@@ -184,45 +152,34 @@ impl Sandbox {
 
     #[cold]
     fn failure(&self, error: &Error) -> String {
-        let message = match budget::overrun() {
-            Some(overrun) => self.script.locate(overrun.line, &overrun.reason),
-            None => {
-                let line = budget::line_of(&self.thread.borrow());
-                self.script.locate(line, &explain(error, self.limits))
-            }
+        let (reached, message) = match budget::overrun() {
+            Some(overrun) => (overrun.place, overrun.reason),
+            None => (budget::place_of(&self.thread.borrow()), explain(error, self.limits)),
         };
         // Without the memory for a new one, later calls fail on the dead one.
         if let Ok(fresh) = self.lua.create_thread(self.serve.clone()) {
             self.thread.replace(fresh);
         }
-        message
+        let (named, reason) = Place::split_off(&message);
+        let (place, scripts) = (named.or(reached), self.scripts.borrow());
+        match place
+            .and_then(|place| scripts.get(place.script))
+            .or(scripts.iter().exactly_one().ok())
+        {
+            Some(script) => script.locate(place, reason),
+            None => excerpt(reason),
+        }
     }
 }
 
 /// The line of the script that is calling Rust.
-pub(super) fn calling_line(lua: &Lua) -> Option<u32> {
-    budget::line_of(&lua.current_thread())
-}
-
-/// A script's own words, made fit for a message.
-pub(super) fn excerpt(text: &str) -> String {
-    printable(&text.chars().take(MAX_ERROR_CHARS).collect::<String>()).into_owned()
-}
-
-/// The error for an argument of the wrong type.
-pub(super) fn expected(wanted: impl Display, given: &Value) -> Error {
-    let given = match given {
-        Value::String(text) => format!("{:?}", text.to_string_lossy()),
-        other => format!("{:?}", Data::sketch(other).unwrap_or(Data::Gap("that"))),
-    };
-    Error::runtime(format_args!("expected {wanted}, not {given}"))
+pub(super) fn calling_place(lua: &Lua) -> Option<Place> {
+    budget::place_of(&lua.current_thread())
 }
 
 /// The part of the host's table that every runtime has.
-fn basic_host(lua: &Lua, script: &Arc<Script>) -> mlua::Result<Table> {
+fn basic_host(lua: &Lua, scripts: &Scripts) -> mlua::Result<Table> {
     let host = lua.create_table()?;
-    let chunk = lua.load(&script.compiled).set_mode(ChunkMode::Binary).into_function()?;
-    host.set("chunk", chunk)?;
     host.set("TARGET", Value::NULL)?;
     host.set("charge", lua.create_function(|_, count: usize| charge(count))?)?;
     host.set("search", lua.create_function(pattern::search)?)?;
@@ -237,16 +194,22 @@ fn basic_host(lua: &Lua, script: &Arc<Script>) -> mlua::Result<Table> {
         copier.finish().and_then(|_| lua.pack(&copy))
     };
     host.set("copy", lua.create_function(copy)?)?;
-    let script = script.clone();
-    let suggest = move |_: &Lua, (name, known, in_code): (LuaString, LuaString, bool)| {
-        let (name, known) = (name.to_string_lossy(), known.to_string_lossy());
-        charge(name.len() + if in_code { script.text.len() } else { known.len() })?;
-        let words = script.words().take_while(|_| in_code).unique();
-        let candidates = words.chain(known.split_whitespace()).filter(|word| *word != name);
-        Ok(suggestion(&name, candidates.filter(|word| word.len() < 100).take(10_000)))
+    let scripts = scripts.clone();
+    let suggest = move |lua: &Lua, (name, known, in_code): (LuaString, LuaString, bool)| {
+        let (name, known, scripts) = (name.display(), known.to_string_lossy(), scripts.borrow());
+        let script = calling_place(lua).filter(|_| in_code).map(|place| &scripts[place.script]);
+        let words = script.into_iter().flat_map(|script| script.words());
+        nearest(&name.to_string(), words.chain(known.split_whitespace()))
     };
     host.set("suggest", lua.create_function(suggest)?)?;
     Ok(host)
+}
+
+/// A [`suggestion`] at a bounded price, since a script can catch the error and ask again.
+fn nearest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> mlua::Result<String> {
+    let known: Vec<_> = known.take(100_000).filter(|word| word.len() < 60).unique().collect();
+    charge(known.len() * 100)?;
+    Ok(suggestion(name, known.into_iter().filter(|word| *word != name)))
 }
 
 /// The cause of an error, without what `mlua` wraps around it.

@@ -15,12 +15,11 @@ struct Trial {
 
 impl Trial {
     fn of(script: &str) -> Self {
-        let mut scenario = Scenario::default();
-        scenario.events = vec![
+        let events = vec![
             Event::new(When::Global(0), [], Action::Activate("test".into(), Role::Peer)),
             Event::new(When::Global(0), [Pid(1)], Action::Start("test".into())),
         ];
-        Self { script: script.into(), scenario }
+        Self { script: script.into(), scenario: Scenario { events, ..Scenario::default() } }
             .set("sim.limit.lua.instructions", 1_000_000)
             .set("sim.limit.lua.memory", 8)
     }

@@ -1,0 +1,187 @@
+---@meta lanesim
+-- The Lua API of lanesim, for the Lua language server. It only has to lie in the editor's folder.
+
+-- Every script ------------------------------------------------------------------------------------
+
+---A deep copy of plain data.
+---@generic T
+---@param value T
+---@return T
+function copy(value) end
+
+-- Lane protocols ----------------------------------------------------------------------------------
+
+---@alias Pid integer
+---@alias Role "Client"|"Server"|"Peer"
+---@alias TimerId string
+---@alias VariableValue boolean|number|string|integer[]
+---Some of crash, pause, reboot, partition, loss, duplicate, delay and drift, with commas between.
+---@alias Faults string|"all"|"none"
+
+---@class (exact) Variable
+---@field default VariableValue It gives the type too: 1 is a whole number, 1.0 any number.
+---@field min? number
+---@field max? number
+---@field unit? string With "PID", the numbers must be PIDs of the scenario.
+---@field about? string
+
+---@class (exact) Declaration
+---@field name string The name in scenarios, and the prefix of the variables.
+---@field about? string What it does, in a line.
+---@field started_by? Role "Client" or "Server" for a protocol between the two.
+---@field variables? table<string, Variable|VariableValue> What a scenario can set.
+---@field state? table<string, any> Each field with its first value.
+---@field stable? string[] The fields that survive a reboot.
+---@field messages? table<string, string[]|string> Each kind with its fields, or the name of its one bare value.
+---@field timers? table<string, string[]|string> Like `messages`.
+---@field requests? table<string, string> Each with a description.
+---@field keeps_history? boolean Whether `ctx:clock_history()` is needed.
+
+---@class Protocol
+---@field on_activate? fun(ctx: Context, state: any) A role was activated, or the process has rebooted.
+---@field on_start? fun(ctx: Context, state: any) A Start event.
+---@field on_recover? fun(ctx: Context, state: any) The process is back from a crash.
+---@field on_message table<string, fun(ctx: Context, state: any, from: Pid, message: any)>
+---@field on_timer table<string, fun(ctx: Context, state: any, timer: any)>
+---@field on_request table<string, fun(ctx: Context, state: any, argument: string)>
+---@field survives? fun(processes: integer, vars: table<string, any>): integer How many may crash for good.
+---@field always fun(name: string, faults: Faults, test: fun(process: Process, view: View)) Holds after every event.
+---@field finally fun(name: string, faults: Faults, test: fun(view: View)) Holds after the calm.
+
+---Declares the file's protocol.
+---@param declaration Declaration
+---@return Protocol
+function protocol(declaration) end
+
+---Reports a violation, or in a handler an error, unless the condition holds.
+---@param condition any
+---@param reason? string As for `string.format`.
+---@param ... any
+function expect(condition, reason, ...) end
+
+---@class Envelope
+---@field from Pid
+---@field nth integer Which of the sender's messages it is.
+---@field role Role The role that sent it.
+---@field lamport integer
+---@field vector? integer[]
+
+---A handler's view of its own process, and its way to act.
+---@class Context
+---@field pid Pid
+---@field index integer The place in `pids()`, and so the entry in a vector time.
+---@field vars table<string, any> This process's values of the protocol's variables.
+---@field pids fun(ctx: Context): Pid[] Every PID, ascending.
+---@field others fun(ctx: Context): Pid[] Every PID but this one.
+---@field listed_or_others fun(ctx: Context, listed: Pid[]): Pid[] The list or, if it is empty, all others.
+---@field random_other fun(ctx: Context): Pid? One of the others.
+---@field role fun(ctx: Context): Role The role that this handler runs as.
+---@field has_role fun(ctx: Context, role: Role): boolean
+---@field send fun(ctx: Context, to: Pid, kind: string, fields?: any) Sends a copy to one process.
+---@field broadcast fun(ctx: Context, kind: string, fields?: any) Sends a copy to every other process.
+---@field envelope fun(ctx: Context): Envelope? More about the message that is being handled.
+---@field set_timer fun(ctx: Context, after_ms: number, kind: string, fields?: any): TimerId Fires once.
+---@field cancel_timer fun(ctx: Context, id: TimerId|false|nil)
+---@field cancel_timers fun(ctx: Context) Cancels all that this role has set.
+---@field global_time fun(ctx: Context): integer In ms. A real process could not know it.
+---@field local_time fun(ctx: Context): integer In ms.
+---@field set_local_time fun(ctx: Context, ms: number)
+---@field variance fun(ctx: Context): number 0.1 runs 10 % fast.
+---@field set_variance fun(ctx: Context, variance: number)
+---@field lamport fun(ctx: Context): integer
+---@field tick_lamport fun(ctx: Context)
+---@field set_lamport fun(ctx: Context, time: integer)
+---@field merge_lamport fun(ctx: Context, time: integer)
+---@field vector fun(ctx: Context): integer[]? Nil if `sim.vectortime` is off.
+---@field tick_vector fun(ctx: Context)
+---@field set_vector fun(ctx: Context, time: integer[])
+---@field merge_vector fun(ctx: Context, time: integer[])
+---@field clock_history fun(ctx: Context): {time: integer, value: integer}[], {time: integer, value: integer[]}[]
+---@field log fun(ctx: Context, format: any, ...: any) Writes a line to the log.
+---@field status fun(ctx: Context, format?: any, ...: any) Labels the lane; nothing clears it.
+---@field tally fun(ctx: Context, name: string) Counts a piece of real work, which `check` reports.
+---@field chance fun(ctx: Context, percent: number): boolean
+---@field variable fun(ctx: Context, key: string): any Any variable, by its whole key.
+---@field crash fun(ctx: Context)
+---@field crash_for fun(ctx: Context, ms: number)
+---@field ever_crashed fun(ctx: Context): boolean
+
+---One process, as a property sees it.
+---@class Process
+---@field pid Pid
+---@field state any Read-only.
+---@field vars table<string, any>
+---@field roles table<Role, boolean>
+---@field is_up boolean
+---@field ever_crashed boolean
+
+---All of a protocol's processes at once.
+---@class View
+---@field now fun(view: View): integer Global time in ms.
+---@field pids fun(view: View): Pid[] Every PID of the scenario.
+---@field members fun(view: View): Process[] Those that hold a role, crashed or not.
+---@field live fun(view: View): Process[] The members that are up.
+---@field member fun(view: View, pid: Pid): Process?
+
+-- Components of experiments -----------------------------------------------------------------------
+
+---A node's id. No other node ever gets it.
+---@alias Node integer
+
+---@class Component
+---@field step? fun(node: Node) A protocol's turn on a node that is up.
+---@field run? fun() The job of a control or an initializer.
+---@field initialize? fun(node: Node) Prepares a newcomer.
+component = nil
+
+---Keys of the config. One without a default is required.
+---@class Config
+---@field int fun(self: Config, key: string, default?: integer, about?: string): integer
+---@field float fun(self: Config, key: string, default?: number, about?: string): number
+---@field text fun(self: Config, key: string, default?: string, about?: string): string
+---@field flag fun(self: Config, key: string, about?: string): boolean On whenever the key is there.
+---@field has fun(self: Config, key: string): boolean
+config = nil
+
+---The component's own keys, and what it keeps on the nodes.
+---@class Params: Config
+---@field name fun(self: Params): string Such as `control.observer`.
+---@field reject fun(self: Params, key: string, reason: string) Refuses the experiment.
+---@field own_field fun(self: Params, name: string, first: number|boolean): table<Node, any> Stock components see it too.
+---@field own_store fun(self: Params, name: string, first: any): table<Node, any> Any Lua value on each node.
+---@field own_links fun(self: Params): OwnLinks
+---@field field fun(self: Params, key: string, name: string, about?: string): table<Node, any> Of the protocol in `key`.
+---@field store fun(self: Params, key: string, name: string, about?: string): table<Node, any> Likewise.
+---@field links fun(self: Params, key: string, about?: string): Links Likewise.
+params = nil
+
+---@class Links
+---@field neighbours fun(self: Links, node: Node): Node[] Some may be down or dead.
+---@field degree fun(self: Links, node: Node): integer
+---@field random_neighbour fun(self: Links, node: Node): Node?
+---@field link fun(self: Links, node: Node, peer: Node) Unless it is linked already, or dead.
+
+---@class OwnLinks: Links
+---@field unlink fun(self: OwnLinks, node: Node, peer: Node): boolean
+---@field clear fun(self: OwnLinks, node: Node)
+
+---The running experiment.
+---@class Sim
+---@field size fun(self: Sim): integer
+---@field nodes fun(self: Sim): Node[] In the order in which a cycle visits them.
+---@field node fun(self: Sim, index: integer): Node? From 1.
+---@field index fun(self: Sim, node: Node): integer? From 1.
+---@field random_node fun(self: Sim): Node?
+---@field is_up fun(self: Sim, node: Node): boolean
+---@field is_dead fun(self: Sim, node: Node): boolean
+---@field set_up fun(self: Sim, node: Node, up: boolean)
+---@field add_node fun(self: Sim): Node Only in a control.
+---@field remove_node fun(self: Sim, node: Node) Only in a control.
+---@field cycle fun(self: Sim): integer From 0.
+---@field is_final fun(self: Sim): boolean Whether this is a control's `FINAL` run.
+---@field stop fun(self: Sim) Ends the experiment.
+---@field coin fun(self: Sim): boolean Java's `nextBoolean()`.
+---@field record fun(self: Sim, statistic: string, value: number) A figure for the CSV and the charts.
+---@field record_stats fun(self: Sim, numbers: number[]): string Records them, and returns PeerSim's summary.
+---@field java_float fun(self: Sim, number: number): string As Java prints it.
+sim = nil

@@ -1,1 +1,107 @@
 //! The terminal interface.
+//!
+//! A key becomes a command (`command`), which updates the `App` (`update`), which the `panels` then
+//! draw. A tab is a `Workbench` for a scenario or a `Lab` for an experiment. Only this file and
+//! `terminal` touch the terminal, so tests drive all the rest with keys alone.
+
+mod app;
+mod command;
+mod config;
+mod environment;
+mod keys;
+mod lab;
+mod labels;
+mod log;
+mod menu;
+mod panels;
+mod popup;
+mod state;
+mod tab;
+mod terminal;
+#[cfg(test)]
+mod tests;
+mod undo;
+mod update;
+mod workbench;
+
+use std::io;
+use std::time::{Duration, Instant};
+
+use color_eyre::eyre::{Result, eyre};
+use crossterm::event::{self, Event};
+
+use self::app::{App, Request};
+use self::environment::Environment;
+use self::keys::Key;
+use self::tab::Pace;
+use self::terminal::Terminal;
+use crate::Library;
+use crate::lanes::Time;
+
+const FRAME: Duration = Duration::from_millis(40);
+/// How long the simulations may run before the loop looks for a key.
+const SLICE: Duration = Duration::from_millis(3);
+/// A longer gap between two turns means that the program was stopped, and is not played.
+const LONGEST_TURN: Duration = Duration::from_millis(250);
+
+/// `Err` holds what to tell the user.
+type Outcome<T = ()> = Result<T, String>;
+
+/// What to open.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Paths, or names of bundled examples. With none, the start screen opens.
+    pub files: Vec<String>,
+    /// Replaces each file's seed.
+    pub seed: Option<u64>,
+    /// `KEY=VALUE` or `PID:KEY=VALUE`, applied to each file.
+    pub set: Vec<String>,
+    /// Draws with ASCII only, whatever the terminal can show.
+    pub ascii: bool,
+    /// Opens scenarios with the cursor just after this millisecond.
+    pub at: Option<Time>,
+}
+
+/// Runs the interface until the user quits. A bad file is an error before the terminal is touched.
+pub fn run(library: &Library, options: Options) -> Result<()> {
+    let environment = Environment::detect(options.ascii);
+    let mut app = App::new(library, environment, &options).map_err(|error| eyre!(error))?;
+    let signal = main_loop(&mut app, &mut Terminal::open()?)?;
+    // Freeing a long history record by record would only keep the user waiting.
+    std::mem::forget(app);
+    Ok(signal.map_or(Ok(()), signal_hook::low_level::emulate_default_handler)?)
+}
+
+/// Returns the signal that ended it, if one did.
+fn main_loop(app: &mut App, terminal: &mut Terminal) -> io::Result<Option<i32>> {
+    let (mut last_turn, mut next_frame) = (Instant::now(), Instant::now());
+    let mut pace = Pace::Idle;
+    loop {
+        if let Some(signal) = terminal.obey_signals()? {
+            return Ok(Some(signal));
+        }
+        match app.request.take() {
+            Some(Request::Quit) => return Ok(None),
+            Some(Request::Suspend) => terminal.suspend()?,
+            Some(Request::Redraw) => terminal.take()?,
+            None => {}
+        }
+
+        let now = Instant::now();
+        let passed = if pace == Pace::Idle { Duration::ZERO } else { now - last_turn };
+        (pace, last_turn) = (app.tick(passed.min(LONGEST_TURN), now + SLICE), now);
+        if pace != Pace::Busy || now >= next_frame {
+            terminal.draw(|frame| panels::draw(app, frame))?;
+            next_frame = now + FRAME;
+        }
+
+        let patience = next_frame.saturating_duration_since(Instant::now());
+        let patience = if pace == Pace::Busy { Duration::ZERO } else { patience };
+        if pace == Pace::Idle || event::poll(patience)? {
+            if let Event::Key(event) = event::read()? {
+                Key::presses(event).for_each(|key| app.press(key));
+            }
+            next_frame = last_turn;
+        }
+    }
+}

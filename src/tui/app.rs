@@ -1,0 +1,164 @@
+//! The whole state of the interface.
+
+use std::time::{Duration, Instant};
+
+use super::command::{Command, Scope};
+use super::config::Config;
+use super::environment::Environment;
+use super::labels::{Label, say};
+use super::popup::{Picker, Popup, Prompt};
+use super::state::State;
+use super::tab::{Content, Pace, Tab, Work};
+use super::workbench::Workbench;
+use super::{Options, Outcome};
+use crate::Library;
+use crate::scenario::Source;
+
+/// What only the loop can do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Request {
+    Quit,
+    Suspend,
+    Redraw,
+}
+
+/// A message at the bottom of the screen, until the next key.
+pub struct Notice {
+    pub text: String,
+    pub is_error: bool,
+}
+
+pub struct App {
+    pub library: Library,
+    pub environment: Environment,
+    pub config: Config,
+    pub state: State,
+    /// Never empty.
+    pub tabs: Vec<Tab>,
+    pub current: usize,
+    /// The last one has the keyboard. They all belong to the current tab.
+    pub popups: Vec<Popup>,
+    pub notice: Option<Notice>,
+    pub request: Option<Request>,
+    has_warned_of_backup: bool,
+}
+
+impl App {
+    pub fn new(library: &Library, environment: Environment, options: &Options) -> Outcome<Self> {
+        let (config, warning) = Config::load(&environment);
+        let mut app = Self {
+            library: library.clone(),
+            state: State(environment.state_folder.clone()),
+            environment,
+            config,
+            tabs: Vec::new(),
+            current: 0,
+            popups: Vec::new(),
+            notice: None,
+            request: None,
+            has_warned_of_backup: false,
+        };
+        if let Some(warning) = warning {
+            app.warn(warning);
+        }
+        for name in &options.files {
+            app.open(&Source::find(name).map_err(|error| error.to_string())?, options)?;
+        }
+        if app.tabs.is_empty() {
+            app.open_start_screen();
+        }
+        app.current = 0;
+        app.offer_recovery();
+        Ok(app)
+    }
+
+    /// Lets `passed` go by in every tab, working no longer than until `deadline`.
+    pub fn tick(&mut self, passed: Duration, deadline: Instant) -> Pace {
+        let mut pace = self.watch_check();
+        // The tab on screen gets the first go at the time there is.
+        for index in (self.current..self.tabs.len()).chain(0..self.current) {
+            let Some(work) = self.tabs[index].work_mut() else { continue };
+            match work.tick(passed, deadline) {
+                Ok(own) => pace = pace.max(own),
+                Err(news) => {
+                    self.warn(news);
+                    pace = pace.max(Pace::Frames);
+                }
+            }
+        }
+        self.back_up();
+        pace
+    }
+
+    fn back_up(&mut self) {
+        let failure = self.tabs.iter_mut().filter_map(|tab| tab.back_up(&self.state).err()).last();
+        if let Some(why) = failure.filter(|_| !self.has_warned_of_backup) {
+            self.has_warned_of_backup = true;
+            self.warn(say!(NoBackup, why));
+        }
+    }
+
+    /// What has the keyboard.
+    pub fn scope(&self) -> Scope {
+        self.popups.last().map_or_else(|| self.tab().scope(), Popup::scope)
+    }
+
+    pub fn tab(&self) -> &Tab {
+        &self.tabs[self.current]
+    }
+
+    pub fn tab_mut(&mut self) -> &mut Tab {
+        &mut self.tabs[self.current]
+    }
+
+    /// The current tab's scenario or experiment.
+    pub fn work(&mut self) -> Outcome<&mut dyn Work> {
+        self.tab_mut().work_mut().ok_or_else(|| say!(NothingOpen))
+    }
+
+    /// The current tab's scenario.
+    pub fn bench(&mut self) -> Outcome<&mut Workbench> {
+        match &mut self.tab_mut().content {
+            Content::Lanes(bench) => Ok(bench),
+            _ => Err(say!(OnlyScenarios)),
+        }
+    }
+
+    /// Shows `content` in a new tab, or in place of the start screen that it was chosen from.
+    pub fn add_tab(&mut self, content: Content) {
+        if self.tabs.get(self.current).is_none_or(|tab| tab.work().is_some()) {
+            self.current = self.tabs.len();
+            self.tabs.push(Tab::new(content));
+        } else {
+            *self.tab_mut() = Tab::new(content);
+        }
+    }
+
+    pub fn pick(&mut self, picker: Picker) -> Outcome {
+        if picker.items.is_empty() {
+            return Err(Label::NothingToChoose.to_string());
+        }
+        self.popups.push(Popup::Picker(picker));
+        Ok(())
+    }
+
+    pub fn ask(&mut self, prompt: Prompt) -> Outcome {
+        self.popups.push(Popup::Prompt(prompt));
+        Ok(())
+    }
+
+    pub fn tell(&mut self, text: String) {
+        self.notice = Some(Notice { text, is_error: false });
+    }
+
+    pub fn warn(&mut self, text: String) {
+        let earlier = self.notice.take().filter(|earlier| earlier.is_error);
+        let text = earlier.map_or(String::new(), |earlier| earlier.text + "\n") + &text;
+        self.notice = Some(Notice { text, is_error: true });
+    }
+
+    /// The key of `command`, for a text that mentions it.
+    pub fn key(&self, command: Command) -> String {
+        self.config.keymap.name(command)
+    }
+}

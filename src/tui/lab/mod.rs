@@ -1,0 +1,302 @@
+//! An experiment in a tab. It only runs forwards, so an edit replays it up to the same cycle.
+
+mod results;
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+pub use self::results::{Observer, Results, Series};
+use super::command::Command;
+use super::labels::say;
+use super::log::{Lines, Log};
+use super::state::Draft;
+use super::tab::{Content, Pace, Pref, Work, next_speed, tab_name};
+use super::undo::{Versions, Way};
+use super::{Options, Outcome};
+use crate::cycles::{Experiment, Registry, Run, Setting};
+use crate::files;
+use crate::lanes::Pid;
+use crate::prefs::Value;
+use crate::scenario::{Error, Origin, Source};
+
+const SEED: &str = "random.seed";
+const BINS: usize = 60;
+const CYCLES_PER_SECOND: f64 = 5.0;
+
+pub struct Lab {
+    /// The file as it was last opened or saved.
+    source: Source,
+    registry: Registry,
+    pub experiment: Experiment,
+    /// The config that quitting would not lose. None for one that was recovered.
+    kept: Option<Vec<u8>>,
+    is_modified: bool,
+    revision: u64,
+    versions: Versions<Experiment>,
+
+    /// None once it is over.
+    run: Option<Run>,
+    pub results: Results,
+    pub log: Log,
+    /// How many snapshots to run for.
+    goal: u64,
+    is_playing: bool,
+    speed: f64,
+    /// The part of a cycle that playing has yet to cover.
+    owed: f64,
+    /// Counts up through the pages of charts, of which the panel knows the number.
+    pub page: usize,
+}
+
+impl Lab {
+    pub fn open(source: Source, registry: &Registry, options: &Options) -> Outcome<Self> {
+        let mut config = source.config().map_err(text)?;
+        for assignment in &options.set {
+            let wrong = || format!("--set {assignment}: expected KEY=VALUE, or KEY= for a flag");
+            let (key, value) = assignment.split_once('=').ok_or_else(wrong)?;
+            config.set(key, value).map_err(text)?;
+        }
+        options.seed.map_or(Ok(()), |seed| config.set(SEED, &seed.to_string())).map_err(text)?;
+        Ok(Self::new(source, registry, Experiment::new(config, registry).map_err(text)?))
+    }
+
+    pub fn recover(draft: &Draft, registry: &Registry) -> Outcome<Self> {
+        let path = draft.origin.clone().unwrap_or_default();
+        // Only a bundled file has a relative origin.
+        let bundled = path
+            .is_relative()
+            .then(|| crate::scenario::examples().find(|example| example.source.path() == path));
+        let origin = bundled.flatten().map_or(Origin::File(path), |example| example.source.origin);
+        let source = Source { origin, bytes: draft.bytes.as_slice().into() };
+        Ok(Self {
+            kept: None,
+            is_modified: true,
+            ..Self::open(source, registry, &Options::default())?
+        })
+    }
+
+    fn new(source: Source, registry: &Registry, experiment: Experiment) -> Self {
+        Self {
+            source,
+            registry: registry.clone(),
+            kept: Some(experiment.config().to_bytes()),
+            is_modified: false,
+            revision: 0,
+            versions: Versions::default(),
+            run: Some(experiment.watch(BINS)),
+            experiment,
+            results: Results::default(),
+            log: Log::default(),
+            goal: 1,
+            is_playing: false,
+            speed: CYCLES_PER_SECOND,
+            owed: 0.0,
+            page: 0,
+        }
+    }
+
+    fn restart(&mut self, goal: u64) {
+        (self.run, self.goal) = (Some(self.experiment.watch(BINS)), goal);
+        self.results = Results::default();
+        self.log.restart();
+    }
+
+    /// Goes on with `experiment`, and returns the old one.
+    fn adopt(&mut self, experiment: Experiment) -> Experiment {
+        let old = std::mem::replace(&mut self.experiment, experiment);
+        self.note_edit();
+        self.restart(self.goal);
+        old
+    }
+
+    fn note_edit(&mut self) {
+        self.is_modified = self.kept != Some(self.experiment.config().to_bytes());
+        self.revision += 1;
+    }
+
+    /// Whether there is computing to do. What follows the last cycle needs no step of its own.
+    fn is_behind(&self) -> bool {
+        let last = (self.experiment.repeats(), self.experiment.cycles());
+        let is_last =
+            self.results.snapshot.as_ref().is_some_and(|now| (now.experiment, now.cycle) == last);
+        self.run.is_some() && (self.results.snapshots < self.goal || is_last)
+    }
+}
+
+fn text(error: impl ToString) -> String {
+    error.to_string()
+}
+
+impl Work for Lab {
+    fn tick(&mut self, passed: Duration, deadline: Instant) -> Outcome<Pace> {
+        // Cycles are not owed while one is running: a heavy experiment slows its own clock.
+        if self.is_playing {
+            self.owed += passed.as_secs_f64() * self.speed;
+            if self.is_behind() {
+                self.owed = self.owed.min(1.0);
+            } else {
+                (self.goal, self.owed) = (self.goal + self.owed as u64, self.owed.fract());
+            }
+        }
+        while self.is_behind() {
+            match self.run.as_mut().and_then(Run::next) {
+                Some(event) => self.results.add(event),
+                None => {
+                    (self.run, self.is_playing, self.goal) =
+                        (None, false, self.results.snapshots.max(1))
+                }
+            }
+            if Instant::now() >= deadline {
+                break;
+            }
+        }
+        self.log.scan(&self.results, deadline + Duration::from_millis(1));
+        let is_due = self.is_playing && self.owed >= 1.0;
+        Ok(match self.is_playing {
+            _ if is_due || self.is_behind() || self.log.is_scanning(&self.results) => Pace::Busy,
+            true => Pace::Frames,
+            false => Pace::Idle,
+        })
+    }
+
+    fn obey(&mut self, command: Command) -> Outcome<Option<String>> {
+        // A cycle that has begun is finished.
+        let pause = self.goal.min(self.results.snapshots + 1);
+        match command {
+            Command::Play if self.is_playing => (self.is_playing, self.goal) = (false, pause),
+            Command::Play if self.run.is_some() => {
+                (self.is_playing, self.owed, self.log.selected) = (true, 1.0, None)
+            }
+            Command::Play | Command::Replay | Command::Reset => {
+                self.restart(1);
+                self.is_playing = command != Command::Reset;
+            }
+            Command::Step if self.run.is_some() => {
+                (self.is_playing, self.goal) = (false, self.goal.saturating_add(1))
+            }
+            Command::ToEnd if self.run.is_some() => {
+                (self.is_playing, self.goal) = (false, u64::MAX)
+            }
+            Command::Close if self.goal > pause => self.goal = pause,
+            Command::Faster | Command::Slower => {
+                self.speed = next_speed(self.speed, command == Command::Faster)
+            }
+            Command::NewSeed => {
+                self.set_pref(
+                    None,
+                    SEED,
+                    Some(&self.experiment.seed().wrapping_add(1).to_string()),
+                )?;
+            }
+            Command::Reload => {
+                let config = self.experiment.config().clone();
+                self.adopt(Experiment::new(config, &self.registry).map_err(text)?);
+                return Ok(Some(say!(Reloaded)));
+            }
+            Command::NextChart => self.page += 1,
+            _ => self.log.obey(command, &self.results),
+        }
+        Ok(None)
+    }
+
+    fn is_playing(&self) -> bool {
+        self.is_playing
+    }
+
+    fn status(&self) -> String {
+        let (repeats, now) = (self.experiment.repeats(), self.results.snapshot.as_ref());
+        let (repeat, cycle) = now.map_or((1, 0), |now| (now.experiment, now.cycle));
+        let repeat = if repeats > 1 { format!("#{repeat}/{repeats}  ") } else { String::new() };
+        let cycle = say!(CycleOf, cycle, self.experiment.cycles());
+        format!("{repeat}{cycle}  {}/s  {}", self.speed, say!(SeedIs, self.experiment.seed()))
+    }
+
+    fn notes(&self) -> (String, String) {
+        (self.experiment.config().title(), self.experiment.config().notes())
+    }
+
+    fn log(&mut self) -> (&mut Log, &dyn Lines) {
+        (&mut self.log, &self.results)
+    }
+
+    fn prefs(&self, _: Option<Pid>) -> Vec<Pref> {
+        let row = |Setting { var, default, text, value }: &Setting| {
+            let written = text.clone().filter(|_| !matches!(value, Some(Value::Bool(_))));
+            let value = written.or(value.as_ref().map(Value::to_string)).unwrap_or_default();
+            Pref {
+                value,
+                default: default.clone(),
+                is_set: text.is_some(),
+                ..Pref::new(var.clone(), None)
+            }
+        };
+        self.experiment.settings().iter().map(row).collect()
+    }
+
+    fn set_pref(&mut self, _: Option<Pid>, key: &str, value: Option<&str>) -> Outcome {
+        let edited = self.experiment.edited(key, value).map_err(text)?;
+        if edited.config().to_bytes() != self.experiment.config().to_bytes() {
+            let old = self.adopt(edited);
+            self.versions.push(old);
+        }
+        Ok(())
+    }
+
+    fn revisit(&mut self, way: Way) -> Outcome {
+        let current = self.adopt(self.versions.peek(way)?.clone());
+        self.versions.shift(way, current);
+        Ok(())
+    }
+
+    fn duplicate(&self) -> Content {
+        let copy = Self::new(self.source.clone(), &self.registry, self.experiment.clone());
+        let (kept, is_modified, goal) = (self.kept.clone(), self.is_modified, self.goal);
+        Content::Charts(Box::new(Self { kept, is_modified, goal, ..copy }))
+    }
+
+    fn name(&self) -> String {
+        tab_name(Some(&self.source))
+    }
+
+    fn extension(&self) -> &'static str {
+        "cfg"
+    }
+
+    fn path(&self) -> Option<&Path> {
+        matches!(self.source.origin, Origin::File(_)).then(|| self.source.path())
+    }
+
+    fn save(&mut self, path: &Path, overwrite: bool) -> Result<(), Error> {
+        let is_own = self.path() == Some(path);
+        let is_unchanged =
+            || is_own && files::read(path).is_ok_and(|found| *found == *self.source.bytes);
+        if !overwrite && path.is_file() && !is_unchanged() {
+            return Err(if is_own { Error::ChangedOnDisk } else { Error::Exists }(path.into()));
+        }
+        let bytes = self.experiment.config().to_bytes();
+        files::write(path, &bytes).map_err(|why| Error::Invalid {
+            file: path.display().to_string(),
+            line: None,
+            message: format!("cannot save: {why}"),
+        })?;
+        self.source = Source { origin: Origin::File(path.into()), bytes: bytes.as_slice().into() };
+        self.kept = Some(bytes);
+        self.note_edit();
+        Ok(())
+    }
+
+    fn is_modified(&self) -> bool {
+        self.is_modified
+    }
+
+    fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    fn draft(&self) -> Draft {
+        let absolute = self.path().and_then(|path| std::path::absolute(path).ok());
+        let origin = Some(absolute.unwrap_or_else(|| self.source.path().into()));
+        let bytes = self.experiment.config().to_bytes();
+        Draft { origin, name: self.name(), is_experiment: true, bytes }
+    }
+}

@@ -1,0 +1,132 @@
+//! Every word that the interface itself puts on screen, in the user's language.
+//!
+//! Log lines, exports and the names in files stay English, so that regexes and scripts travel.
+
+mod catalogue;
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::fmt::{self, Display};
+use std::str::FromStr;
+
+pub use self::catalogue::Label;
+use crate::diagram::Words;
+
+thread_local!(static IN_USE: RefCell<Catalogue> = RefCell::default());
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Language {
+    #[default]
+    English,
+    German,
+}
+
+impl FromStr for Language {
+    type Err = String;
+
+    fn from_str(code: &str) -> Result<Self, String> {
+        match code.to_lowercase().as_str() {
+            "en" => Ok(Self::English),
+            "de" => Ok(Self::German),
+            _ => Err(format!("`lang` must be \"en\" or \"de\", not {code:?}")),
+        }
+    }
+}
+
+/// A language, with the labels that the user has reworded.
+#[derive(Default)]
+pub struct Catalogue {
+    pub language: Language,
+    reworded: HashMap<Label, String>,
+}
+
+impl Catalogue {
+    pub fn new(language: Language) -> Self {
+        Self { language, ..Self::default() }
+    }
+
+    pub fn reword(&mut self, label: Label, text: &str) {
+        self.reworded.insert(label, crate::text::printable(text).into_owned());
+    }
+
+    /// Makes this the catalogue that labels are displayed from.
+    pub fn install(self) {
+        IN_USE.set(self);
+    }
+}
+
+impl Label {
+    /// Its name in the config: `HintPlay` is `hint-play`.
+    pub fn name(self) -> String {
+        let words = format!("{self:?}").chars().fold(String::new(), |name, letter| match letter {
+            'A'..='Z' if !name.is_empty() => format!("{name}-{letter}"),
+            _ => format!("{name}{letter}"),
+        });
+        words.to_lowercase()
+    }
+
+    /// Its text, with each `{}` replaced by the next of `values`.
+    pub fn with(self, values: &[&dyn Display]) -> String {
+        let text = self.to_string();
+        let values = values.iter().map(ToString::to_string).chain(std::iter::repeat(String::new()));
+        itertools::Itertools::interleave_shortest(
+            text.split("{}").map(str::to_owned),
+            values.take(text.matches("{}").count()),
+        )
+        .collect()
+    }
+}
+
+impl Display for Label {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        IN_USE.with_borrow(|Catalogue { language, reworded }| {
+            f.write_str(reworded.get(self).map_or(self.texts()[*language as usize], String::as_str))
+        })
+    }
+}
+
+/// The text of a label, with values in its gaps.
+macro_rules! say {
+    ($label:ident $(, $value:expr)*) => {
+        $crate::tui::labels::Label::$label.with(&[$(&$value),*])
+    };
+}
+pub(crate) use say;
+
+pub fn diagram_words() -> Words {
+    Words {
+        crashed: say!(LifeCrashed),
+        absent: say!(LifeAbsent),
+        left: say!(LifeLeft),
+        past: say!(Past),
+        future: say!(Future),
+        concurrent: say!(Concurrent),
+        drawn: say!(Drawn),
+        forgotten: say!(Forgotten),
+    }
+}
+
+/// A text of another module in the user's language, if the catalogue has it.
+pub fn translate(english: &str) -> String {
+    let label =
+        Label::ALL.iter().find(|label| label.texts()[Language::English as usize] == english);
+    label.map_or_else(|| english.to_owned(), Label::to_string)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn both_languages_have_the_same_gaps() {
+        for label in Label::ALL {
+            let [english, german] = label.texts().map(|text| text.matches("{}").count());
+            assert_eq!(english, german, "{label:?}");
+        }
+    }
+
+    #[test]
+    fn a_value_is_never_taken_for_a_gap() {
+        assert_eq!(say!(CountOf, "{}", 2), "{} of 2");
+    }
+}

@@ -1,0 +1,181 @@
+//! Which lines of a log are shown: the filter, the selection, pausing and clearing.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::time::Instant;
+
+use regex::{Regex, RegexBuilder};
+
+use super::command::Command;
+
+/// How many lines are tested between two looks at the clock.
+const BATCH: u64 = 128;
+
+/// Numbered lines, which are only formatted when needed.
+pub trait Lines {
+    /// The lines that are kept. Old ones fall off the front.
+    fn kept(&self) -> Range<u64>;
+
+    /// How many lines have happened, as far as the viewer is concerned.
+    fn shown(&self) -> u64;
+
+    fn write(&self, index: u64, line: &mut String);
+
+    fn is_hidden(&self, _index: u64) -> bool {
+        false
+    }
+}
+
+#[derive(Default)]
+pub struct Log {
+    filter: Option<Regex>,
+    /// The lines that pass, out of `scanned`.
+    passing: VecDeque<u64>,
+    scanned: Range<u64>,
+    /// The lines before this were cleared away.
+    floor: u64,
+    /// While the log is paused, where it ends.
+    pub held: Option<u64>,
+    pub selected: Option<u64>,
+    /// The first line on screen.
+    top: u64,
+    /// How many lines were on screen.
+    height: usize,
+}
+
+impl Log {
+    pub fn filter(&self) -> Option<&Regex> {
+        self.filter.as_ref()
+    }
+
+    /// Filters by `pattern`, ignoring case unless it has a capital. An error keeps the last filter.
+    pub fn set_filter(&mut self, pattern: &str) -> Result<(), String> {
+        let mut builder = RegexBuilder::new(pattern);
+        builder.case_insensitive(!pattern.contains(char::is_uppercase)).size_limit(1 << 20);
+        let regex = builder.build().map_err(|error| {
+            let text = error.to_string();
+            text.lines().last().unwrap_or_default().trim_start_matches("error: ").to_owned()
+        })?;
+        self.filter = (!pattern.is_empty()).then_some(regex);
+        self.rescan();
+        Ok(())
+    }
+
+    /// Forgets which lines pass, because the lines or the rules have changed.
+    pub fn rescan(&mut self) {
+        self.passing.clear();
+        self.scanned = 0..0;
+    }
+
+    /// Starts afresh for another run, with the same filter.
+    pub fn restart(&mut self) {
+        *self = Self { filter: self.filter.take(), height: self.height, ..Self::default() };
+    }
+
+    pub fn is_scanning(&self, lines: &dyn Lines) -> bool {
+        let kept = lines.kept();
+        !kept.is_empty() && (self.scanned.start > kept.start || self.scanned.end < kept.end)
+    }
+
+    /// Tests more lines, outwards from those on screen, until all are done or time is up.
+    pub fn scan(&mut self, lines: &dyn Lines, deadline: Instant) {
+        let kept = lines.kept();
+        self.keep_within(lines);
+        let mut text = String::new();
+        let mut passes = |index: u64| {
+            !lines.is_hidden(index)
+                && self.filter.as_ref().is_none_or(|filter| {
+                    text.clear();
+                    lines.write(index, &mut text);
+                    filter.is_match(&text)
+                })
+        };
+        while self.scanned != kept {
+            let Range { start, end } = self.scanned;
+            self.scanned = start.saturating_sub(BATCH).max(kept.start)..(end + BATCH).min(kept.end);
+            let earlier = (self.scanned.start..start).rev().filter(|index| passes(*index));
+            earlier.for_each(|index| self.passing.push_front(index));
+            self.passing.extend((end..self.scanned.end).filter(|index| passes(*index)));
+            if Instant::now() >= deadline {
+                break;
+            }
+        }
+    }
+
+    /// Lets go of lines that are no longer kept, or that have not happened after a rewind.
+    fn keep_within(&mut self, lines: &dyn Lines) {
+        let (kept, shown) = (lines.kept(), lines.shown());
+        self.passing.drain(..self.rank(kept.start));
+        self.passing.truncate(self.rank(kept.end));
+        self.scanned = self.scanned.start.max(kept.start)..self.scanned.end.min(kept.end);
+        if self.scanned.is_empty() {
+            let middle = shown.clamp(kept.start, kept.end);
+            self.scanned = middle..middle;
+        }
+        self.floor = if shown < self.floor { 0 } else { self.floor };
+        self.selected = self.selected.filter(|index| (kept.start..shown).contains(index));
+    }
+
+    /// Obeys `command` if it is one for the log.
+    pub fn obey(&mut self, command: Command, lines: &dyn Lines) {
+        let page = self.height.max(2) as isize - 1;
+        match command {
+            Command::LineUp => self.move_selection(lines, -1),
+            Command::LineDown => self.move_selection(lines, 1),
+            Command::LinesUp => self.move_selection(lines, -page),
+            Command::LinesDown => self.move_selection(lines, page),
+            Command::HoldLog => self.held = self.held.xor(Some(lines.shown())),
+            Command::ClearLog => (self.floor, self.selected) = (lines.shown(), None),
+            Command::Close if self.selected.take().is_none() && self.filter.take().is_some() => {
+                self.rescan();
+            }
+            _ => {}
+        }
+    }
+
+    /// How many passing lines come before line `index`.
+    fn rank(&self, index: u64) -> usize {
+        self.passing.partition_point(|line| *line < index)
+    }
+
+    /// The lines that the pane covers, before filtering.
+    fn covered(&self, lines: &dyn Lines) -> Range<u64> {
+        let end = lines.shown().min(self.held.unwrap_or(u64::MAX)).min(lines.kept().end);
+        self.floor.max(lines.kept().start).min(end)..end
+    }
+
+    fn ranks(&self, lines: &dyn Lines) -> Range<usize> {
+        let covered = self.covered(lines);
+        self.rank(covered.start)..self.rank(covered.end)
+    }
+
+    /// How many lines pass, and of how many.
+    pub fn counts(&self, lines: &dyn Lines) -> (usize, u64) {
+        let covered = self.covered(lines);
+        (self.ranks(lines).len(), covered.end - covered.start)
+    }
+
+    /// Moves the selection by `rows`. With none, the first press selects the last line.
+    fn move_selection(&mut self, lines: &dyn Lines, rows: isize) {
+        let ranks = self.ranks(lines);
+        if let Some(last) = ranks.clone().last() {
+            let from = self.selected.map_or(ranks.end, |index| self.rank(index));
+            self.selected =
+                Some(self.passing[from.saturating_add_signed(rows).clamp(ranks.start, last)]);
+        }
+    }
+
+    /// The lines on a screen of `height` rows: around the selection, or else the latest.
+    pub fn page(&mut self, lines: &dyn Lines, height: usize) -> Vec<u64> {
+        let ranks = self.ranks(lines);
+        let latest = ranks.end.saturating_sub(height).max(ranks.start);
+        let first = self.selected.map_or(latest, |index| {
+            let selected = self.rank(index);
+            let nearest = self.rank(self.top).max((selected + 1).saturating_sub(height));
+            nearest.min(selected).clamp(ranks.start, latest)
+        });
+        let page: Vec<_> = self.passing.range(first..ranks.end).take(height).copied().collect();
+        (self.top, self.height) = (page.first().copied().unwrap_or_default(), height);
+        page
+    }
+}

@@ -1,0 +1,77 @@
+//! The top line, with the tabs and where the run stands, and the bottom line, with hints or news.
+
+use itertools::Itertools;
+use ratatui::Frame;
+use ratatui::layout::Rect;
+use ratatui::text::{Line, Span};
+use ratatui::widgets::Clear;
+
+use super::parts::{ALARM, KEY, PLAIN, SELECTED, STRONG, draw_lines, fit, span, widest, wrap};
+use crate::tui::app::App;
+use crate::tui::command::{self, Command, Hint, Scope};
+use crate::tui::labels::Label;
+use crate::tui::tab::{Content, Tab, Work};
+
+const MAX_TAB_WIDTH: usize = 28;
+
+pub fn tabs(app: &App, frame: &mut Frame, area: Rect) {
+    let status = |work: &dyn Work| {
+        format!(" {} {} ", if work.is_playing() { "▶" } else { "‖" }, work.status())
+    };
+    let status =
+        app.tab().work().map_or_else(|| format!("lanesim {} ", env!("CARGO_PKG_VERSION")), status);
+    let room = usize::from(area.width).saturating_sub(widest([&status]));
+    let name = |(index, tab): (usize, &Tab)| {
+        let (name, mark) = (tab.name(), if tab.is_modified() { "*" } else { "" });
+        let name = fit(&name, widest([&name]).min(MAX_TAB_WIDTH).min(room.saturating_sub(6)));
+        span(
+            format!(" {} {name}{mark} ", index + 1),
+            if index == app.current { SELECTED } else { PLAIN },
+        )
+    };
+    let mut names: Vec<_> = app.tabs.iter().enumerate().map(name).collect();
+    let fits =
+        |first: &usize| names[*first..=app.current].iter().map(Span::width).sum::<usize>() <= room;
+    let first = (0..app.current).find(fits).unwrap_or(app.current);
+    frame.render_widget(Line::from(names.split_off(first)), Rect { width: room as u16, ..area });
+    frame.render_widget(
+        Line::styled(status, STRONG).right_aligned(),
+        Rect { x: area.x + room as u16, width: area.width - room as u16, ..area },
+    );
+}
+
+pub fn hints(app: &App, frame: &mut Frame, area: Rect) {
+    const ALWAYS: [Hint; 2] =
+        [(&[Command::Help], Label::HintHelp), (&[Command::Quit], Label::HintQuit)];
+    let scope = app.scope();
+    let has_selection =
+        matches!(&app.tab().content, Content::Lanes(bench) if bench.has_selection());
+    let is_playing = app.tab().work().is_some_and(Work::is_playing);
+    let hint = |(commands, label): &Hint| {
+        let keys = commands.iter().map(|command| app.key(*command)).join("");
+        let label = if *label == Label::HintPlay && is_playing { Label::HintPause } else { *label };
+        Line::from(vec![span(format!(" {keys} "), KEY), span(format!("{label} "), PLAIN)])
+    };
+    let last = match scope {
+        _ if Scope::TABS.contains(scope) => &ALWAYS[..],
+        _ if Scope::EDITORS.contains(scope) => &ALWAYS[..1],
+        _ => &[],
+    };
+    let last: Vec<_> = last.iter().map(hint).collect();
+    let mut used: usize = last.iter().map(Line::width).sum();
+    let first = command::hints(scope, has_selection).iter().map(hint).take_while(|hint| {
+        used += hint.width();
+        used <= usize::from(area.width) + 1
+    });
+    frame.render_widget(Line::from_iter(first.chain(last).flatten()), area);
+}
+
+/// Covers the hints, and as much above them as it needs.
+pub fn notice(app: &App, frame: &mut Frame, area: Rect) {
+    let Some(notice) = &app.notice else { return };
+    let lines = wrap(&notice.text, area.width - 2, if notice.is_error { ALARM } else { STRONG });
+    let height = lines.len().min(usize::from(area.height / 2)) as u16;
+    let area = Rect { y: area.bottom() - height, height, ..area };
+    frame.render_widget(Clear, area);
+    draw_lines(lines, frame, Rect { x: area.x + 1, width: area.width - 1, ..area });
+}

@@ -1,0 +1,72 @@
+//! The small popups: a prompt, the filter line, a text to read, and the progress of a check.
+
+use ratatui::Frame;
+use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::text::Line;
+use ratatui::widgets::{Clear, Padding};
+
+use super::parts::*;
+use crate::check::DEFAULT_SEEDS;
+use crate::tui::labels::{Label, say};
+use crate::tui::popup::{Filter, Prompt, Text};
+use crate::tui::update::Check;
+
+const WIDTH: u16 = 66;
+const TEXT_WIDTH: u16 = 96;
+
+/// Opens a box with room for `height` lines, and returns that room.
+fn open_box(name: &str, (width, height): (u16, usize), frame: &mut Frame, area: Rect) -> Rect {
+    open(pane(name).padding(Padding::horizontal(1)), frame, centred(area, width.into(), height + 2))
+}
+
+pub fn prompt(prompt: &Prompt, frame: &mut Frame, area: Rect) {
+    let width = WIDTH.min(area.width);
+    let mut lines = wrap(&prompt.hint, width - 4, PLAIN);
+    lines.extend(prompt.error.iter().flat_map(|error| wrap(error, width - 4, ALARM)));
+    let inside = open_box(&prompt.title, (width, lines.len() + 1), frame, area);
+    let [field, below] =
+        Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]).areas(inside);
+    let [arrow, field] =
+        Layout::horizontal([Constraint::Length(2), Constraint::Fill(1)]).areas(field);
+    frame.render_widget(span("›", KEY), arrow);
+    draw_input(&prompt.input, if prompt.is_proposal { SELECTED } else { STRONG }, frame, field);
+    draw_lines(lines, frame, below);
+}
+
+pub fn filter(filter: &Filter, frame: &mut Frame, area: Rect) {
+    let note = filter
+        .error
+        .as_ref()
+        .map_or_else(|| span(Label::FilterHint, PLAIN), |error| span(error, ALARM));
+    let widths = [
+        Constraint::Length(2),
+        Constraint::Min(area.width / 3),
+        Constraint::Length(note.width() as u16 + 1),
+    ];
+    let [slash, field, aside] = Layout::horizontal(widths).areas(area);
+    frame.render_widget(Clear, area);
+    frame.render_widget(span(" /", KEY), slash);
+    frame.render_widget(note, aside);
+    draw_input(&filter.input, STRONG, frame, field);
+}
+
+pub fn text(text: &mut Text, frame: &mut Frame, area: Rect) {
+    let width = TEXT_WIDTH.min(area.width - 4);
+    let lines = wrap(&text.text, width - 4, PLAIN);
+    let inside = open_box(&text.title, (width, lines.len()), frame, area);
+    draw_scrolled(lines, &mut text.top, frame, inside);
+}
+
+pub fn check(check: &Check, frame: &mut Frame, area: Rect) {
+    let inside = open_box(&say!(Checking), (WIDTH, 2), frame, area);
+    let tried = check.progress.tried().min(DEFAULT_SEEDS);
+    let done = (tried * u64::from(inside.width) / DEFAULT_SEEDS) as usize;
+    let bar =
+        [span("█".repeat(done), KEY), span("·".repeat(usize::from(inside.width) - done), FAINT)];
+    let words = if check.progress.is_shrinking() {
+        say!(Shrinking)
+    } else {
+        say!(SeedsTried, tried, DEFAULT_SEEDS)
+    };
+    draw_lines([Line::from_iter(bar), Line::raw(words)], frame, inside);
+}

@@ -1,0 +1,103 @@
+//! The event editor's table.
+
+use itertools::Itertools;
+use ratatui::Frame;
+use ratatui::layout::Rect;
+use ratatui::text::{Line, Span};
+
+use super::parts::*;
+use crate::lanes::{Event, Millis, Time, When};
+use crate::tui::app::App;
+use crate::tui::command::Command;
+use crate::tui::labels::{Label, say};
+use crate::tui::popup::{Column, EventTable};
+use crate::tui::tab::Content;
+
+const MAX_CELL_WIDTH: usize = 18;
+
+pub fn draw(app: &App, table: &mut EventTable, frame: &mut Frame, area: Rect) {
+    let Content::Lanes(bench) = &app.tab().content else { return };
+    let events = &bench.scenario().events;
+    let rows = table.rows(events);
+    table.menu.clamp(rows.len());
+    let owner = table
+        .owner
+        .map_or_else(|| say!(AllProcesses, bench.setup.pids().len()), |pid| pid.to_string());
+    let keys = say!(OwnerKey, app.key(Command::NextOwner));
+    let block =
+        pane(format!("{} · {owner}", Label::TitleEvents)).title(title(keys).right_aligned());
+    let inside = open(block, frame, area);
+
+    let selected = table.menu.selected;
+    let shown =
+        table.menu.window(selected..selected + 1, rows.len(), usize::from(inside.height) - 1);
+    let cells: Vec<_> =
+        shown.clone().map(|at| Column::ALL.map(|column| cell(&events[rows[at]], column))).collect();
+    let heads = Column::ALL.map(|column| head(column).to_string());
+    let mut widths: [_; 6] = std::array::from_fn(|column| {
+        widest(cells.iter().chain([&heads]).map(|row| &row[column])).min(MAX_CELL_WIDTH)
+    });
+    widths[5] = usize::from(inside.width).saturating_sub(widths[..5].iter().sum::<usize>() + 13);
+    let line = |mark: &str, texts: &[String; 6], current: Option<usize>| {
+        let cell = |column: usize| {
+            let text = format!(" {} ", fit(&texts[column], widths[column]));
+            Span::styled(text, if current == Some(column) { SELECTED } else { PLAIN })
+        };
+        Line::from_iter([span(mark, KEY)].into_iter().chain((0..6).map(cell)))
+    };
+    let body = shown.zip(&cells).map(|(at, texts)| {
+        let mark = if table.marked.contains(&rows[at]) { "*" } else { " " };
+        let style = if at == selected || mark == "*" { STRONG } else { PLAIN };
+        line(mark, texts, (at == selected).then_some(table.column)).style(style)
+    });
+    let empty = rows.is_empty().then(|| {
+        wrap(&format!("  {}", say!(NoEvents, app.key(Command::AddEvent))), inside.width, PLAIN)
+    });
+    draw_lines(
+        [line(" ", &heads, None).style(KEY)]
+            .into_iter()
+            .chain(body)
+            .chain(empty.unwrap_or_default()),
+        frame,
+        inside,
+    );
+    draw_menu_edge(&table.menu, rows.len(), frame, area);
+}
+
+fn head(column: Column) -> Label {
+    match column {
+        Column::Time => Label::ColumnTime,
+        Column::Clock => Label::ColumnClock,
+        Column::Every => Label::ColumnEvery,
+        Column::Until => Label::ColumnUntil,
+        Column::Processes => Label::ColumnProcesses,
+        Column::Action => Label::ColumnAction,
+    }
+}
+
+fn cell(event: &Event, column: Column) -> String {
+    let optional =
+        |time: Option<Millis>| time.map_or("-".to_owned(), |time| Time(time).to_string());
+    match (column, &event.at) {
+        (Column::Time, When::Global(time) | When::Local(time)) => Time(*time).to_string(),
+        (Column::Time, When::Lamport(time)) => format!("L{time}"),
+        (Column::Time, When::Vector(entries)) => {
+            format!("({})", entries.iter().take(MAX_CELL_WIDTH).format(","))
+        }
+        (Column::Clock, When::Global(_)) => say!(ClockGlobal),
+        (Column::Clock, When::Local(_)) => say!(ClockLocal),
+        (Column::Clock, When::Lamport(_)) => say!(ClockLamport),
+        (Column::Clock, When::Vector(_)) => say!(ClockVector),
+        (Column::Every, _) => optional(event.every),
+        (Column::Until, _) => optional(event.until),
+        (Column::Processes, _) if !event.on.is_empty() => {
+            event.on.iter().take(MAX_CELL_WIDTH).join(" ")
+        }
+        (Column::Processes, _) if event.action.is_network() => "-".to_owned(),
+        (Column::Processes, _) => say!(All),
+        (Column::Action, _) if event.steered => {
+            format!("{}  ({})", event.action, Label::WasSteered)
+        }
+        (Column::Action, _) => event.action.to_string(),
+    }
+}

@@ -1,0 +1,144 @@
+//! A scenario's tab: the diagram, the log under it and the inspector beside them.
+
+use itertools::Itertools;
+use ratatui::Frame;
+use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::style::Style;
+
+use super::parts::*;
+use super::{inspector, log};
+use crate::diagram::{ClockChart, Cone, Diagram, Relation, Spacing, Stamps, rows_wanted};
+use crate::lanes::What;
+use crate::tui::command::Command;
+use crate::tui::config::Config;
+use crate::tui::labels::say;
+use crate::tui::tab::Work;
+use crate::tui::workbench::{Run, Workbench};
+
+/// Below this width, the inspector leaves the diagram its room and shares the log's.
+const WIDE: u16 = 120;
+
+pub fn draw(bench: &mut Workbench, config: &Config, frame: &mut Frame, area: Rect) {
+    let area = log::draw_alarm(&alarms(&bench.run), frame, area);
+    let share = if bench.inspector.is_some() { config.sizes.inspector } else { 0 };
+    let beside =
+        |area| Layout::horizontal([Constraint::Fill(1), Constraint::Percentage(share)]).areas(area);
+    let notes = opening_notes(bench, config);
+    let below = |area: Rect| {
+        let height = log_height(bench, notes.as_deref(), config, area);
+        Layout::vertical([Constraint::Fill(1), Constraint::Length(height)]).areas(area)
+    };
+    let [diagram, log, side] = if area.width >= WIDE {
+        let [main, side] = beside(area);
+        let [diagram, log] = below(main);
+        [diagram, log, side]
+    } else {
+        let [diagram, lower] = below(area);
+        let [log, side] = beside(lower);
+        [diagram, log, side]
+    };
+
+    draw_diagram(bench, config, frame, diagram);
+    match notes {
+        Some(notes) => log::draw_notes(
+            &bench.scenario().title,
+            &notes,
+            &config.keymap.name(Command::Notes),
+            frame,
+            log,
+        ),
+        None => draw_log(bench, config, frame, log),
+    }
+    inspector::draw(bench, config, frame, side);
+}
+
+fn alarms(run: &Run) -> String {
+    let violations =
+        run.violations().take(2).map(|violation| say!(Violated, violation.time, violation));
+    run.halt().map(|halt| halt.to_string()).into_iter().chain(violations).join("\n")
+}
+
+/// What to read in place of the log, while that is still empty.
+fn opening_notes(bench: &Workbench, config: &Config) -> Option<String> {
+    let (scenario, key) = (bench.scenario(), |command| config.keymap.name(command));
+    match &*scenario.notes {
+        _ if bench.run.cursor().records > 0 || bench.log.filter().is_some() => None,
+        "" if scenario.events.is_empty() => {
+            Some(say!(FirstSteps, key(Command::Events), key(Command::Play)))
+        }
+        "" => Some(say!(PressToPlay, key(Command::Play))),
+        notes => Some(notes.to_owned()),
+    }
+}
+
+fn log_height(bench: &Workbench, notes: Option<&str>, config: &Config, area: Rect) -> u16 {
+    let wanted = rows_wanted(bench.setup.pids().len()).saturating_add(2);
+    let left = if bench.shows_clock_errors { 0 } else { area.height.saturating_sub(wanted) };
+    let usual = match config.sizes.log {
+        0 => left.max(area.height * 3 / 10 + 1).min(area.height / 2),
+        percent => (u32::from(area.height) * u32::from(percent) / 100) as u16,
+    };
+    let notes = notes.map_or(0, |notes| log::notes_height(notes, area.width));
+    let inspector = if bench.inspector.is_some() && area.width < WIDE { area.height } else { 0 };
+    usual.max(notes.max(inspector).min(area.height / 2))
+}
+
+fn draw_diagram(bench: &mut Workbench, config: &Config, frame: &mut Frame, area: Rect) {
+    let chart_share = if bench.shows_clock_errors { 50 } else { 0 };
+    let [area, chart] =
+        Layout::vertical([Constraint::Fill(1), Constraint::Percentage(chart_share)]).areas(area);
+    let inside = open(pane(heading(bench)), frame, area);
+    let is_playing = bench.is_playing();
+    let Run { history, view, .. } = &mut bench.run;
+    view.record = bench.log.selected;
+    match view.record {
+        _ if !bench.follows => {}
+        Some(record) if !is_playing => view.reveal(history, record),
+        _ => view.follow(history),
+    }
+    view.reveal_lane(history, view.lane.unwrap_or(view.first_lane), inside.height);
+    frame.render_widget(Diagram { history, view, look: &config.look }, inside);
+    if bench.shows_clock_errors {
+        let inside = open(pane(say!(ClockChart)), frame, chart);
+        frame.render_widget(ClockChart { history, view, look: &config.look }, inside);
+    }
+}
+
+/// Names each mode that is on, so that nobody wonders why the picture looks as it does.
+fn heading(bench: &Workbench) -> String {
+    let view = &bench.run.view;
+    let modes = [
+        Some(say!(Lanes)),
+        bench.run.goal.as_ref().map(|_| say!(CatchingUp)),
+        (view.spacing == Spacing::Order).then(|| say!(ModeOrder)),
+        (view.stamps == Stamps::Lamport).then(|| say!(ClockLamport)),
+        (view.stamps == Stamps::Vector).then(|| say!(ClockVector)),
+        view.causality.then(|| say!(HintCausality)),
+        (!bench.follows).then(|| say!(ModeStill)),
+        (!view.hidden.is_empty())
+            .then(|| format!("{}: {}", say!(Hidden), view.hidden.iter().join(" "))),
+    ];
+    modes.into_iter().flatten().join(" · ")
+}
+
+fn draw_log(bench: &mut Workbench, config: &Config, frame: &mut Frame, area: Rect) {
+    let (history, palette) = (&bench.run.history, &config.look.palette);
+    let cone = bench
+        .log
+        .selected
+        .filter(|_| bench.run.view.causality)
+        .map(|record| Cone::new(history, record));
+    let style = |index| {
+        let relation = cone.as_ref().map(|cone| cone.relation(history, index));
+        match (relation, history.get(index).map(|record| &record.what)) {
+            (Some(Relation::Past), _) => Style::new().fg(palette.past),
+            (Some(Relation::Future), _) => Style::new().fg(palette.future),
+            (Some(_), _) => FAINT,
+            (_, Some(What::Violation(_) | What::Warning(_))) => ALARM,
+            (_, Some(What::Lose { .. })) => Style::new().fg(palette.lost),
+            (_, Some(What::Act(_))) => STRONG,
+            _ => PLAIN,
+        }
+    };
+    log::draw(&mut bench.log, &bench.run, style, frame, area);
+}

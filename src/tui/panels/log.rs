@@ -1,0 +1,77 @@
+//! The log pane, and what takes its place: the notes before anything has happened.
+
+use ratatui::Frame;
+use ratatui::layout::Rect;
+use ratatui::style::{Color, Style};
+use ratatui::text::{Line, Span};
+use ratatui::widgets::Padding;
+use regex::Regex;
+
+use super::parts::*;
+use crate::tui::labels::{Label, say};
+use crate::tui::log::{Lines, Log};
+
+const MATCH: Style = Style::new().fg(Color::LightYellow).bold().underlined();
+
+/// `style` gives the style of the line with an index.
+pub fn draw(
+    log: &mut Log,
+    lines: &dyn Lines,
+    style: impl Fn(u64) -> Style,
+    frame: &mut Frame,
+    area: Rect,
+) {
+    let inside = open(pane(heading(log, lines)), frame, area);
+    for (index, row) in log.page(lines, inside.height.into()).into_iter().zip(inside.rows()) {
+        let mut text = String::new();
+        lines.write(index, &mut text);
+        let style = if log.selected == Some(index) { SELECTED } else { style(index) };
+        frame.render_widget(highlighted(&text, log.filter(), row.width.into()).style(style), row);
+    }
+}
+
+fn heading(log: &Log, lines: &dyn Lines) -> String {
+    let (passing, total) = log.counts(lines);
+    let mut parts = vec![say!(SectionLog)];
+    parts.extend(log.filter().map(|filter| format!("/{filter}")));
+    if log.filter().is_some() || passing as u64 != total {
+        parts.push(say!(CountOf, passing, total) + if log.is_scanning(lines) { "…" } else { "" });
+    }
+    parts.extend(log.held.map(|_| say!(LogHeld)));
+    parts.join("  ")
+}
+
+fn highlighted<'a>(text: &'a str, filter: Option<&Regex>, width: usize) -> Line<'a> {
+    let (mut spans, mut done) = (Vec::new(), 0);
+    for found in filter.iter().flat_map(|filter| filter.find_iter(text)).take(width) {
+        spans.extend([Span::raw(&text[done..found.start()]), Span::styled(found.as_str(), MATCH)]);
+        done = found.end();
+    }
+    spans.push(Span::raw(&text[done..]));
+    Line::from(spans)
+}
+
+/// The height that [`draw_notes`] would like at this width.
+pub fn notes_height(notes: &str, width: u16) -> u16 {
+    wrap(notes, width.saturating_sub(4), PLAIN).len().min(200) as u16 + 2
+}
+
+/// `key` opens all of them, where they do not fit.
+pub fn draw_notes(heading: &str, notes: &str, key: &str, frame: &mut Frame, area: Rect) {
+    let heading = if heading.is_empty() { say!(Untitled) } else { heading.to_owned() };
+    let mut block = pane(heading).padding(Padding::horizontal(1));
+    if notes_height(notes, area.width) > area.height {
+        block = block.title_bottom(title(format!("{key} {}", Label::HintMore)).right_aligned());
+    }
+    let inside = open(block, frame, area);
+    draw_lines(wrap(notes, inside.width, PLAIN), frame, inside);
+}
+
+/// Draws `text` in alarm at the foot of `area`, and returns the room that is left above it.
+pub fn draw_alarm(text: &str, frame: &mut Frame, area: Rect) -> Rect {
+    let lines = wrap(text, area.width - 2, ALARM);
+    let height = lines.len().min(usize::from(area.height / 4)) as u16;
+    let above = Rect { height: area.height - height, ..area };
+    draw_lines(lines, frame, Rect::new(area.x + 1, above.bottom(), area.width - 1, height));
+    above
+}

@@ -1,0 +1,65 @@
+//! The view: one file for each panel.
+
+mod bars;
+mod charts;
+mod dialogs;
+mod events;
+mod inspector;
+mod lanes;
+mod log;
+mod parts;
+mod picker;
+mod prefs;
+
+use ratatui::Frame;
+use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::text::Line;
+
+use super::app::App;
+use super::labels::say;
+use super::popup::Popup;
+use super::tab::Content;
+
+const MIN_WIDTH: u16 = 40;
+const MIN_HEIGHT: u16 = 12;
+
+pub fn draw(app: &mut App, frame: &mut Frame) {
+    let area = frame.area();
+    if area.width < MIN_WIDTH || area.height < MIN_HEIGHT {
+        frame.render_widget(Line::raw(say!(TooSmall, MIN_WIDTH, MIN_HEIGHT)), area);
+    } else {
+        let rows = [Constraint::Length(1), Constraint::Fill(1), Constraint::Length(1)];
+        let [top, body, bottom] = Layout::vertical(rows).areas(area);
+        bars::tabs(app, frame, top);
+        bars::hints(app, frame, bottom);
+        draw_tab(app, frame, body);
+        // A table stays in sight under the question that it asks.
+        let mut popups = std::mem::take(&mut app.popups);
+        for popup in &mut popups {
+            draw_popup(app, popup, frame, body, bottom);
+        }
+        app.popups = popups;
+        bars::notice(app, frame, area);
+    }
+    app.environment.adapt(frame.buffer_mut());
+}
+
+fn draw_tab(app: &mut App, frame: &mut Frame, area: Rect) {
+    match &mut app.tabs[app.current].content {
+        Content::Start(picker) => picker::draw(picker, frame, area),
+        Content::Lanes(bench) => lanes::draw(bench, &app.config, frame, area),
+        Content::Charts(lab) => charts::draw(lab, &app.config, frame, area),
+    }
+}
+
+fn draw_popup(app: &App, popup: &mut Popup, frame: &mut Frame, body: Rect, bottom: Rect) {
+    match popup {
+        Popup::Picker(picker) => picker::draw(picker, frame, picker::place(picker, body)),
+        Popup::Prompt(prompt) => dialogs::prompt(prompt, frame, body),
+        Popup::Filter(filter) => dialogs::filter(filter, frame, bottom),
+        Popup::Text(text) => dialogs::text(text, frame, body),
+        Popup::Check(check) => dialogs::check(check, frame, body),
+        Popup::Prefs(table) => prefs::draw(app, table, frame, body),
+        Popup::Events(table) => events::draw(app, table, frame, body),
+    }
+}

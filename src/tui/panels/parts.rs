@@ -1,0 +1,132 @@
+//! Styles and pieces that the panels share.
+
+use std::fmt::Display;
+
+use ratatui::Frame;
+use ratatui::layout::{Constraint, Rect};
+use ratatui::style::{Color, Style};
+use ratatui::text::{Line, Span};
+use ratatui::widgets::{Block, Clear};
+use tui_input::Input;
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+use crate::text::printable;
+use crate::tui::menu::Menu;
+
+pub const PLAIN: Style = Style::new();
+pub const STRONG: Style = Style::new().bold();
+pub const FAINT: Style = Style::new().fg(Color::DarkGray);
+pub const KEY: Style = Style::new().fg(Color::Cyan).bold();
+pub const ALARM: Style = Style::new().fg(Color::LightRed).bold();
+pub const SELECTED: Style = Style::new().reversed();
+
+/// Users' text, made safe to show.
+pub fn span(text: impl Display, style: Style) -> Span<'static> {
+    Span::styled(printable(&text.to_string()).into_owned(), style)
+}
+
+/// `text` in exactly `width` columns. What is cut off leaves a mark.
+pub fn fit(text: &str, width: usize) -> String {
+    let mut text = printable(text).into_owned();
+    if text.width() > width {
+        let mut used = 1;
+        text.retain(|letter| {
+            used += letter.width().unwrap_or(0);
+            used <= width
+        });
+        text.extend((width > 0).then_some('…'));
+    }
+    let padding = " ".repeat(width.saturating_sub(text.width()));
+    text + &padding
+}
+
+/// The width of the widest of `texts`.
+pub fn widest(texts: impl IntoIterator<Item = impl AsRef<str>>) -> usize {
+    texts.into_iter().map(|text| text.as_ref().width()).max().unwrap_or(0)
+}
+
+/// `text` as lines of at most `width` columns.
+pub fn wrap(text: &str, width: u16, style: Style) -> Vec<Line<'static>> {
+    let paragraph = |paragraph: &str| {
+        let paragraph = printable(paragraph);
+        let indent = &paragraph[..paragraph.len() - paragraph.trim_start().len()];
+        let options = textwrap::Options::new(width.max(1).into())
+            .subsequent_indent(indent)
+            .word_splitter(textwrap::WordSplitter::NoHyphenation)
+            .wrap_algorithm(textwrap::WrapAlgorithm::FirstFit);
+        let lines = textwrap::wrap(&paragraph, options).into_iter();
+        lines.map(|line| Line::styled(line.into_owned(), style)).collect::<Vec<_>>()
+    };
+    text.lines().flat_map(paragraph).collect()
+}
+
+pub fn title(text: impl Display) -> Line<'static> {
+    Line::from(vec![Span::styled("─", FAINT), span(format!(" {text} "), STRONG.fg(Color::Reset))])
+}
+
+pub fn pane(name: impl Display) -> Block<'static> {
+    Block::bordered().border_style(FAINT).title(title(name))
+}
+
+/// Draws `block` over whatever is in `area`, and returns the room inside.
+pub fn open(block: Block, frame: &mut Frame, area: Rect) -> Rect {
+    let inside = block.inner(area);
+    frame.render_widget(Clear, area);
+    frame.render_widget(block, area);
+    inside
+}
+
+pub fn centred(area: Rect, width: usize, height: usize) -> Rect {
+    let length = |wanted: usize| Constraint::Length(wanted.min(u16::MAX.into()) as u16);
+    area.centered(length(width), length(height))
+}
+
+pub fn draw_lines<'a>(lines: impl IntoIterator<Item = Line<'a>>, frame: &mut Frame, area: Rect) {
+    lines.into_iter().zip(area.rows()).for_each(|(line, row)| frame.render_widget(line, row));
+}
+
+/// Draws a line that is being typed, with the terminal's cursor in it.
+pub fn draw_input(input: &Input, style: Style, frame: &mut Frame, area: Rect) {
+    let scroll = input.visual_scroll(area.width.max(1) as usize - 1);
+    let mut skipped = 0;
+    let visible = input.value().chars().skip_while(|letter| {
+        skipped += letter.width().unwrap_or(0);
+        skipped <= scroll
+    });
+    let visible = visible.map(|letter| if letter.is_control() { ' ' } else { letter });
+    frame.render_widget(span(visible.collect::<String>(), style), area);
+    frame.set_cursor_position((
+        area.x + input.visual_cursor().saturating_sub(scroll) as u16,
+        area.y,
+    ));
+}
+
+/// Writes the search of `menu`, and how far down its `rows` it is, into the bottom edge of `area`.
+pub fn draw_menu_edge(menu: &Menu, rows: usize, frame: &mut Frame, area: Rect) {
+    let edge =
+        Rect::new(area.x + 2, area.bottom().saturating_sub(1), area.width.saturating_sub(4), 1);
+    if menu.is_scrolling() {
+        let place = format!(" {}/{rows} ", menu.selected + 1);
+        frame.render_widget(Line::raw(place).right_aligned(), edge);
+    }
+    if let Some(search) = &menu.search {
+        let text = span(format!(" /{} ", search.value()), KEY);
+        frame.render_widget(text, edge);
+        if menu.is_typing {
+            frame.set_cursor_position((
+                edge.x + (2 + search.visual_cursor() as u16).min(edge.width),
+                edge.y,
+            ));
+        }
+    }
+}
+
+/// Draws `lines` from `top` on, which it keeps within them. A mark says that there are more.
+pub fn draw_scrolled(lines: Vec<Line>, top: &mut usize, frame: &mut Frame, area: Rect) {
+    let last_top = lines.len().saturating_sub(area.height.into());
+    *top = last_top.min(*top);
+    draw_lines(lines.into_iter().skip(*top), frame, area);
+    if let Some(row) = area.rows().next_back().filter(|_| *top < last_top) {
+        frame.render_widget(Line::from(span(" ↓", KEY)).right_aligned(), row);
+    }
+}

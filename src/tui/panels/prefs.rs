@@ -1,0 +1,78 @@
+//! The prefs table.
+
+use itertools::Itertools;
+use ratatui::Frame;
+use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::text::Line;
+
+use super::parts::*;
+use crate::tui::app::App;
+use crate::tui::command::Command;
+use crate::tui::labels::{Label, say};
+use crate::tui::popup::PrefsTable;
+use crate::tui::tab::{Content, Pref};
+
+const VALUE_WIDTH: usize = 12;
+const RANGE_WIDTH: usize = 26;
+/// From this width on, the range has a column.
+const WIDE: usize = 116;
+
+pub fn draw(app: &App, table: &mut PrefsTable, frame: &mut Frame, area: Rect) {
+    let rows = app.pref_rows(table);
+    table.menu.clamp(rows.len());
+    let owner = table.owner.map_or_else(|| say!(Simulation), |pid| pid.to_string());
+    let mut block = pane(format!("{} · {owner}", Label::TitlePrefs));
+    if matches!(app.tab().content, Content::Lanes(_)) {
+        let mode = if app.is_expert() { Label::ModeExpert } else { Label::ModeSimple };
+        block = block.title(title(say!(ModeKey, mode, app.key(Command::Expert))).right_aligned());
+    }
+    let inside = open(block, frame, area);
+    let heights = [Constraint::Length(1), Constraint::Fill(1), Constraint::Length(3)];
+    let [head, list, foot] = Layout::vertical(heights).areas(inside);
+
+    let width = usize::from(inside.width);
+    let key_width = widest(rows.iter().map(|row| &row.var.key)).clamp(10, width * 2 / 5);
+    let range_width = if width >= WIDE { RANGE_WIDTH } else { 0 };
+    let line = |mark: char, [key, value, range, about]: [&str; 4]| {
+        let (key, value, range) =
+            (fit(key, key_width), fit(value, VALUE_WIDTH), fit(range, range_width));
+        fit(&format!("{mark}{key} {value} {range}{about}"), width)
+    };
+    let heads = [Label::Variable, Label::Value, Label::Range, Label::Description]
+        .map(|label| label.to_string());
+    frame.render_widget(Line::styled(line(' ', heads.each_ref().map(String::as_str)), KEY), head);
+
+    let selected = table.menu.selected;
+    let shown = table.menu.window(selected..selected + 1, rows.len(), list.height.into());
+    let lines = shown.map(|at| {
+        let Pref { var, value, is_set, .. } = &rows[at];
+        let (mark, style) = if *is_set { ('*', STRONG) } else { (' ', PLAIN) };
+        let text = line(
+            mark,
+            [&var.key, &format!("{value} {}", var.unit), &var.range_text(), &var.description],
+        );
+        Line::styled(text, if at == selected { SELECTED } else { style })
+    });
+    draw_lines(lines, frame, list);
+
+    let rule = Line::styled("─".repeat(width), FAINT);
+    let details = rows.get(selected).map_or_else(|| [say!(NothingFound), String::new()], details);
+    draw_lines(
+        [rule].into_iter().chain(details.map(|text| Line::raw(fit(&format!(" {text}"), width)))),
+        frame,
+        foot,
+    );
+    draw_menu_edge(&table.menu, rows.len(), frame, area);
+}
+
+fn details(Pref { var, default, overridden_by, .. }: &Pref) -> [String; 2] {
+    let range = Some(var.range_text()).filter(|range| !range.is_empty());
+    let facts = [
+        (!default.is_empty())
+            .then(|| say!(DefaultIs, format!("{default} {}", var.unit).trim_end())),
+        range.map(|range| format!("{}: {range}", Label::Range)),
+        (!overridden_by.is_empty())
+            .then(|| say!(OverriddenBy, overridden_by.iter().take(20).join(" "))),
+    ];
+    [var.description.clone(), facts.into_iter().flatten().join("   ")]
+}

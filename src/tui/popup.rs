@@ -1,0 +1,244 @@
+//! What can lie on top of a tab. Questions carry what is to be done with their answer.
+
+use std::collections::BTreeSet;
+use std::fmt::Display;
+use std::rc::Rc;
+
+use tui_input::backend::crossterm::{EventHandler, to_input_request};
+use tui_input::{Input, InputRequest};
+
+use super::Outcome;
+use super::app::App;
+use super::command::Scope;
+use super::keys::Key;
+use super::menu::Menu;
+use super::update::Check;
+use crate::lanes::{Event, Pid};
+
+pub enum Popup {
+    Picker(Picker),
+    Prompt(Prompt),
+    Filter(Filter),
+    Prefs(PrefsTable),
+    Events(EventTable),
+    Text(Text),
+    Check(Check),
+}
+
+impl Popup {
+    pub fn scope(&self) -> Scope {
+        match self {
+            Self::Picker(Picker { ticked: Some(_), .. }) => Scope::TICKS,
+            Self::Picker(picker) if !picker.is_question() => Scope::PICKER,
+            Self::Prefs(_) => Scope::PREFS,
+            Self::Events(_) => Scope::EVENTS,
+            _ => Scope::DIALOG,
+        }
+    }
+
+    pub fn text(title: impl Display, text: impl Display) -> Self {
+        Self::Text(Text { title: title.to_string(), text: text.to_string(), top: 0 })
+    }
+}
+
+/// What to do with an answer.
+pub type Then<T> = Rc<dyn Fn(&mut App, T) -> Outcome>;
+
+pub fn then<T>(act: impl Fn(&mut App, T) -> Outcome + 'static) -> Then<T> {
+    Rc::new(act)
+}
+
+/// A list to choose from.
+#[derive(Clone, Default)]
+pub struct Picker {
+    pub title: String,
+    /// Shown above the list.
+    pub text: String,
+    pub items: Vec<Item>,
+    pub menu: Menu,
+    /// Lets the user choose several, and is given their places in `items`.
+    pub ticked: Option<Then<Vec<usize>>>,
+}
+
+#[derive(Clone)]
+pub struct Item {
+    /// The heading that it is listed under.
+    pub group: String,
+    pub name: String,
+    pub detail: String,
+    /// Chooses it at once.
+    pub key: Option<char>,
+    pub is_ticked: bool,
+    pub then: Then<()>,
+}
+
+impl Item {
+    pub fn new(name: impl Display, act: impl Fn(&mut App) -> Outcome + 'static) -> Self {
+        let (group, detail) = Default::default();
+        let then = then(move |app, ()| act(app));
+        Self { group, name: name.to_string(), detail, key: None, is_ticked: false, then }
+    }
+
+    /// An item that only closes its list.
+    pub fn inert(name: impl Display) -> Self {
+        Self::new(name, |_| Ok(()))
+    }
+
+    /// An item that hands `value` to `then`.
+    pub fn giving<T: Clone + 'static>(name: impl Display, value: T, then: &Then<T>) -> Self {
+        let then = then.clone();
+        Self::new(name, move |app| then(app, value.clone()))
+    }
+
+    pub fn under(self, group: impl Display) -> Self {
+        Self { group: group.to_string(), ..self }
+    }
+
+    pub fn detail(self, detail: impl Display) -> Self {
+        Self { detail: detail.to_string(), ..self }
+    }
+
+    pub fn key(self, key: char) -> Self {
+        Self { key: Some(key), ..self }
+    }
+}
+
+impl Picker {
+    pub fn new(title: impl Display, items: impl IntoIterator<Item = Item>) -> Self {
+        Self { title: title.to_string(), items: Vec::from_iter(items), ..Self::default() }
+    }
+
+    pub fn saying(self, text: String) -> Self {
+        Self { text, ..self }
+    }
+
+    /// Whether it is answered with one key, and so has no search.
+    pub fn is_question(&self) -> bool {
+        self.items.iter().any(|item| item.key.is_some())
+    }
+
+    /// The places of the items that pass the search.
+    pub fn found(&self) -> Vec<usize> {
+        let passes = |item: &Item| self.menu.finds(&[&item.name, &item.detail, &item.group]);
+        (0..self.items.len()).filter(|place| passes(&self.items[*place])).collect()
+    }
+
+    pub fn selected(&self) -> Option<usize> {
+        self.found().get(self.menu.selected).copied()
+    }
+}
+
+/// A line to type.
+#[derive(Clone)]
+pub struct Prompt {
+    pub title: String,
+    /// What is expected, or the files that the path could go on to.
+    pub hint: String,
+    pub input: Input,
+    /// The text is still the proposal, which typing replaces.
+    pub is_proposal: bool,
+    pub is_path: bool,
+    /// Why the last answer was refused.
+    pub error: Option<String>,
+    pub then: Then<String>,
+}
+
+impl Prompt {
+    pub fn new(
+        title: impl Display,
+        proposal: impl Display,
+        act: impl Fn(&mut App, String) -> Outcome + 'static,
+    ) -> Self {
+        Self {
+            title: title.to_string(),
+            hint: String::new(),
+            input: Input::new(proposal.to_string()),
+            is_proposal: true,
+            is_path: false,
+            error: None,
+            then: then(act),
+        }
+    }
+
+    pub fn hint(self, hint: impl Display) -> Self {
+        Self { hint: hint.to_string(), ..self }
+    }
+
+    /// Edits the line with `key`, if it is one for that.
+    pub fn type_key(&mut self, key: Key) -> bool {
+        let Some(request) = to_input_request(&key.event()) else { return false };
+        if std::mem::take(&mut self.is_proposal) && matches!(request, InputRequest::InsertChar(_)) {
+            self.input.reset();
+        }
+        self.input.handle_event(&key.event());
+        self.error = None;
+        true
+    }
+}
+
+/// Something to read.
+pub struct Text {
+    pub title: String,
+    pub text: String,
+    /// How many lines it is scrolled by.
+    pub top: usize,
+}
+
+/// The log's filter, while it is typed.
+pub struct Filter {
+    pub input: Input,
+    /// What is wrong with the regex so far.
+    pub error: Option<String>,
+}
+
+#[derive(Default)]
+pub struct PrefsTable {
+    pub menu: Menu,
+    /// Whose variables are shown. With none, the simulation's.
+    pub owner: Option<Pid>,
+}
+
+#[derive(Default)]
+pub struct EventTable {
+    pub menu: Menu,
+    /// Whose events are shown. With none, all.
+    pub owner: Option<Pid>,
+    /// The place of the selected column in [`Column::ALL`].
+    pub column: usize,
+    /// Places in the scenario's events.
+    pub marked: BTreeSet<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Column {
+    Time,
+    Clock,
+    Every,
+    Until,
+    Processes,
+    Action,
+}
+
+impl Column {
+    pub const ALL: [Self; 6] =
+        [Self::Time, Self::Clock, Self::Every, Self::Until, Self::Processes, Self::Action];
+}
+
+impl EventTable {
+    /// The places of the events that are shown.
+    pub fn rows(&self, events: &[Event]) -> Vec<usize> {
+        let concerns = |event: &Event| {
+            self.owner.is_none_or(|owner| event.on.is_empty() || event.on.contains(&owner))
+        };
+        (0..events.len()).filter(|place| concerns(&events[*place])).collect()
+    }
+
+    /// The events that a command acts on: those marked, or else the selected one.
+    pub fn chosen(&self, events: &[Event]) -> Vec<usize> {
+        if self.marked.is_empty() {
+            Vec::from_iter(self.rows(events).get(self.menu.selected).copied())
+        } else {
+            Vec::from_iter(self.marked.iter().copied())
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! Taking the terminal over, and giving it back however the program ends.
+
+use std::io::{self, BufWriter, IsTerminal, Read, Stdout};
+use std::mem::ManuallyDrop;
+use std::os::unix::net::UnixStream;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+use std::time::Duration;
+
+use crossterm::terminal::{self, Clear, ClearType, EnterAlternateScreen, LeaveAlternateScreen};
+use crossterm::{cursor, execute};
+use ratatui::Frame;
+use ratatui::backend::CrosstermBackend;
+use rustix::event::{PollFd, PollFlags, poll};
+use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGSTOP, SIGTERM, SIGTSTP, SIGWINCH};
+use signal_hook::{flag, low_level};
+
+const FATAL_SIGNALS: [i32; 4] = [SIGTERM, SIGHUP, SIGINT, SIGQUIT];
+/// How long the loop gets to end by itself, before the watchdog ends the process.
+const GRACE: Duration = Duration::from_millis(1200);
+/// Room for a frame, so that it goes out in one write.
+const FRAME_BYTES: usize = 1 << 16;
+
+static IS_TAKEN: AtomicBool = AtomicBool::new(false);
+
+/// What signals have asked for.
+#[derive(Clone, Default)]
+struct Requests {
+    /// The signal to die of, or 0.
+    end: Arc<AtomicUsize>,
+    stop: Arc<AtomicBool>,
+    resume: Arc<AtomicBool>,
+}
+
+/// The terminal, in raw mode until this is dropped.
+pub struct Terminal {
+    // Its own drop prints to stderr, which panics once the terminal is gone.
+    screen: ManuallyDrop<ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>>,
+    requests: Requests,
+}
+
+impl Terminal {
+    pub fn open() -> io::Result<Self> {
+        if !io::stdout().is_terminal() {
+            return Err(io::Error::other(
+                "the interface needs a terminal; `lanesim run FILE` prints a run instead",
+            ));
+        }
+        let requests = listen()?;
+        let report = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            give_back();
+            report(panic);
+        }));
+        let backend = CrosstermBackend::new(BufWriter::with_capacity(FRAME_BYTES, io::stdout()));
+        let mut terminal =
+            Self { screen: ManuallyDrop::new(ratatui::Terminal::new(backend)?), requests };
+        terminal.take()?;
+        // From here on crossterm listens for the SIGWINCH with which the watchdog wakes the loop.
+        crossterm::event::poll(Duration::ZERO)?;
+        Ok(terminal)
+    }
+
+    pub fn draw(&mut self, view: impl FnOnce(&mut Frame)) -> io::Result<()> {
+        self.screen.draw(view).map(drop)
+    }
+
+    /// Starts from a blank screen, so that the next frame is sent whole.
+    pub fn take(&mut self) -> io::Result<()> {
+        terminal::enable_raw_mode()?;
+        if !IS_TAKEN.swap(true, SeqCst) {
+            execute!(io::stdout(), EnterAlternateScreen)?;
+        }
+        // `clear` would ask the terminal where its cursor is, and wait for the answer.
+        let size = self.screen.size()?;
+        self.screen.resize(size.into())
+    }
+
+    /// Hands the terminal to the shell until the user brings the program back.
+    pub fn suspend(&mut self) -> io::Result<()> {
+        give_back();
+        low_level::raise(SIGSTOP)?;
+        self.take()
+    }
+
+    /// Does what signals have asked for. Returns the signal that ends the program, if one came.
+    pub fn obey_signals(&mut self) -> io::Result<Option<i32>> {
+        if self.requests.stop.swap(false, SeqCst) {
+            self.suspend()?;
+        }
+        if self.requests.resume.swap(false, SeqCst) {
+            // The shell has reset the modes, which crossterm would not notice.
+            terminal::disable_raw_mode()?;
+            self.take()?;
+        }
+        Ok(Some(self.requests.end.load(SeqCst) as i32).filter(|signal| *signal != 0))
+    }
+}
+
+impl Drop for Terminal {
+    fn drop(&mut self) {
+        give_back();
+    }
+}
+
+fn give_back() {
+    if IS_TAKEN.swap(false, SeqCst) {
+        // The clearing is for consoles without a second screen. Failure means the terminal is gone.
+        let (clear, home) = (Clear(ClearType::All), cursor::MoveTo(0, 0));
+        let _ = execute!(io::stdout(), clear, home, LeaveAlternateScreen, cursor::Show);
+        let _ = terminal::disable_raw_mode();
+    }
+}
+
+fn listen() -> io::Result<Requests> {
+    let requests = Requests::default();
+    for signal in FATAL_SIGNALS {
+        flag::register_usize(signal, requests.end.clone(), signal as usize)?;
+    }
+    flag::register(SIGTSTP, requests.stop.clone())?;
+    flag::register(SIGCONT, requests.resume.clone())?;
+    let (alarm, ringer) = UnixStream::pair()?;
+    for signal in FATAL_SIGNALS.into_iter().chain([SIGTSTP, SIGCONT]) {
+        low_level::pipe::register(signal, ringer.try_clone()?)?;
+    }
+    let end = requests.end.clone();
+    std::thread::Builder::new().name("watchdog".into()).spawn(move || watch(alarm, &end))?;
+    Ok(requests)
+}
+
+/// Sleeps until a signal comes or the terminal goes away, and wakes the loop for it.
+///
+/// On a dead terminal crossterm spins for ever (its issue 793), so the process is ended from here.
+/// Nothing is lost by that: the loop writes the recovery files before it waits for a key.
+fn watch(mut alarm: UnixStream, end: &AtomicUsize) {
+    let terminal = io::stdout();
+    loop {
+        // PRI never comes, but FreeBSD reports a hang-up only to those who ask for something.
+        let mut sources =
+            [PollFd::new(&terminal, PollFlags::PRI), PollFd::new(&alarm, PollFlags::IN)];
+        let _ = poll(&mut sources, None);
+        let [is_gone, has_rung] = sources.map(|source| !source.revents().is_empty());
+        if has_rung {
+            let _ = alarm.read(&mut [0; 16]);
+        }
+        if is_gone {
+            end.store(SIGHUP as usize, SeqCst);
+        }
+        let _ = low_level::raise(SIGWINCH);
+        if let signal @ 1.. = end.load(SeqCst) {
+            std::thread::sleep(if is_gone { GRACE / 4 } else { GRACE });
+            if !is_gone {
+                give_back();
+            }
+            let _ = low_level::emulate_default_handler(signal as i32);
+        }
+    }
+}

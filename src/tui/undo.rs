@@ -1,0 +1,59 @@
+//! Undo and redo, by keeping each earlier version.
+
+use super::Outcome;
+use super::labels::say;
+
+/// The versions before and after the current one.
+pub struct Versions<T> {
+    before: Vec<T>,
+    after: Vec<T>,
+}
+
+impl<T> Default for Versions<T> {
+    fn default() -> Self {
+        Self { before: Vec::new(), after: Vec::new() }
+    }
+}
+
+/// Which way to go, in time or through a list.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Way {
+    Back,
+    Forward,
+}
+
+impl Way {
+    /// The neighbour of place `at` in a ring of `count`. From nowhere, the ring's first or last.
+    pub fn around(self, at: Option<usize>, count: usize) -> usize {
+        match self {
+            Self::Forward => at.map_or(0, |at| (at + 1) % count),
+            Self::Back => (at.unwrap_or(0) + count - 1) % count,
+        }
+    }
+}
+
+impl<T> Versions<T> {
+    /// Notes that an edit has replaced `old`.
+    pub fn push(&mut self, old: T) {
+        self.before.push(old);
+        self.after.clear();
+    }
+
+    /// The version that undo or redo would go to.
+    pub fn peek(&self, way: Way) -> Outcome<&T> {
+        match way {
+            Way::Back => self.before.last().ok_or_else(|| say!(NothingToUndo)),
+            Way::Forward => self.after.last().ok_or_else(|| say!(NothingToRedo)),
+        }
+    }
+
+    /// Notes that the [peeked](Self::peek) version has replaced `current`.
+    pub fn shift(&mut self, way: Way, current: T) {
+        let (from, to) = match way {
+            Way::Back => (&mut self.before, &mut self.after),
+            Way::Forward => (&mut self.after, &mut self.before),
+        };
+        from.pop();
+        to.push(current);
+    }
+}

@@ -1,0 +1,88 @@
+//! Searching for a broken property on other threads, while a popup shows how far that is.
+
+use std::sync::Arc;
+use std::thread::{self, JoinHandle};
+
+use crate::check::{self, DEFAULT_SEEDS, Options, Progress, Report};
+use crate::lanes::Faults;
+use crate::tui::Outcome;
+use crate::tui::app::App;
+use crate::tui::labels::{Label, say};
+use crate::tui::popup::{Item, Picker, Popup, then};
+use crate::tui::tab::{Content, Pace};
+
+/// A search that is under way. Dropping it cancels it.
+pub struct Check {
+    pub progress: Arc<Progress>,
+    worker: Option<JoinHandle<Result<Report, check::Error>>>,
+}
+
+impl Drop for Check {
+    fn drop(&mut self) {
+        self.progress.cancel();
+    }
+}
+
+impl App {
+    pub(super) fn check(&mut self) -> Outcome {
+        let start = then(Self::start_check);
+        let mut items = vec![
+            Item::giving(Label::ClaimedFaults, None, &start).detail(Label::AboutClaimed),
+            Item::giving(Label::NoFaults, Some(Faults::empty()), &start)
+                .detail(Label::AboutNoFaults),
+        ];
+        let choices: Vec<_> = Faults::all().iter().collect();
+        items.extend(
+            choices
+                .iter()
+                .map(|fault| Item::giving(fault, Some(*fault), &start).under(Label::OtherFaults)),
+        );
+        let first = items.len() - choices.len();
+        let ticked = then(move |app, places: Vec<usize>| {
+            let faults = places.iter().filter_map(|place| choices.get(place.checked_sub(first)?));
+            start(app, (places != [0]).then(|| faults.copied().collect()))
+        });
+        let picker = Picker::new(Label::Checking, items).saying(say!(WhichFaults, DEFAULT_SEEDS));
+        self.pick(Picker { ticked: Some(ticked), ..picker })
+    }
+
+    fn start_check(&mut self, faults: Option<Faults>) -> Outcome {
+        let bench = self.bench()?;
+        let (scenario, registry) = (bench.scenario().clone(), bench.document().registry().clone());
+        let progress = Arc::new(Progress::default());
+        let (options, shared) = (Options { seeds: 0..DEFAULT_SEEDS, faults }, progress.clone());
+        let worker = thread::Builder::new()
+            .spawn(move || check::search(&scenario, &registry, &options, &shared));
+        let worker = Some(worker.map_err(|why| why.to_string())?);
+        self.popups.push(Popup::Check(Check { progress, worker }));
+        Ok(())
+    }
+
+    /// Shows the result of a search that has ended.
+    pub fn watch_check(&mut self) -> Pace {
+        let Some(Popup::Check(check)) = self.popups.last_mut() else { return Pace::Idle };
+        let Some(worker) = check.worker.take_if(|worker| worker.is_finished()) else {
+            return Pace::Frames;
+        };
+        self.popups.pop();
+        let report = worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        if let Err(why) =
+            report.map_err(|why| why.to_string()).and_then(|report| self.show_report(&report))
+        {
+            self.warn(why);
+        }
+        Pace::Idle
+    }
+
+    fn show_report(&mut self, report: &Report) -> Outcome {
+        let mut title = Label::CheckPassed;
+        if let Report::Failed(example) = report {
+            let mut bench = self.bench()?.derive("failure", example.scenario.clone())?;
+            bench.go_to(example.failure.time() + 1);
+            self.add_tab(Content::Lanes(Box::new(bench)));
+            title = Label::CheckFailed;
+        }
+        self.popups.push(Popup::text(title, report));
+        Ok(())
+    }
+}

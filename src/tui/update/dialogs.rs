@@ -1,0 +1,95 @@
+//! Typing, and answering pickers and prompts.
+
+use crossterm::event::KeyCode;
+use tui_input::backend::crossterm::EventHandler;
+
+use super::paths;
+use crate::tui::Outcome;
+use crate::tui::app::App;
+use crate::tui::command::Command;
+use crate::tui::keys::Key;
+use crate::tui::popup::{Picker, Popup};
+use crate::tui::tab::Content;
+
+impl App {
+    /// Takes `key` as text or as an answer if something is waiting for that, and not as `command`.
+    pub(super) fn type_key(&mut self, key: Key, command: Option<Command>) -> Option<Outcome> {
+        let is_typed = match self.popups.last_mut() {
+            Some(Popup::Prompt(prompt)) if prompt.is_path && key.code == KeyCode::Tab => {
+                paths::complete(prompt);
+                true
+            }
+            Some(Popup::Prompt(prompt)) => prompt.type_key(key),
+            Some(Popup::Filter(filter)) => {
+                let edited = filter.input.handle_event(&key.event())?;
+                let (log, _) = self.tabs[self.current].work_mut()?.log();
+                if edited.value {
+                    filter.error = log.set_filter(filter.input.value()).err();
+                }
+                true
+            }
+            Some(Popup::Prefs(table)) => table.menu.type_key(key),
+            _ => return self.type_in_picker(key, command),
+        };
+        is_typed.then_some(Ok(()))
+    }
+
+    fn type_in_picker(&mut self, key: Key, command: Option<Command>) -> Option<Outcome> {
+        let is_popup = !self.popups.is_empty();
+        let picker = self.picker()?;
+        if picker.is_question() {
+            let letter = key.typed()?.to_ascii_lowercase();
+            picker.menu.selected = picker.items.iter().position(|item| item.key == Some(letter))?;
+            return Some(self.accept_choice());
+        }
+        // A word typed into a list is a search, even without the key for that.
+        let is_free = command.is_none() || is_popup && command == Some(Command::Quit);
+        if is_free && !picker.menu.is_typing && key.typed().is_some_and(char::is_alphanumeric) {
+            picker.menu.begin_search();
+        }
+        (command != Some(Command::Tick) && picker.menu.type_key(key)).then_some(Ok(()))
+    }
+
+    /// The list that has the keyboard: a popup, or the start screen.
+    fn picker(&mut self) -> Option<&mut Picker> {
+        match (self.popups.last_mut(), &mut self.tabs[self.current].content) {
+            (Some(Popup::Picker(picker)), _) => Some(picker),
+            (None, Content::Start(picker)) => Some(picker),
+            _ => None,
+        }
+    }
+
+    pub(super) fn obey_in_picker(&mut self, command: Command) -> Outcome {
+        let Some(picker) = self.picker() else { return Ok(()) };
+        match (command, picker.selected()) {
+            _ if picker.menu.obey(command, picker.found().len()) => {}
+            (Command::Tick, Some(place)) => picker.items[place].is_ticked ^= true,
+            (Command::Accept, _) => self.accept_choice()?,
+            (Command::Close, _) => drop(self.popups.pop()),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn accept_choice(&mut self) -> Outcome {
+        let Some(picker) = self.picker() else { return Ok(()) };
+        let Some(place) = picker.selected() else { return Ok(()) };
+        let (then, then_all) = (picker.items[place].then.clone(), picker.ticked.clone());
+        let ticked: Vec<_> =
+            (0..picker.items.len()).filter(|at| picker.items[*at].is_ticked).collect();
+        self.popups.pop();
+        match then_all {
+            Some(then_all) if !ticked.is_empty() => then_all(self, ticked),
+            _ => then(self, ()),
+        }
+    }
+
+    /// A refused answer stays in its prompt, with the reason.
+    pub(super) fn accept_prompt(&mut self) {
+        let Some(Popup::Prompt(mut prompt)) = self.popups.pop() else { return };
+        if let Err(why) = (prompt.then)(self, prompt.input.value().to_owned()) {
+            (prompt.error, prompt.is_proposal) = (Some(why), !prompt.is_path);
+            self.popups.push(Popup::Prompt(prompt));
+        }
+    }
+}

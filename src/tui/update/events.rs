@@ -1,0 +1,219 @@
+//! The keys of the event editor.
+
+use itertools::Itertools;
+
+use super::questions::{parse_count, parse_millis};
+use crate::lanes::{Action, Event, Millis, Pid, Time, When};
+use crate::tui::Outcome;
+use crate::tui::app::App;
+use crate::tui::command::Command;
+use crate::tui::labels::{Label, say};
+use crate::tui::popup::{Column, EventTable, Item, Picker, Popup, Prompt, Then, then};
+
+impl App {
+    fn event_table(&mut self) -> Option<&mut EventTable> {
+        self.popups.iter_mut().find_map(|popup| match popup {
+            Popup::Events(table) => Some(table),
+            _ => None,
+        })
+    }
+
+    /// Marks are places in the list of events, so they do not survive a change of that list.
+    pub(super) fn forget_marks(&mut self) {
+        self.event_table().into_iter().for_each(|table| table.marked.clear());
+    }
+
+    pub(super) fn obey_in_events(&mut self, command: Command) -> Outcome {
+        let events = self.bench()?.scenario().events.clone();
+        let owner = self.event_table().and_then(|table| table.owner);
+        let next_owner = self.next_owner(owner, command)?;
+        let Some(table) = self.event_table() else { return Ok(()) };
+        let (rows, chosen, column) = (table.rows(&events), table.chosen(&events), table.column);
+        match command {
+            _ if table.menu.obey(command, rows.len()) => {}
+            Command::PreviousColumn => table.column = column.saturating_sub(1),
+            Command::NextColumn => table.column = (column + 1).min(Column::ALL.len() - 1),
+            Command::NextOwner | Command::PreviousOwner => {
+                *table = EventTable { owner: next_owner, column, ..EventTable::default() };
+            }
+            Command::Close if !table.marked.is_empty() => table.marked.clear(),
+            Command::Close => drop(self.popups.pop()),
+            Command::AddProcess => {
+                let pid = self.bench()?.add_process()?;
+                self.tell(say!(ProcessAdded, pid));
+            }
+            Command::RemoveProcess => self.remove_process()?,
+            Command::AddEvent => self.add_event(owner)?,
+            Command::Accept if chosen.is_empty() => self.add_event(owner)?,
+            _ if chosen.is_empty() => {}
+            Command::MarkEvent => {
+                let place = rows.get(table.menu.selected).copied();
+                table.marked = &table.marked ^ &place.into_iter().collect();
+                table.menu.obey(Command::Down, rows.len());
+            }
+            Command::Accept => self.change_cell(Column::ALL[column], &events[chosen[0]], chosen)?,
+            Command::CopyEvents => {
+                self.append(chosen.iter().map(|place| events[*place].clone()).collect())?
+            }
+            Command::DeleteEvents => {
+                let mut places = 0..;
+                let stays = |_: &Event| {
+                    places.next().is_some_and(|place| chosen.binary_search(&place).is_err())
+                };
+                self.bench()?.edit(|scenario| scenario.events.retain(stays))?;
+                self.forget_marks();
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Adds events, and leaves them as what the next command acts on.
+    fn append(&mut self, new: Vec<Event>) -> Outcome {
+        let bench = self.bench()?;
+        let first = bench.scenario().events.len();
+        bench.edit(|scenario| scenario.events.extend(new))?;
+        let events = bench.scenario().events.clone();
+        if let Some(table) = self.event_table() {
+            table.owner = table.owner.filter(|_| table.rows(&events).contains(&first));
+            table.menu.selected = table.rows(&events).partition_point(|place| *place < first);
+            table.marked = (first..events.len()).filter(|_| events.len() - first > 1).collect();
+        }
+        Ok(())
+    }
+
+    fn add_event(&mut self, owner: Option<Pid>) -> Outcome {
+        let ask_time = then(|app, (action, on): (Action, Vec<Pid>)| {
+            let is_setup = matches!(action, Action::Activate(..));
+            let proposal = if is_setup { 0 } else { app.bench()?.run.cursor().time.0 };
+            let title = say!(AtWhatTime, action);
+            let add = move |app: &mut App, time| {
+                app.append(vec![Event::new(When::Global(time), on.clone(), action.clone())])
+            };
+            app.ask_millis(title, proposal, then(add))
+        });
+        self.ask_action(then(move |app, action: Action| match app.takers(&action)? {
+            None => ask_time(app, (action, Vec::new())),
+            Some(takers) => {
+                let takers =
+                    owner.filter(|pid| takers.contains(pid)).map_or(takers, |pid| vec![pid]);
+                let (title, ask_time) = (say!(OnWhich, action), ask_time.clone());
+                app.ask_processes(
+                    title,
+                    takers,
+                    then(move |app, on| ask_time(app, (action.clone(), on))),
+                )
+            }
+        }))
+    }
+
+    fn remove_process(&mut self) -> Outcome {
+        let remove = then(|app, pid| {
+            app.bench()?.remove_process(pid)?;
+            app.event_table().into_iter().for_each(|table| *table = EventTable::default());
+            app.tell(say!(Undoable, say!(ProcessRemoved, pid), app.key(Command::Undo)));
+            Ok(())
+        });
+        let pids = self.pids()?;
+        self.ask_process(Label::RemoveProcess, pids, remove)
+    }
+
+    /// Asks for a new value in `column` for the `chosen` events, the first of which is `event`.
+    fn change_cell(&mut self, column: Column, event: &Event, chosen: Vec<usize>) -> Outcome {
+        match column {
+            Column::Time => self.ask_moment(event.at.clone(), changing(chosen, set_moment)),
+            Column::Clock => self.ask_clock(event, changing(chosen, set_moment)),
+            Column::Every => {
+                self.ask_repeat(Label::ColumnEvery, event.every, changing(chosen, set_every))
+            }
+            Column::Until => self.ask_repeat(
+                Label::ColumnUntil,
+                event.until,
+                changing(chosen, |event, until| event.until = until),
+            ),
+            Column::Processes => {
+                let takers =
+                    self.takers(&event.action).ok().flatten().map_or_else(|| self.pids(), Ok)?;
+                let title = say!(OnWhich, event.action);
+                self.ask_processes(title, takers, changing(chosen, |event, on| event.on = on))
+            }
+            Column::Action => {
+                self.ask_action(changing(chosen, |event, action| event.action = action))
+            }
+        }
+    }
+
+    /// Asks for another reading of the clock that `proposal` is on.
+    fn ask_moment(&mut self, proposal: When, done: Then<When>) -> Outcome {
+        let (title, text, hint) = match &proposal {
+            When::Global(time) => (Label::ClockGlobal, Time(*time).to_string(), Label::TimeHint),
+            When::Local(time) => (Label::ClockLocal, Time(*time).to_string(), Label::TimeHint),
+            When::Lamport(time) => (Label::ClockLamport, time.to_string(), Label::AboutLamport),
+            When::Vector(entries) => {
+                (Label::ClockVector, entries.iter().join(" "), Label::AboutVector)
+            }
+        };
+        let answer = move |app: &mut App, text: String| {
+            let entries =
+                text.split([',', ' ', '(', ')', '[', ']']).filter(|entry| !entry.is_empty());
+            let moment = match proposal {
+                When::Global(_) => When::Global(parse_millis(&text)?),
+                When::Local(_) => When::Local(parse_millis(&text)?),
+                When::Lamport(_) => When::Lamport(parse_count(&text)?),
+                When::Vector(_) => When::Vector(entries.map(parse_count).try_collect()?),
+            };
+            done(app, moment)
+        };
+        self.ask(Prompt::new(title, text, answer).hint(hint))
+    }
+
+    fn ask_clock(&mut self, event: &Event, done: Then<When>) -> Outcome {
+        let settings = self.bench()?.setup.settings();
+        let time = if let When::Global(time) | When::Local(time) = event.at { time } else { 0 };
+        let ask = then(move |app, proposal| app.ask_moment(proposal, done.clone()));
+        let mut items = vec![
+            Item::giving(Label::ClockGlobal, When::Global(time), &ask).detail(Label::AboutGlobal),
+            Item::giving(Label::ClockLocal, When::Local(time), &ask).detail(Label::AboutLocal),
+            Item::giving(Label::ClockLamport, When::Lamport(1), &ask).detail(Label::AboutLamport),
+        ];
+        if settings.vector_time {
+            let zero = When::Vector(vec![0; settings.processes]);
+            items.push(Item::giving(Label::ClockVector, zero, &ask).detail(Label::AboutVector));
+        }
+        self.pick(Picker::new(Label::ColumnClock, items))
+    }
+
+    fn ask_repeat(
+        &mut self,
+        title: Label,
+        now: Option<Millis>,
+        done: Then<Option<Millis>>,
+    ) -> Outcome {
+        let answer = move |app: &mut App, text: String| {
+            let given = Some(text.trim()).filter(|text| !["", "-"].contains(text));
+            done(app, given.map(parse_millis).transpose()?)
+        };
+        let proposal = now.map(|time| Time(time).to_string()).unwrap_or_default();
+        self.ask(Prompt::new(title, proposal, answer).hint(Label::RepeatHint))
+    }
+}
+
+/// Gives an answer to each of the `chosen` events, as one edit.
+fn changing<T: Clone + 'static>(chosen: Vec<usize>, change: fn(&mut Event, T)) -> Then<T> {
+    then(move |app, answer: T| {
+        app.bench()?.edit(|scenario| {
+            chosen.iter().for_each(|place| change(&mut scenario.events[*place], answer.clone()));
+        })
+    })
+}
+
+fn set_moment(event: &mut Event, at: When) {
+    if matches!(at, When::Lamport(_) | When::Vector(_)) {
+        set_every(event, None);
+    }
+    event.at = at;
+}
+
+fn set_every(event: &mut Event, every: Option<Millis>) {
+    (event.every, event.until) = (every, every.and(event.until));
+}

@@ -1,0 +1,128 @@
+//! Saving and exporting, never over somebody's work unasked.
+
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use super::paths;
+use crate::export::{self, Format};
+use crate::files;
+use crate::scenario::{Error, Origin, Source};
+use crate::tui::Outcome;
+use crate::tui::app::App;
+use crate::tui::labels::{Label, say};
+use crate::tui::popup::{Item, Picker};
+use crate::tui::workbench::Workbench;
+
+/// What the user was doing when a save came in between.
+pub type Afterwards = Option<fn(&mut App) -> Outcome>;
+
+const FORMATS: [(Format, Label); 6] = [
+    (Format::Svg, Label::FormatSvg),
+    (Format::Text, Label::FormatText),
+    (Format::Mermaid, Label::FormatMermaid),
+    (Format::Shiviz, Label::FormatShiviz),
+    (Format::Log, Label::FormatLog),
+    (Format::Jsonl, Label::FormatJsonl),
+];
+
+impl App {
+    pub(super) fn save(&mut self, afterwards: Afterwards) -> Outcome {
+        match self.work()?.path().map(Path::to_owned) {
+            Some(path) => self.save_to(&path, false, afterwards),
+            None => self.save_as(afterwards),
+        }
+    }
+
+    pub(super) fn save_as(&mut self, afterwards: Afterwards) -> Outcome {
+        let work = self.work()?;
+        let extension = work.extension();
+        let proposal =
+            work.path().map_or(format!("{}.{extension}", work.name()).into(), Path::to_owned);
+        self.ask(paths::prompt(Label::SaveAs, proposal.display(), move |app, path| {
+            // The extension is all that tells the two kinds of file apart.
+            let kind =
+                |path: PathBuf| Source { origin: Origin::File(path), bytes: [].into() }.kind();
+            let path = with_extension(path, extension);
+            if kind(path.clone()) != kind(path.with_extension(extension)) {
+                return Err(say!(WrongExtension, extension));
+            }
+            app.save_to(&path, false, afterwards)
+        }))
+    }
+
+    fn save_to(&mut self, path: &Path, overwrite: bool, afterwards: Afterwards) -> Outcome {
+        let question = match self.work()?.save(path, overwrite) {
+            Ok(()) => {
+                self.remember(path);
+                self.tell(say!(Saved, path.display()));
+                return afterwards.map_or(Ok(()), |go_on| go_on(self));
+            }
+            Err(Error::ChangedOnDisk(path)) => say!(ChangedOnDisk, path.display()),
+            Err(Error::Exists(path)) => say!(Exists, path.display()),
+            Err(other) => return Err(other.to_string()),
+        };
+        let path = path.to_owned();
+        self.confirm_overwrite(question, move |app| app.save_to(&path, true, afterwards))
+    }
+
+    fn confirm_overwrite(
+        &mut self,
+        question: String,
+        act: impl Fn(&mut App) -> Outcome + 'static,
+    ) -> Outcome {
+        let answers =
+            [Item::inert(Label::KeepFile).key('n'), Item::new(Label::Overwrite, act).key('y')];
+        self.pick(Picker::new(Label::Overwriting, answers).saying(question))
+    }
+
+    pub(super) fn export(&mut self) -> Outcome {
+        let item = |(format, about): (Format, Label)| {
+            Item::new(format.name(), move |app| app.ask_where_to_export(format)).detail(about)
+        };
+        let cursor = self.bench()?.run.cursor();
+        let extent =
+            if cursor.records == 0 { say!(ExportsAll) } else { say!(ExportsUntil, cursor.time) };
+        self.pick(Picker::new(Label::Export, FORMATS.map(item)).saying(extent))
+    }
+
+    fn ask_where_to_export(&mut self, format: Format) -> Outcome {
+        let work = self.work()?;
+        let beside = work.path().and_then(Path::parent).unwrap_or(Path::new(""));
+        let proposal = beside.join(format!("{}.{}", work.name(), format.extension()));
+        self.ask(paths::prompt(Label::Export, proposal.display(), move |app, path| {
+            let path = with_extension(path, format.extension());
+            if !path.is_file() {
+                return app.export_to(&path, format);
+            }
+            let question = say!(Exists, path.display());
+            app.confirm_overwrite(question, move |app| app.export_to(&path, format))
+        }))
+    }
+
+    fn export_to(&mut self, path: &Path, format: Format) -> Outcome {
+        let glyphs = self.config.look.glyphs;
+        let Workbench { run, setup, .. } = self.bench()?;
+        let written = files::write_with(path, |file| {
+            let mut out = BufWriter::new(file);
+            // Nobody wants a picture of the moment before anything has happened.
+            match run.cursor().records {
+                0 => drop(export::run(setup, format, &mut out)?),
+                _ => export::shown(&run.history, &run.view, glyphs, format, &mut out)?,
+            }
+            out.flush()
+        });
+        written.map_err(|why| say!(NotWritten, path.display(), why))?;
+        self.tell(say!(Exported, path.display()));
+        Ok(())
+    }
+
+    pub(super) fn remember(&self, path: &Path) {
+        // The list is a convenience, and no reason to bother somebody whose home is read-only.
+        let _ = self.state.add_recent(path);
+    }
+}
+
+/// `path` with `extension`, unless it has one or names something that exists.
+fn with_extension(path: PathBuf, extension: &str) -> PathBuf {
+    if path.extension().is_some() || path.exists() { path } else { path.with_extension(extension) }
+}

@@ -1,0 +1,27 @@
+//! Help: the commands that work here, which can be searched and run, and the diagram's marks.
+
+use itertools::Itertools;
+
+use crate::diagram::legend;
+use crate::tui::Outcome;
+use crate::tui::app::App;
+use crate::tui::command::{Command, Row, Scope, TABLE};
+use crate::tui::labels::{Label, translate};
+use crate::tui::popup::{Item, Picker};
+
+impl App {
+    pub(super) fn help(&mut self) -> Outcome {
+        let scope = self.scope();
+        let command = |&Row { command, label, section, .. }: &Row| {
+            let keys = self.config.keymap.keys(command).iter().join(" ");
+            Item::new(keys, move |app| app.obey(command)).detail(label).under(section)
+        };
+        let works_here = |row: &&Row| row.scope.intersects(scope) && row.command != Command::Help;
+        let marks = legend(&self.config.look).into_iter().filter(|_| scope == Scope::LANES);
+        let marks = marks.map(|(mark, meaning)| {
+            Item::inert(mark).detail(translate(meaning)).under(Label::SectionMarks)
+        });
+        let items: Vec<_> = TABLE.iter().filter(works_here).map(command).chain(marks).collect();
+        self.pick(Picker::new(Label::Help, items))
+    }
+}

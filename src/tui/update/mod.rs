@@ -1,0 +1,129 @@
+//! From a key to a command, and from a command to a change of the [`App`].
+
+mod actions;
+mod check;
+mod dialogs;
+mod events;
+mod files;
+mod help;
+mod paths;
+mod prefs;
+mod questions;
+mod steer;
+mod tabs;
+
+use tui_input::Input;
+
+pub use self::check::Check;
+use super::Outcome;
+use super::app::{App, Request};
+use super::command::Command;
+use super::keys::Key;
+use super::labels::say;
+use super::popup::{EventTable, Filter, Popup, PrefsTable};
+use super::tab::Content;
+use super::undo::Way;
+
+impl App {
+    pub fn press(&mut self, key: Key) {
+        self.notice = None;
+        let command = self.config.keymap.command(key, self.scope());
+        let outcome = self.type_key(key, command).or_else(|| Some(self.obey(command?)));
+        if let Some(Err(why)) = outcome {
+            self.warn(why);
+        }
+    }
+
+    fn obey(&mut self, command: Command) -> Outcome {
+        match command {
+            Command::Quit => self.quit()?,
+            Command::Suspend => self.request = Some(Request::Suspend),
+            Command::Redraw => self.request = Some(Request::Redraw),
+            Command::Help => self.help()?,
+            Command::Save => self.save(None)?,
+            Command::SaveAs => self.save_as(None)?,
+            Command::Undo => self.revisit(Way::Back)?,
+            Command::Redo => self.revisit(Way::Forward)?,
+            Command::Prefs => self.popups = vec![Popup::Prefs(PrefsTable::default())],
+            Command::Events => {
+                self.bench()?;
+                self.popups = vec![Popup::Events(EventTable::default())];
+            }
+            Command::Expert | Command::ClearSteering => self.pass_on(command)?,
+            _ if self.popups.is_empty() => self.obey_in_tab(command)?,
+            _ => self.obey_in_popup(command)?,
+        }
+        Ok(())
+    }
+
+    fn obey_in_tab(&mut self, command: Command) -> Outcome {
+        match command {
+            Command::Open => self.ask_to_open()?,
+            Command::NewTab => self.open_start_screen(),
+            Command::DuplicateTab => {
+                let copy = self.work()?.duplicate();
+                self.add_tab(copy);
+            }
+            Command::CloseTab => self.close_tab()?,
+            Command::NextTab => self.switch_tab(Way::Forward),
+            Command::PreviousTab => self.switch_tab(Way::Back),
+            Command::Export => self.export()?,
+            Command::Filter => {
+                let pattern = self.work()?.log().0.filter().map(|regex| regex.to_string());
+                let input = Input::new(pattern.unwrap_or_default());
+                self.popups.push(Popup::Filter(Filter { input, error: None }));
+            }
+            Command::Notes => {
+                let (title, notes) = self.work()?.notes();
+                let notes = if notes.is_empty() { say!(NoNotes) } else { notes };
+                self.popups.push(Popup::text(title, notes));
+            }
+            Command::ToTime => self.ask_where_to()?,
+            Command::ToProcess => self.ask_which_process()?,
+            Command::Hide => self.pick_hidden_kinds(0)?,
+            Command::Steer => self.steer()?,
+            Command::Crash => self.crash_or_recover()?,
+            Command::Drop => self.drop_message()?,
+            Command::Check => self.check()?,
+            _ if matches!(self.tab().content, Content::Start(_)) => self.obey_in_picker(command)?,
+            _ => self.pass_on(command)?,
+        }
+        Ok(())
+    }
+
+    fn obey_in_popup(&mut self, command: Command) -> Outcome {
+        match (self.popups.last_mut(), command) {
+            (Some(Popup::Picker(_)), _) => self.obey_in_picker(command)?,
+            (Some(Popup::Prefs(_)), _) => self.obey_in_prefs(command)?,
+            (Some(Popup::Events(_)), _) => self.obey_in_events(command)?,
+            (Some(Popup::Prompt(_)), Command::Accept) => self.accept_prompt(),
+            (Some(Popup::Filter(_)), Command::Close) => {
+                self.popups.pop();
+                self.work()?.log().0.set_filter("")?;
+            }
+            (Some(Popup::Text(text)), Command::Up) => text.top = text.top.saturating_sub(1),
+            (Some(Popup::Text(text)), Command::Down) => text.top += 1,
+            (Some(Popup::Text(_) | Popup::Filter(_)), Command::Accept) | (_, Command::Close) => {
+                self.popups.pop();
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Leaves `command` to the scenario or experiment.
+    fn pass_on(&mut self, command: Command) -> Outcome {
+        if let Some(news) = self.work()?.obey(command)? {
+            self.tell(news);
+        }
+        self.forget_marks();
+        Ok(())
+    }
+
+    fn revisit(&mut self, way: Way) -> Outcome {
+        self.work()?.revisit(way)?;
+        self.forget_marks();
+        self.tell(if way == Way::Back { say!(Undone) } else { say!(Redone) });
+        Ok(())
+    }
+}

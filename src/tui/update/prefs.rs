@@ -1,0 +1,93 @@
+//! The keys of the prefs table.
+
+use crate::lanes::Pid;
+use crate::prefs::{Value, Var};
+use crate::tui::app::App;
+use crate::tui::command::Command;
+use crate::tui::labels::say;
+use crate::tui::popup::{Popup, PrefsTable, Prompt};
+use crate::tui::tab::{Content, Pref};
+use crate::tui::undo::Way;
+use crate::tui::{Outcome, config};
+
+impl App {
+    /// The rows of `table` that pass its search.
+    pub fn pref_rows(&self, table: &PrefsTable) -> Vec<Pref> {
+        let mut rows = self.tab().work().map(|work| work.prefs(table.owner)).unwrap_or_default();
+        if table.owner.is_none() && self.is_expert() {
+            rows.extend(self.config.prefs());
+        }
+        rows.retain(|row| table.menu.finds(&[&row.var.key, &row.var.description]));
+        rows
+    }
+
+    pub fn is_expert(&self) -> bool {
+        matches!(&self.tab().content, Content::Lanes(bench) if bench.setup.settings().expert)
+    }
+
+    pub(super) fn obey_in_prefs(&mut self, command: Command) -> Outcome {
+        let Some(Popup::Prefs(table)) = self.popups.last() else { return Ok(()) };
+        let (rows, owner) = (self.pref_rows(table), table.owner);
+        let next_owner = self.next_owner(owner, command);
+        let Some(Popup::Prefs(table)) = self.popups.last_mut() else { return Ok(()) };
+        if table.menu.obey(command, rows.len()) {
+            return Ok(());
+        }
+        table.menu.is_typing = false;
+        match (command, rows.get(table.menu.selected)) {
+            (Command::NextOwner | Command::PreviousOwner, _) => table.owner = next_owner?,
+            (Command::Accept, Some(row)) => self.change_pref(owner, row)?,
+            (Command::Default, Some(row)) => self.set_pref(owner, &row.var, None)?,
+            (Command::Close, _) => drop(self.popups.pop()),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Where `command` goes from `owner`, in the ring of the whole simulation and each process.
+    pub(super) fn next_owner(
+        &mut self,
+        owner: Option<Pid>,
+        command: Command,
+    ) -> Outcome<Option<Pid>> {
+        let setup = &self.bench()?.setup;
+        let way = if command == Command::NextOwner { Way::Forward } else { Way::Back };
+        let at = owner.and_then(|pid| setup.index_of(pid)).unwrap_or(setup.pids().len());
+        Ok(setup.pids().get(way.around(Some(at), setup.pids().len() + 1)).copied())
+    }
+
+    fn change_pref(&mut self, owner: Option<Pid>, row: &Pref) -> Outcome {
+        let var = row.var.clone();
+        if let Value::Bool(_) = var.default {
+            return self.set_pref(
+                owner,
+                &var,
+                Some(if row.value == "true" { "false" } else { "true" }),
+            );
+        }
+        let title = owner.map_or(var.key.clone(), |pid| format!("{pid}: {}", var.key));
+        let hint = describe(&var);
+        let set = move |app: &mut App, text: String| app.set_pref(owner, &var, Some(&text));
+        self.ask(Prompt::new(title, &row.value, set).hint(hint))
+    }
+
+    fn set_pref(&mut self, owner: Option<Pid>, var: &Var, text: Option<&str>) -> Outcome {
+        if !config::variables().contains(var) {
+            return self.work()?.set_pref(owner, &var.key, text);
+        }
+        self.config.set(var, text)?;
+        match self.config.keep(var) {
+            Ok(()) => self.tell(say!(KeptInConfig)),
+            Err(why) => self.warn(say!(NotKeptInConfig, why)),
+        }
+        Ok(())
+    }
+}
+
+/// What to know when typing a value for `var`.
+pub fn describe(var: &Var) -> String {
+    match format!("{} {}", var.range_text(), var.unit).trim() {
+        "" => var.description.clone(),
+        range => format!("{} ({range})", var.description),
+    }
+}

@@ -1,0 +1,169 @@
+//! Small questions that several commands ask: a time, a number, one process or several.
+
+use std::fmt::Display;
+
+use itertools::Itertools;
+
+use crate::lanes::{Millis, Pid, Time};
+use crate::tui::Outcome;
+use crate::tui::app::App;
+use crate::tui::labels::{Label, say};
+use crate::tui::popup::{Item, Picker, Prompt, Then, then};
+
+/// With more processes than this, typing is quicker than a list.
+const MAX_LISTED: usize = 50;
+
+/// Reads `2500`, `2500ms`, `2.5s` or `2.5`.
+pub fn parse_millis(text: &str) -> Outcome<Millis> {
+    let bare = text.trim().to_lowercase().replace(',', ".");
+    let (number, scale) = match (bare.strip_suffix("ms"), bare.strip_suffix('s')) {
+        (Some(number), _) => (number, 1.0),
+        (_, Some(number)) => (number, 1000.0),
+        _ => (&*bare, if bare.contains('.') { 1000.0 } else { 1.0 }),
+    };
+    let number =
+        number.trim().parse().ok().filter(|number: &f64| number.is_finite() && *number >= 0.0);
+    number.map(|number| (number * scale).round() as Millis).ok_or_else(|| say!(NotTime, text))
+}
+
+pub fn parse_count(text: &str) -> Outcome<u64> {
+    text.trim().parse().map_err(|_| say!(NotWholeNumber, text))
+}
+
+/// Reads `1 3`, `P1, P3` or `2-9` as those of `among`.
+fn parse_pids(text: &str, among: &[Pid]) -> Outcome<Vec<Pid>> {
+    let place = |word: &str| {
+        let number = word.trim_start_matches(['P', 'p']).parse().ok();
+        number
+            .and_then(|number| among.binary_search(&Pid(number)).ok())
+            .ok_or_else(|| say!(NotProcess, word))
+    };
+    let mut pids = Vec::new();
+    for word in text.split([',', ' ']).filter(|word| !word.is_empty()) {
+        let (first, last) = word.split_once('-').unwrap_or((word, word));
+        let (first, last) = (place(first)?, place(last)?);
+        pids.extend(&among[first.min(last)..=first.max(last)]);
+    }
+    Ok(pids.into_iter().sorted().dedup().collect())
+}
+
+impl App {
+    pub(super) fn ask_millis(
+        &mut self,
+        title: impl Display,
+        proposal: Millis,
+        then: Then<Millis>,
+    ) -> Outcome {
+        let answer = move |app: &mut App, text: String| then(app, parse_millis(&text)?);
+        self.ask(Prompt::new(title, Time(proposal), answer).hint(Label::TimeHint))
+    }
+
+    /// Asks for one of `among`, which is in order, unless there is only one.
+    pub(super) fn ask_process(
+        &mut self,
+        title: impl Display,
+        among: Vec<Pid>,
+        then: Then<Pid>,
+    ) -> Outcome {
+        if let [only] = among[..] {
+            return then(self, only);
+        }
+        if among.len() <= MAX_LISTED {
+            return self
+                .pick(Picker::new(title, among.iter().map(|pid| Item::giving(pid, *pid, &then))));
+        }
+        self.ask(Prompt::new(title, "", move |app, text| match parse_pids(&text, &among)?[..] {
+            [pid] => then(app, pid),
+            _ => Err(say!(NotProcess, text)),
+        }))
+    }
+
+    /// Asks for some of `among`, which is in order. All the processes there are come as none.
+    pub(super) fn ask_processes(
+        &mut self,
+        title: impl Display,
+        among: Vec<Pid>,
+        answer: Then<Vec<Pid>>,
+    ) -> Outcome {
+        let all = if among.len() == self.bench()?.setup.pids().len() {
+            Vec::new()
+        } else {
+            among.clone()
+        };
+        match among.len() {
+            0 => return Err(say!(NoProcessFits)),
+            1 => return answer(self, among),
+            2..=MAX_LISTED => {}
+            _ => {
+                let read = move |app: &mut App, text: String| match parse_pids(&text, &among)? {
+                    pids if pids.is_empty() => answer(app, all.clone()),
+                    pids => answer(app, pids),
+                };
+                return self.ask(Prompt::new(title, "", read).hint(Label::ProcessesHint));
+            }
+        }
+        let each = among.iter().map(|pid| Item::giving(pid, vec![*pid], &answer));
+        let picker =
+            Picker::new(title, each.chain([Item::giving(Label::All, all.clone(), &answer)]));
+        let ticked = then(move |app, places: Vec<usize>| {
+            let pids: Option<Vec<_>> =
+                places.iter().map(|place| among.get(*place).copied()).collect();
+            answer(app, pids.unwrap_or_else(|| all.clone()))
+        });
+        self.pick(Picker { ticked: Some(ticked), ..picker })
+    }
+
+    pub(super) fn pids(&mut self) -> Outcome<Vec<Pid>> {
+        Ok(self.bench()?.setup.pids().to_vec())
+    }
+
+    pub(super) fn ask_where_to(&mut self) -> Outcome {
+        let now = self.bench()?.run.cursor().time;
+        let go = then(|app, time| app.bench().map(|bench| bench.pause_at(Time(time))));
+        self.ask_millis(Label::ToTime, now.0, go)
+    }
+
+    pub(super) fn ask_which_process(&mut self) -> Outcome {
+        let select = then(|app, pid| {
+            let bench = app.bench()?;
+            bench.setup.index_of(pid).into_iter().for_each(|lane| bench.select_lane(lane));
+            Ok(())
+        });
+        let pids = self.pids()?;
+        self.ask_process(Label::ToProcess, pids, select)
+    }
+
+    /// Each choice hides or shows a kind of message, and the list stays open.
+    pub(super) fn pick_hidden_kinds(&mut self, selected: usize) -> Outcome {
+        let run = &self.bench()?.run;
+        let kinds = run.history.kinds().chain(run.view.hidden.iter().map(String::as_str));
+        let item = |(place, kind): (usize, &str)| {
+            let state = if run.view.hidden.contains(kind) { Label::Hidden } else { Label::Shown };
+            let owned = kind.to_owned();
+            let switch = move |app: &mut App| {
+                app.bench()?.switch_kind(&owned);
+                app.pick_hidden_kinds(place)
+            };
+            Item::new(kind, switch).detail(state)
+        };
+        let mut picker = Picker::new(Label::Hide, kinds.sorted().dedup().enumerate().map(item));
+        picker.menu.selected = selected;
+        self.pick(picker).map_err(|_| say!(NoMessagesYet))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn times_and_processes_are_read_as_people_type_them() {
+        for text in ["2500", " 2500 ms", "2.5s", "2,5 S", "2.500"] {
+            assert_eq!(parse_millis(text), Ok(2500), "{text}");
+        }
+        assert!(["", "-1", "soon", "inf", "NaNs"].iter().all(|text| parse_millis(text).is_err()));
+        let among = [1, 2, 4, 7].map(Pid);
+        assert_eq!(parse_pids("P7, 1-4 2", &among), Ok(among.to_vec()));
+        assert!(parse_pids("3", &among).is_err());
+    }
+}

@@ -1,0 +1,169 @@
+//! Opening and closing tabs: the start screen, recovered work, and quitting.
+
+use std::cell::RefCell;
+use std::path::Path;
+use std::rc::Rc;
+
+use itertools::Itertools;
+
+use super::paths;
+use crate::lanes::Scenario;
+use crate::scenario::{self, Document, Example, Heading, Kind, Origin, Source};
+use crate::tui::app::{App, Request};
+use crate::tui::command::Command;
+use crate::tui::lab::Lab;
+use crate::tui::labels::{Label, say, translate};
+use crate::tui::popup::{Item, Picker, Popup};
+use crate::tui::state::{Backup, Draft};
+use crate::tui::tab::{Content, Tab};
+use crate::tui::undo::Way;
+use crate::tui::workbench::Workbench;
+use crate::tui::{Options, Outcome};
+
+impl App {
+    pub fn open(&mut self, source: &Source, options: &Options) -> Outcome {
+        let (content, warnings) = if source.kind() == Kind::Experiment {
+            let lab = Lab::open(source.clone(), &self.library.components, options)?;
+            let warnings = lab.experiment.warnings();
+            (Content::Charts(Box::new(lab)), warnings)
+        } else {
+            let document = Document::open(source.clone(), &self.library.protocols);
+            let bench = Workbench::with_options(document.map_err(|why| why.to_string())?, options)?;
+            let warnings = bench.document().warnings().to_vec();
+            (Content::Lanes(Box::new(bench)), warnings)
+        };
+        self.add_tab(content);
+        warnings.into_iter().for_each(|warning| self.warn(warning));
+        if let Origin::File(path) = &source.origin {
+            self.remember(path);
+        }
+        Ok(())
+    }
+
+    fn open_path(&mut self, path: &Path) -> Outcome {
+        let source = path.to_str().map_or_else(|| Source::read(path), Source::find);
+        self.open(&source.map_err(|why| why.to_string())?, &Options::default())
+    }
+
+    pub(super) fn ask_to_open(&mut self) -> Outcome {
+        self.ask(paths::prompt(Label::Open, "", |app, path| app.open_path(&path)))
+    }
+
+    pub fn open_start_screen(&mut self) {
+        let own = [
+            Item::new(Label::NewScenario, Self::open_blank).detail(Label::AboutNew),
+            Item::new(Label::OpenFile, Self::ask_to_open).detail(Label::AboutOpen),
+        ];
+        let recent = self.state.recent().into_iter().map(|path| {
+            let name = path.file_name().unwrap_or_default().display().to_string();
+            let folder = path.parent().unwrap_or(&path).display().to_string();
+            Item::new(name, move |app| app.open_path(&path)).detail(folder).under(Label::Recent)
+        });
+        let examples = scenario::examples().map(|Example { name, topic, source }| {
+            let title = Heading::of(&source).map(|heading| heading.title);
+            let title = title.or_else(|| Some(source.config().ok()?.title())).unwrap_or_default();
+            Item::new(name, move |app| app.open(&source, &Options::default()))
+                .detail(title)
+                .under(translate(topic))
+        });
+        let items = own.into_iter().chain(recent).chain(examples);
+        self.add_tab(Content::Start(Box::new(Picker::new(Label::Welcome, items))));
+    }
+
+    fn open_blank(&mut self) -> Outcome {
+        let document = Document::new(Scenario::default(), &self.library.protocols);
+        self.add_tab(Content::Lanes(Box::new(Workbench::new(document)?)));
+        Ok(())
+    }
+
+    pub(super) fn switch_tab(&mut self, way: Way) {
+        self.current = way.around(Some(self.current), self.tabs.len());
+    }
+
+    pub(super) fn close_tab(&mut self) -> Outcome {
+        if !self.tab().is_modified() {
+            return self.discard_tab();
+        }
+        let answers = [
+            Item::new(Label::SaveFirst, |app| app.save(Some(Self::close_tab))).key('s'),
+            Item::new(Label::CloseAnyway, Self::discard_tab).key('y'),
+            Item::inert(Label::Stay).key('n'),
+        ];
+        self.pick(Picker::new(Label::CloseTab, answers).saying(say!(Unsaved, self.tab().name())))
+    }
+
+    fn discard_tab(&mut self) -> Outcome {
+        self.tabs.remove(self.current).discard_backup();
+        self.current = self.current.min(self.tabs.len().saturating_sub(1));
+        if self.tabs.is_empty() {
+            self.open_start_screen();
+        }
+        Ok(())
+    }
+
+    pub(super) fn quit(&mut self) -> Outcome {
+        let Some(first) = self.tabs.iter().position(Tab::is_modified) else { return self.leave() };
+        if matches!(self.popups.last(), Some(Popup::Picker(asked)) if asked.title == say!(Quit)) {
+            return Ok(());
+        }
+        let save = move |app: &mut App| {
+            app.popups.clear();
+            app.current = first;
+            app.save(Some(Self::quit))
+        };
+        let answers = [
+            Item::new(Label::SaveFirst, save).key('s'),
+            Item::new(Label::QuitAnyway, Self::leave).key('y'),
+            Item::inert(Label::Stay).key('n'),
+        ];
+        let names = self.tabs.iter().filter(|tab| tab.is_modified()).map(Tab::name).join(", ");
+        self.pick(Picker::new(Label::Quit, answers).saying(say!(Unsaved, names)))
+    }
+
+    fn leave(&mut self) -> Outcome {
+        self.tabs.iter_mut().for_each(Tab::discard_backup);
+        self.request = Some(Request::Quit);
+        Ok(())
+    }
+
+    /// Offers the work that an instance which has died left unsaved.
+    pub fn offer_recovery(&mut self) {
+        let orphans = self.state.orphans();
+        if orphans.is_empty() {
+            return;
+        }
+        let text = say!(LeftUnsaved, orphans.iter().map(|(_, draft)| &draft.name).join(", "));
+        let orphans = Rc::new(RefCell::new(orphans));
+        let unwanted = orphans.clone();
+        let restore = move |app: &mut App| {
+            for (backup, draft) in orphans.take() {
+                app.restore(backup, &draft).unwrap_or_else(|why| app.warn(why));
+            }
+            Ok(())
+        };
+        let discard = move |_: &mut App| {
+            unwanted.take().iter().for_each(|(backup, _)| backup.discard());
+            Ok(())
+        };
+        let answers = [
+            Item::new(Label::Restore, restore).key('y'),
+            Item::inert(Label::RestoreLater).key('n'),
+            Item::new(Label::Discard, discard).key('d'),
+        ];
+        self.popups.push(Popup::Picker(Picker::new(Label::Recovery, answers).saying(text)));
+    }
+
+    fn restore(&mut self, backup: Backup, draft: &Draft) -> Outcome {
+        let content = if draft.is_experiment {
+            Content::Charts(Box::new(Lab::recover(draft, &self.library.components)?))
+        } else {
+            let (text, origin) = (String::from_utf8_lossy(&draft.bytes), draft.origin.as_deref());
+            let document = Document::recover(&text, origin, &self.library.protocols);
+            Content::Lanes(Box::new(Workbench::new(document.map_err(|why| why.to_string())?)?))
+        };
+        self.add_tab(content);
+        self.tab_mut().backup = Some(backup);
+        self.tell(say!(Restored, self.key(Command::Save)));
+        Ok(())
+    }
+}

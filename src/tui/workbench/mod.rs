@@ -1,0 +1,188 @@
+//! A scenario in a tab. Whatever the user does to its run is an edit of the scenario.
+
+mod edit;
+mod play;
+mod prefs;
+mod probe;
+mod processes;
+mod run;
+mod select;
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use self::probe::Probe;
+pub use self::run::Run;
+use super::command::Command;
+use super::labels::say;
+use super::log::{Lines, Log};
+use super::state::Draft;
+use super::tab::{Content, Pace, Pref, Work, tab_name};
+use super::undo::{Versions, Way};
+use super::{Options, Outcome};
+use crate::lanes::{Pid, Scenario, Setup};
+use crate::scenario::{self, Document};
+
+pub struct Workbench {
+    document: Document,
+    /// The document's scenario, checked.
+    pub setup: Setup,
+    /// The name of a scenario that was derived from the document's file, and is not to replace it.
+    alias: Option<String>,
+    is_modified: bool,
+    revision: u64,
+    versions: Versions<Scenario>,
+
+    pub run: Run,
+    pub log: Log,
+    pub probe: Probe,
+    is_playing: bool,
+    /// The simulated milliseconds that playing has yet to cover.
+    owed: f64,
+
+    /// Whether the diagram keeps the cursor in view.
+    pub follows: bool,
+    pub shows_clock_errors: bool,
+    /// While the inspector is open, how far it is scrolled.
+    pub inspector: Option<usize>,
+}
+
+impl Workbench {
+    pub fn new(document: Document) -> Outcome<Self> {
+        let setup = document.setup().map_err(|error| error.to_string())?;
+        Ok(Self::checked(document, setup))
+    }
+
+    fn checked(document: Document, setup: Setup) -> Self {
+        Self {
+            alias: None,
+            is_modified: document.is_modified(),
+            run: Run::new(&setup),
+            document,
+            setup,
+            revision: 0,
+            versions: Versions::default(),
+            log: Log::default(),
+            probe: Probe::default(),
+            is_playing: false,
+            owed: 0.0,
+            follows: true,
+            shows_clock_errors: false,
+            inspector: None,
+        }
+    }
+
+    /// Opens `document` as the command line says.
+    pub fn with_options(mut document: Document, options: &Options) -> Outcome<Self> {
+        let registry = document.registry().clone();
+        for assignment in &options.set {
+            let applied = document.scenario.assign(assignment, &registry);
+            applied.map_err(|why| format!("--set {assignment}: {why}"))?;
+        }
+        document.scenario.seed = options.seed.unwrap_or(document.scenario.seed);
+        // What the command line says can be said again, so quitting loses nothing.
+        let mut bench = Self { is_modified: false, ..Self::new(document)? };
+        if let Some(time) = options.at {
+            bench.go_to(time + 1);
+        }
+        Ok(bench)
+    }
+
+    /// Another scenario with this one's scripts and comments.
+    pub fn derive(&self, suffix: &str, scenario: Scenario) -> Outcome<Self> {
+        let mut document = self.document.clone();
+        document.scenario = scenario;
+        Ok(Self { alias: Some(format!("{}-{suffix}", self.name())), ..Self::new(document)? })
+    }
+
+    pub fn document(&self) -> &Document {
+        &self.document
+    }
+
+    pub fn scenario(&self) -> &Scenario {
+        &self.document.scenario
+    }
+}
+
+impl Work for Workbench {
+    fn tick(&mut self, passed: Duration, deadline: Instant) -> Outcome<Pace> {
+        self.advance(passed, deadline)
+    }
+
+    fn obey(&mut self, command: Command) -> Outcome<Option<String>> {
+        self.handle(command)
+    }
+
+    fn is_playing(&self) -> bool {
+        self.is_playing
+    }
+
+    fn status(&self) -> String {
+        let (settings, now) = (self.setup.settings(), self.run.cursor().time);
+        let repeat = if settings.periodic { format!("  {}", say!(Repeats)) } else { String::new() };
+        let (seconds, seed) = (settings.end().0 / 1000, say!(SeedIs, self.scenario().seed));
+        format!("{now} / {seconds}s  {}x  {seed}{repeat}", settings.speed)
+    }
+
+    fn notes(&self) -> (String, String) {
+        (self.scenario().title.clone(), self.scenario().notes.clone())
+    }
+
+    fn log(&mut self) -> (&mut Log, &dyn Lines) {
+        (&mut self.log, &self.run)
+    }
+
+    fn prefs(&self, owner: Option<Pid>) -> Vec<Pref> {
+        self.pref_rows(owner)
+    }
+
+    fn set_pref(&mut self, owner: Option<Pid>, key: &str, text: Option<&str>) -> Outcome {
+        self.assign(owner, key, text)
+    }
+
+    fn revisit(&mut self, way: Way) -> Outcome {
+        self.go_to_version(way)
+    }
+
+    fn duplicate(&self) -> Content {
+        let mut copy = Self::checked(self.document.clone(), self.setup.clone());
+        (copy.alias, copy.is_modified) = (self.alias.clone(), self.is_modified);
+        copy.go_to(self.run.aim());
+        Content::Lanes(Box::new(copy))
+    }
+
+    fn name(&self) -> String {
+        self.alias.clone().unwrap_or_else(|| tab_name(self.document.source()))
+    }
+
+    fn extension(&self) -> &'static str {
+        "ron"
+    }
+
+    fn path(&self) -> Option<&Path> {
+        self.document.path().filter(|_| self.alias.is_none())
+    }
+
+    fn save(&mut self, path: &Path, overwrite: bool) -> Result<(), scenario::Error> {
+        if self.alias.is_some() && !overwrite && path.exists() {
+            return Err(scenario::Error::Exists(path.into()));
+        }
+        self.document.save_as(path, overwrite)?;
+        self.alias = None;
+        self.note_edit();
+        Ok(())
+    }
+
+    fn is_modified(&self) -> bool {
+        self.is_modified
+    }
+
+    fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    fn draft(&self) -> Draft {
+        let (origin, bytes) = (self.document.original(), self.document.text().into_bytes());
+        Draft { origin, name: self.name(), is_experiment: false, bytes }
+    }
+}

@@ -1,0 +1,176 @@
+//! Playing, travelling in time, and the commands that only change the view.
+
+use std::time::{Duration, Instant};
+
+use super::Workbench;
+use super::probe::Probe;
+use super::run::{Goal, Progress};
+use crate::diagram::{Spacing, Stamps};
+use crate::lanes::Time;
+use crate::tui::Outcome;
+use crate::tui::command::Command;
+use crate::tui::labels::say;
+use crate::tui::tab::{Pace, next_speed};
+use crate::tui::undo::Way;
+
+/// One scrub crosses this part of the diagram.
+const SCRUBS_PER_WINDOW: i64 = 50;
+const PAN_SHARE: f64 = 0.25;
+
+impl Workbench {
+    pub fn go_to(&mut self, time: Time) {
+        self.run.go_to(time, &self.setup);
+        self.follows = true;
+        self.select_record(None);
+    }
+
+    pub(super) fn advance(&mut self, passed: Duration, deadline: Instant) -> Outcome<Pace> {
+        // The filter goes first, so that a storm cannot outrun it.
+        self.log.scan(&self.run, deadline);
+        let progress = match self.run.goal {
+            None if self.is_playing => self.play(passed, deadline)?,
+            _ => self.run.pursue(&self.setup, deadline),
+        };
+        self.log.scan(&self.run, deadline + Duration::from_millis(1));
+        if let Progress::Found(index) = progress {
+            self.select_record(Some(index));
+        }
+        let is_probing = self.inspector.is_some()
+            && self.run.goal.is_none()
+            && !self.probe.follow(&self.run, &self.setup, deadline + Duration::from_millis(2));
+        match progress {
+            Progress::NoMatch => Err(say!(NoMoreMatches)),
+            Progress::Underway => Ok(Pace::Busy),
+            _ if is_probing || self.log.is_scanning(&self.run) => Ok(Pace::Busy),
+            _ if self.is_playing => Ok(Pace::Frames),
+            _ => Ok(Pace::Idle),
+        }
+    }
+
+    fn play(&mut self, passed: Duration, deadline: Instant) -> Outcome<Progress> {
+        self.owed += passed.as_secs_f64() * 1000.0 * self.setup.settings().speed;
+        if self.owed < 1.0 {
+            return Ok(Progress::Arrived);
+        }
+        self.run.goal = Some(Goal::Time(self.run.cursor().time + self.owed as i64));
+        let progress = self.run.pursue(&self.setup, deadline);
+        // What did not fit into the time is forgiven: a heavy run slows its own clock.
+        self.owed = if progress == Progress::Underway { 1.0 } else { self.owed.fract() };
+        self.run.goal = None;
+        if self.run.is_over() && self.setup.settings().periodic {
+            self.repeat()?;
+        } else if self.run.is_over() || self.run.halt().is_some() {
+            self.is_playing = false;
+        }
+        Ok(progress)
+    }
+
+    pub(super) fn handle(&mut self, command: Command) -> Outcome<Option<String>> {
+        let settings = self.setup.settings();
+        match command {
+            Command::Play if self.is_playing => self.is_playing = false,
+            Command::Play if !self.run.is_over() => self.start_playing(),
+            Command::Play | Command::Replay => {
+                self.go_to(Time(0));
+                self.start_playing();
+            }
+            Command::Reset => self.pause_at(Time(0)),
+            Command::ToEnd => self.pause_at(self.run.end()),
+            Command::Step => self.step(Way::Forward, false)?,
+            Command::StepBack => self.step(Way::Back, false)?,
+            Command::NextMatch => self.step(Way::Forward, true)?,
+            Command::PreviousMatch => self.step(Way::Back, true)?,
+            Command::Scrub => self.scrub(1),
+            Command::ScrubBack => self.scrub(-1),
+            Command::ToSelection => {
+                self.run.goal =
+                    Some(Goal::Record(self.log.selected.ok_or_else(|| say!(SelectLine))?));
+                self.is_playing = false;
+            }
+            Command::Faster | Command::Slower => {
+                let speed = next_speed(settings.speed, command == Command::Faster);
+                self.assign(None, "sim.clock.speed", Some(&speed.to_string()))?;
+            }
+            Command::Periodic => self.switch("sim.periodic", settings.periodic)?,
+            Command::Expert => self.switch("sim.mode.expert", settings.expert)?,
+            Command::NewSeed => {
+                self.edit(|scenario| scenario.seed = scenario.seed.wrapping_add(1))?
+            }
+            Command::ClearSteering => return self.clear_steering().map(Some),
+            Command::Reload => return self.reload().map(Some),
+            Command::Close if self.run.goal.take().is_some() => {}
+            _ => self.change_view(command)?,
+        }
+        Ok(None)
+    }
+
+    fn change_view(&mut self, command: Command) -> Outcome {
+        let (history, view) = (&self.run.history, &mut self.run.view);
+        match command {
+            Command::ZoomIn => view.zoom(history, 2.0),
+            Command::ZoomOut => view.zoom(history, 0.5),
+            Command::PanLeft | Command::PanRight => {
+                view.pan(history, if command == Command::PanLeft { -PAN_SHARE } else { PAN_SHARE });
+                self.follows = false;
+            }
+            Command::Follow => self.follows = !self.follows,
+            Command::Stamps => {
+                view.stamps = match view.stamps {
+                    Stamps::Off => Stamps::Lamport,
+                    Stamps::Lamport if self.setup.settings().vector_time => Stamps::Vector,
+                    _ => Stamps::Off,
+                };
+            }
+            Command::Payloads => view.labels = !view.labels,
+            Command::LogicalOrder => {
+                let is_on = view.spacing == Spacing::Order;
+                view.set_spacing(history, if is_on { Spacing::Time } else { Spacing::Order });
+            }
+            Command::ClockErrors => self.shows_clock_errors = !self.shows_clock_errors,
+            Command::Inspect => {
+                (self.inspector, self.probe) = (self.inspector.xor(Some(0)), Probe::default());
+                view.lane = view.lane.or(self.inspector.map(|_| view.first_lane));
+            }
+            Command::InspectorUp => {
+                self.inspector = self.inspector.map(|top| top.saturating_sub(5))
+            }
+            Command::InspectorDown => self.inspector = self.inspector.map(|top| top + 5),
+            _ => self.change_selection(command)?,
+        }
+        Ok(())
+    }
+
+    fn start_playing(&mut self) {
+        (self.is_playing, self.follows) = (true, true);
+        // The log follows the run unless a line is selected, which only causality has a use for.
+        if !self.run.view.causality {
+            self.log.selected = None;
+        }
+    }
+
+    pub fn pause_at(&mut self, time: Time) {
+        self.is_playing = false;
+        self.go_to(time);
+    }
+
+    fn step(&mut self, way: Way, to_match: bool) -> Outcome {
+        let regex = to_match.then(|| self.log.filter().cloned().ok_or_else(|| say!(NoFilter)));
+        self.run.search(way, regex.transpose()?);
+        (self.is_playing, self.follows) = (false, true);
+        Ok(())
+    }
+
+    fn scrub(&mut self, sign: i64) {
+        let view = &self.run.view;
+        let span = match view.spacing {
+            Spacing::Time => view.window.span(),
+            Spacing::Order => self.run.end().0,
+        };
+        let from = if self.run.goal.is_some() { self.run.aim() } else { view.cursor.time };
+        self.pause_at(from + sign * (span / SCRUBS_PER_WINDOW).max(1));
+    }
+
+    fn switch(&mut self, key: &str, is_on: bool) -> Outcome {
+        self.assign(None, key, (!is_on).then_some("true"))
+    }
+}

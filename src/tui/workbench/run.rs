@@ -1,0 +1,261 @@
+//! A cursor that moves through a run, which is simulated only as far as the cursor needs.
+
+use std::ops::Range;
+use std::time::Instant;
+
+use regex::Regex;
+
+use crate::diagram::{Cursor, History, View};
+use crate::lanes::{Entry, Flight, Halt, Record, Setup, Simulation, Time, Violation};
+use crate::tui::log::Lines;
+use crate::tui::undo::Way;
+
+/// How many steps are taken between two looks at the clock.
+pub const STEPS: u64 = 16;
+
+/// Where the cursor is heading.
+pub enum Goal {
+    /// To the start of this millisecond.
+    Time(Time),
+    /// To just after the record with this index.
+    Record(u64),
+    /// To the nearest record that is not hidden, and that matches if there is a regex.
+    Search {
+        way: Way,
+        /// The records on the cursor's side of this have been looked at.
+        from: u64,
+        regex: Option<Regex>,
+    },
+}
+
+/// How far the cursor has got.
+#[derive(PartialEq, Eq)]
+pub enum Progress {
+    Underway,
+    Arrived,
+    Found(u64),
+    NoMatch,
+}
+
+pub struct Run {
+    pub history: History,
+    /// Holds the cursor.
+    pub view: View,
+    pub goal: Option<Goal>,
+    /// None if it could not even be set up.
+    simulation: Option<Simulation>,
+    halt: Option<Halt>,
+    /// The history already has everything before this, from the run before it was steered.
+    known: Time,
+}
+
+impl Run {
+    pub fn new(setup: &Setup) -> Self {
+        let history = History::new(setup);
+        let view = View::new(&history);
+        let mut run =
+            Self { history, view, goal: None, simulation: None, halt: None, known: Time(0) };
+        run.simulate(setup);
+        run
+    }
+
+    /// Starts again from nothing with `setup`, and heads for where the cursor was.
+    pub fn replay(&mut self, setup: &Setup) {
+        let aim = self.aim();
+        (self.history, self.known) = (History::new(setup), Time(0));
+        self.simulate(setup);
+        self.goal = Some(Goal::Time(aim));
+    }
+
+    /// Goes on with `setup`, which differs only from `time` on, to just after that millisecond.
+    pub fn fork(&mut self, setup: &Setup, time: Time) {
+        self.known = self.history.truncate(time.min(self.frontier().time));
+        self.history.set_setup(setup);
+        self.simulate(setup);
+        self.goal = Some(Goal::Time(time + 1));
+    }
+
+    fn simulate(&mut self, setup: &Setup) {
+        let simulation = Simulation::traced(setup);
+        self.halt = simulation.as_ref().err().cloned();
+        self.simulation = simulation.ok();
+        self.view.cursor = self.frontier();
+    }
+
+    pub fn cursor(&self) -> Cursor {
+        self.view.cursor
+    }
+
+    pub fn end(&self) -> Time {
+        self.history.setup().settings().end()
+    }
+
+    /// The last record before the cursor, if the cursor stands in its millisecond.
+    pub fn record_at_cursor(&self) -> Option<&Record> {
+        let Cursor { time, records } = self.cursor();
+        self.history.get(records.checked_sub(1)?).filter(|record| record.time == time)
+    }
+
+    /// The first millisecond not yet begun at the cursor, or at where it is heading.
+    pub fn aim(&self) -> Time {
+        match self.goal {
+            Some(Goal::Time(time)) => time,
+            _ => self.cursor().time + i64::from(self.record_at_cursor().is_some()),
+        }
+    }
+
+    /// Why the run can go no further, once the cursor is there.
+    pub fn halt(&self) -> Option<&Halt> {
+        self.halt.as_ref().filter(|_| self.cursor() == self.frontier())
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.cursor().time >= self.end()
+    }
+
+    /// The properties that were broken before the cursor.
+    pub fn violations(&self) -> impl Iterator<Item = &Violation> {
+        let begun = self.cursor().time + i64::from(self.record_at_cursor().is_some());
+        let all = self.simulation.iter().flat_map(Simulation::violations);
+        all.filter(move |violation| violation.time < begun)
+    }
+
+    pub fn go_to(&mut self, time: Time, setup: &Setup) {
+        let time = time.clamp(Time(0), self.end());
+        if self.is_forgotten(time) {
+            self.replay(setup);
+        }
+        self.goal = Some(Goal::Time(time));
+    }
+
+    pub fn search(&mut self, way: Way, regex: Option<Regex>) {
+        let is_on_record = way == Way::Back && self.record_at_cursor().is_some();
+        let from = self.cursor().records - u64::from(is_on_record);
+        self.goal = Some(Goal::Search { way, from, regex });
+    }
+
+    fn is_forgotten(&self, time: Time) -> bool {
+        self.history.indices().start > 0 && time < self.history.kept_since()
+    }
+
+    /// Moves towards the goal until `deadline`.
+    pub fn pursue(&mut self, setup: &Setup, deadline: Instant) -> Progress {
+        while let Some(mut goal) = self.goal.take() {
+            let progress = match &mut goal {
+                Goal::Time(time) => self.approach(*time),
+                Goal::Record(index) => self.approach_record(*index),
+                Goal::Search { way, from, regex } => self.look(*way, from, regex.as_ref()),
+            };
+            match (progress, goal) {
+                (Progress::Underway, goal) => self.goal = Some(goal),
+                (Progress::NoMatch, Goal::Search { way, regex: None, .. }) => {
+                    self.step_out(way, setup)
+                }
+                (Progress::NoMatch, _) if self.cursor().records < self.history.indices().start => {
+                    self.replay(setup);
+                    return Progress::NoMatch;
+                }
+                (progress, _) => return progress,
+            }
+            if Instant::now() >= deadline {
+                return Progress::Underway;
+            }
+        }
+        Progress::Arrived
+    }
+
+    /// A step past the last record that is kept.
+    fn step_out(&mut self, way: Way, setup: &Setup) {
+        match (way, self.history.indices().start.checked_sub(1)) {
+            (Way::Forward, _) => self.go_to(self.end(), setup),
+            (Way::Back, None) => self.go_to(Time(0), setup),
+            (Way::Back, Some(forgotten)) => {
+                self.replay(setup);
+                self.goal = Some(Goal::Record(forgotten));
+            }
+        }
+    }
+
+    fn approach(&mut self, time: Time) -> Progress {
+        let is_underway = self.extend(time);
+        let frontier = self.frontier();
+        let is_beyond = is_underway || time > frontier.time || time >= self.end();
+        self.view.cursor = if is_beyond { frontier } else { self.history.cursor_at(time) };
+        if is_underway { Progress::Underway } else { Progress::Arrived }
+    }
+
+    fn approach_record(&mut self, index: u64) -> Progress {
+        if self.history.indices().contains(&index) {
+            self.view.cursor = self.history.cursor_after(index);
+            Progress::Found(index)
+        } else if index >= self.history.indices().end && self.extend(Time::NEVER) {
+            self.view.cursor = self.frontier();
+            Progress::Underway
+        } else {
+            Progress::Arrived
+        }
+    }
+
+    /// Looks at the next record of a search.
+    fn look(&mut self, way: Way, from: &mut u64, regex: Option<&Regex>) -> Progress {
+        let kept = self.history.indices();
+        let index = match way {
+            Way::Back if *from <= kept.start => return Progress::NoMatch,
+            Way::Back => *from - 1,
+            Way::Forward if *from < kept.end => kept.start.max(*from),
+            Way::Forward if self.extend(Time::NEVER) => return Progress::Underway,
+            Way::Forward => return Progress::NoMatch,
+        };
+        *from = index + u64::from(way == Way::Forward);
+        let matches =
+            |record: &Record| regex.is_none_or(|regex| regex.is_match(&record.to_string()));
+        if self.is_hidden(index) || !self.history.get(index).is_some_and(matches) {
+            return Progress::Underway;
+        }
+        self.approach_record(index)
+    }
+
+    /// Simulates a few more steps. Returns false if nothing more can happen before `until`.
+    fn extend(&mut self, until: Time) -> bool {
+        let can_go_on = |run: &&mut Simulation| !run.is_over() && run.now() < until;
+        let Some(simulation) = self.simulation.as_mut().filter(can_go_on) else { return false };
+        if self.halt.is_some() {
+            return false;
+        }
+        self.halt = simulation.advance(until, STEPS).err();
+        for entry in simulation.take_trace() {
+            let (Entry::Record(Record { time, .. }) | Entry::Flight(Flight { time, .. })) = &entry;
+            if *time >= self.known {
+                self.history.push(entry);
+            }
+        }
+        true
+    }
+
+    /// The cursor after all that is in the history.
+    fn frontier(&self) -> Cursor {
+        let time = self.simulation.as_ref().map_or(Time(0), Simulation::now).max(self.known);
+        Cursor { time, records: self.history.indices().end }
+    }
+}
+
+impl Lines for Run {
+    fn kept(&self) -> Range<u64> {
+        self.history.indices()
+    }
+
+    fn shown(&self) -> u64 {
+        self.cursor().records
+    }
+
+    fn write(&self, index: u64, line: &mut String) {
+        if let Some(record) = self.history.get(index) {
+            record.write_line(line);
+        }
+    }
+
+    fn is_hidden(&self, index: u64) -> bool {
+        let hidden = &self.view.hidden;
+        !hidden.is_empty() && self.history.kind_of(index).is_some_and(|kind| hidden.contains(kind))
+    }
+}

@@ -1,0 +1,137 @@
+//! The one selection that the log, the diagram and the inspector share.
+
+use super::Workbench;
+use crate::diagram::{Fate, FlightState, brief};
+use crate::lanes::{FlightId, Life, Message, Pid, What};
+use crate::tui::Outcome;
+use crate::tui::command::Command;
+use crate::tui::labels::say;
+use crate::tui::undo::Way;
+
+/// More messages than anybody would page through.
+const MAX_FLIGHTS: usize = 500;
+
+impl Workbench {
+    pub(super) fn change_selection(&mut self, command: Command) -> Outcome {
+        match command {
+            Command::LineUp | Command::LineDown | Command::LinesUp | Command::LinesDown => {
+                self.log.obey(command, &self.run);
+                self.select_record(self.log.selected);
+                self.follows = true;
+            }
+            Command::NextProcess => self.cycle_lanes(Way::Forward),
+            Command::PreviousProcess => self.cycle_lanes(Way::Back),
+            Command::NextMessage => self.cycle_flights(Way::Forward)?,
+            Command::PreviousMessage => self.cycle_flights(Way::Back)?,
+            Command::Causality => {
+                let is_on = !self.run.view.causality;
+                if is_on && self.log.selected.is_none() {
+                    self.change_selection(Command::LineUp)?;
+                    self.log.selected.ok_or_else(|| say!(SelectLine))?;
+                }
+                self.run.view.causality = is_on;
+            }
+            Command::Close if self.has_selection() && self.inspector.is_none() => {
+                self.select_record(None);
+                (self.run.view.lane, self.run.view.causality) = (None, false);
+            }
+            Command::Close if self.inspector.take().is_some() => {}
+            _ => self.log.obey(command, &self.run),
+        }
+        Ok(())
+    }
+
+    pub fn has_selection(&self) -> bool {
+        self.log.selected.is_some()
+            || self.run.view.lane.is_some()
+            || self.run.view.flight.is_some()
+    }
+
+    pub(super) fn select_record(&mut self, index: Option<u64>) {
+        let (history, view) = (&self.run.history, &mut self.run.view);
+        view.lane = index.and_then(|index| history.lane_of(index)).or(view.lane);
+        (self.log.selected, view.flight) = (index, None);
+    }
+
+    pub fn select_lane(&mut self, lane: usize) {
+        self.select_record(None);
+        self.run.view.lane = Some(lane);
+    }
+
+    pub fn selected_process(&self) -> Option<Pid> {
+        self.setup.pids().get(self.run.view.lane?).copied()
+    }
+
+    /// Whether `pid` is up at the cursor.
+    pub fn life_of(&self, pid: Pid) -> Life {
+        let (history, cursor) = (&self.run.history, self.run.cursor());
+        self.setup.index_of(pid).map_or(Life::Absent, |lane| history.lane_at(lane, cursor).life)
+    }
+
+    /// Hides a kind of message, or shows it again.
+    pub fn switch_kind(&mut self, kind: &str) {
+        if !self.run.view.hidden.remove(kind) {
+            self.run.view.hidden.insert(kind.to_owned());
+        }
+        self.log.rescan();
+    }
+
+    fn cycle_lanes(&mut self, way: Way) {
+        self.select_lane(way.around(self.run.view.lane, self.setup.pids().len()));
+    }
+
+    fn cycle_flights(&mut self, way: Way) -> Outcome {
+        let flights = self.flights_in_the_air()?;
+        let at = flights.iter().position(|flight| Some(flight.id) == self.run.view.flight);
+        let id = flights[way.around(at, flights.len())].id;
+        (self.log.selected, self.run.view.flight) = (None, Some(id));
+        self.run.view.lane = self.setup.index_of(id.to);
+        Ok(())
+    }
+
+    /// The messages on their way at the cursor, the next to arrive first.
+    fn flights_in_the_air(&self) -> Outcome<Vec<FlightState>> {
+        let (history, hidden) = (&self.run.history, &self.run.view.hidden);
+        let mut flights = history.in_flight(self.run.cursor(), MAX_FLIGHTS);
+        flights.retain(|flight| {
+            let kind = history.send_of(flight.id.message).and_then(|send| history.kind_of(send));
+            kind.is_none_or(|kind| !hidden.contains(kind))
+        });
+        flights.sort_by_key(|flight| (flight.due, flight.id));
+        if flights.is_empty() { Err(say!(NothingInFlight)) } else { Ok(flights) }
+    }
+
+    /// The message that is selected, with the copies of it that are.
+    pub fn selected_message(&self) -> Option<(&Message, Vec<FlightState>)> {
+        let history = &self.run.history;
+        let flight = self.run.view.flight;
+        let index = flight.map_or(self.log.selected, |flight| history.send_of(flight.message))?;
+        let record = history.get(index)?;
+        let (message, only) = match &record.what {
+            What::Send(message) => (message, flight),
+            What::Receive { message, copy, .. } | What::Lose { message, copy, .. } => {
+                let id = FlightId { message: message.envelope.id, to: record.pid()?, copy: *copy };
+                (message, Some(id))
+            }
+            _ => return None,
+        };
+        let mut copies = history.flights(message.envelope.id, self.run.cursor());
+        copies.retain(|copy| only.is_none_or(|only| only == copy.id));
+        Some((message, copies))
+    }
+
+    /// What a drop could be meant for: the selected message, or else any in the air.
+    pub fn flights_to_steer(&self) -> Outcome<Vec<FlightState>> {
+        let mut copies = self.selected_message().map(|(_, copies)| copies).unwrap_or_default();
+        copies.retain(|copy| !matches!(copy.fate, Fate::Irrelevant));
+        if copies.is_empty() { self.flights_in_the_air() } else { Ok(copies) }
+    }
+
+    /// One line on a copy of a message.
+    pub fn describe(&self, id: FlightId) -> String {
+        let history = &self.run.history;
+        let send = history.send_of(id.message).and_then(|index| history.message_of(index));
+        let payload = send.map(|message| brief(message, 60)).unwrap_or_default();
+        format!("{} {} → {}  {payload}", id.message, id.message.from, id.to)
+    }
+}

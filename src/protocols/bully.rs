@@ -90,7 +90,8 @@ impl Protocol for Bully {
         let leader = |state: &State| state.leader;
         vec![
             election::one_leader(Faults::CRASH | Faults::DUPLICATE, leader),
-            election::highest_leads(Faults::all(), leader, |_| true),
+            // A fast clock goes on giving up a slow leader, however calm the network is.
+            election::highest_leads(Faults::all() - Faults::DRIFT, leader, |_| true),
         ]
     }
 }

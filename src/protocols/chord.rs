@@ -119,7 +119,11 @@ impl Protocol for Chord {
             }
             Message::Fix { i, origin } => state.find_finger(ctx, i, origin),
             Message::Finger { i: 0, owner } => self.consider_successor(state, ctx, owner),
-            Message::Finger { i, owner } => drop(state.fingers.insert(i, owner)),
+            Message::Finger { i, owner } => {
+                // An unsettled ring may name a process short of the key. That finger would lie on
+                // the way of its own renewal, and so stay for good if the process crashed.
+                state.fingers.insert(i, if ring.gap(own, owner) < 1 << i { own } else { owner });
+            }
             Message::Notify => {
                 let nearest = state.predecessor.into_iter().chain([from]);
                 let predecessor = nearest.min_by_key(|pid| ring.gap(*pid, own)).unwrap_or(from);
@@ -173,12 +177,13 @@ impl State {
     /// The successor if it owns the key, else the known process that most closely precedes the key.
     fn route(&self, ring: Ring, own: Pid, key: Key) -> Route {
         let to_key = ring.distance(ring.id(own), key);
-        let known = self.fingers.values().copied().chain([self.successor(own)]);
-        let preceding = known.filter(|pid| ring.gap(own, *pid) < to_key);
-        match preceding.max_by_key(|pid| ring.gap(own, *pid)) {
-            Some(next) if ring.gap(own, self.successor(own)) < to_key => Route::Ask(next),
-            _ => Route::Owner(self.successor(own)),
+        let successor = self.successor(own);
+        if to_key <= ring.gap(own, successor) {
+            return Route::Owner(successor);
         }
+        let preceding = self.fingers.values().filter(|pid| ring.gap(own, **pid) < to_key);
+        let closest = preceding.chain([&successor]).max_by_key(|pid| ring.gap(own, **pid));
+        Route::Ask(*closest.unwrap_or(&successor))
     }
 
     fn look_up(&self, ctx: &mut Context<Chord>, key: Key, origin: Pid, hops: u32) {

@@ -96,7 +96,8 @@ enum Message {
 #[derive(Clone, Debug)]
 enum Timer {
     Election,
-    Heartbeat,
+    // Whoever still lacks one of the first `resend` entries gets them again.
+    Heartbeat { resend: usize },
     NoOp,
 }
 
@@ -111,7 +112,7 @@ impl Protocol for Raft {
 
     fn on_recover(&self, state: &mut State, ctx: &mut Context<Self>) {
         match state.office {
-            Office::Leader { .. } => self.start_leader_timers(ctx),
+            Office::Leader { .. } => self.start_leader_timers(state, ctx),
             _ => self.restart_election_timer(ctx),
         }
     }
@@ -125,11 +126,11 @@ impl Protocol for Raft {
     fn on_timer(&self, state: &mut State, ctx: &mut Context<Self>, timer: Timer) {
         match timer {
             Timer::Election => self.stand_for_election(state, ctx),
-            Timer::Heartbeat => {
+            Timer::Heartbeat { resend } => {
                 let commit = state.position(state.commit);
                 ctx.broadcast(Message::Heartbeat { term: state.term, commit });
-                self.replicate(state, ctx, |matched| matched < state.log.len());
-                ctx.set_timer(self.heartbeat, Timer::Heartbeat);
+                self.replicate(state, ctx, |matched| matched < resend);
+                ctx.set_timer(self.heartbeat, Timer::Heartbeat { resend: state.log.len() });
             }
             // Entries of earlier terms commit only behind one of this term, and no command came.
             Timer::NoOp if state.commit < state.log.len() && state.last().term < state.term => {
@@ -258,14 +259,14 @@ impl Raft {
             let followers = ctx.others().map(|pid| (pid, unknown)).collect();
             state.take_office(ctx, Office::Leader { followers });
             ctx.tally("elect");
-            self.start_leader_timers(ctx);
+            self.start_leader_timers(state, ctx);
             self.submit(state, ctx);
         }
     }
 
-    fn start_leader_timers(&self, ctx: &mut Context<Self>) {
+    fn start_leader_timers(&self, state: &State, ctx: &mut Context<Self>) {
         ctx.cancel_timers();
-        ctx.set_timer(0, Timer::Heartbeat);
+        ctx.set_timer(0, Timer::Heartbeat { resend: state.log.len() });
         ctx.set_timer(self.timeout, Timer::NoOp);
     }
 }

@@ -490,16 +490,16 @@ fn committed_entries_survive() -> Property<Raft> {
     })
 }
 
+/// Judged by the commands: at any one moment, a fast clock may just have started an election.
 fn progress() -> Property<Raft> {
     Property::<Raft>::finally("progress", Faults::all(), |view| {
         if view.live().count() < majority(view.pids().len()) {
             return Ok(());
         }
-        let leader = view.live().find(|one| one.state.is_leader()).ok_or("nobody leads")?;
-        for Member { pid, state, .. } in view.live() {
-            let (commit, length) = (state.commit, leader.state.log.len());
-            require!(state.answered == state.submitted, "a command of {pid} is not committed");
-            require!(commit == length, "{pid} has committed {commit} entries of {length}");
+        let most = view.members().map(|one| one.state.commit).max().unwrap_or(0);
+        for Member { pid, state: State { commit, answered, submitted, .. }, .. } in view.live() {
+            require!(answered == submitted, "{pid}'s command {} is not committed", answered + 1);
+            require!(*commit == most, "{pid} has committed {commit} entries of {most}");
         }
         Ok(())
     })

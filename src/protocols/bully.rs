@@ -4,6 +4,7 @@
 //! Systems". It takes silence for a crash. Heartbeats let the others notice a dead leader.
 
 use super::election;
+use super::group::set_random_timer;
 use crate::lanes::{Context, Definition, Faults, Millis, Pid, Property, Protocol};
 
 pub fn definition() -> Definition {
@@ -124,9 +125,7 @@ impl Bully {
 
     /// The wait is partly random, so that one process notices a crash before the others.
     fn await_leader(&self, ctx: &mut Context<Self>) {
-        let least = self.heartbeat.saturating_add(self.timeout);
-        let wait = ctx.dice().within(least..=least.saturating_add(self.timeout));
         ctx.cancel_timers();
-        ctx.set_timer(wait, Timer::NoLeader);
+        set_random_timer(ctx, self.heartbeat.saturating_add(self.timeout), Timer::NoLeader);
     }
 }

@@ -112,7 +112,7 @@ impl Protocol for Chord {
             Message::Lookup { key, origin, hops } => state.look_up(ctx, key, origin, hops),
             Message::Found { key, owner, hops } => {
                 if state.wanted.remove(&key).is_some() {
-                    ctx.log(format_args!("key {key} is at {owner}, found in {hops} hops"));
+                    ctx.log(format_args!("key {key} is at {owner} (hops: {hops})"));
                     ctx.tally("lookup");
                     (0..hops).for_each(|_| ctx.tally("hop"));
                 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::lanes::{Context, Faults, Pid, Protocol};
+use crate::lanes::{Context, Faults, Millis, Pid, Protocol};
 
 /// The faults of an asynchronous but reliable system: every message arrives once, however late.
 pub const RELIABLE: Faults = Faults::DELAY.union(Faults::DRIFT);
@@ -18,6 +18,12 @@ pub fn send_to_all<P: Protocol>(ctx: &mut Context<P>, message: P::Message) {
     if !ctx.settings().receive_own {
         ctx.send(ctx.pid(), message);
     }
+}
+
+/// Sets a timer for one to two times `least`, so that processes do not all act at once.
+pub fn set_random_timer<P: Protocol>(ctx: &mut Context<P>, least: Millis, timer: P::Timer) {
+    let wait = ctx.dice().within(least..=least.saturating_mul(2));
+    ctx.set_timer(wait, timer);
 }
 
 /// The process `steps` places after this one, when the PIDs are read as a ring.

@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use super::group::{majority, send_to_all};
+use super::group::{majority, send_to_all, set_random_timer};
 use crate::lanes::{Context, Definition, Faults, Member, Millis, Pid, Property, Protocol, require};
 
 pub fn definition() -> Definition {
@@ -174,8 +174,7 @@ impl Paxos {
         send_to_all(ctx, Message::Prepare(ballot));
 
         ctx.cancel_timers();
-        let extra = ctx.dice().within(0..=self.timeout);
-        ctx.set_timer(self.timeout.saturating_add(extra), Retry);
+        set_random_timer(ctx, self.timeout, Retry);
     }
 }
 

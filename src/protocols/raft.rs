@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use super::group::majority;
+use super::group::{majority, set_random_timer};
 use crate::lanes::{Context, Definition, Faults, Member, Millis, Pid, Property, Protocol, require};
 
 pub fn definition() -> Definition {
@@ -14,7 +14,7 @@ pub fn definition() -> Definition {
         timeout: vars
             .millis("timeout", 8000)
             .min(1)
-            .about("Least silence before an election; the most is half as much again"),
+            .about("Least silence before an election; the most is twice that"),
         heartbeat: vars.millis("heartbeat", 4000).min(1).about("Time between two heartbeats"),
         batch: vars.int("batch", 16).min(1).about("Most entries in one Append") as usize,
     })
@@ -224,8 +224,7 @@ impl Protocol for Raft {
 impl Raft {
     fn restart_election_timer(&self, ctx: &mut Context<Self>) {
         ctx.cancel_timers();
-        let extra = ctx.dice().within(0..=self.timeout / 2);
-        ctx.set_timer(self.timeout.saturating_add(extra), Timer::Election);
+        set_random_timer(ctx, self.timeout, Timer::Election);
     }
 
     fn follow(&self, state: &mut State, ctx: &mut Context<Self>, leader: Option<Pid>) {

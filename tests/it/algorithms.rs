@@ -1,1 +1,419 @@
-//! Tests of algorithms.
+//! The algorithms of the catalogue: their costs, their claims, and what breaks them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use lanesim::check::{self, Counterexample, Coverage, Failure, Options, Progress, Report};
+use lanesim::lanes::{
+    Action, Definition, Entry, Event, Faults, Halt, Pid, Role, Scenario, Setup, Simulation, What,
+    When,
+};
+use lanesim::protocols::registry;
+use lanesim::scenario::{Document, Source};
+
+use crate::common::lanesim;
+
+const CATALOGUE: &str = include_str!("../../docs/catalogue.md");
+
+/// Each algorithm, and the work that shows that a run of its example did something.
+const WORK: [(&str, &str); 15] = [
+    ("raft", "commit"),
+    ("paxos", "decide"),
+    ("three-phase-commit", "take over"),
+    ("bully", "elect"),
+    ("chang-roberts", "elect"),
+    ("ricart-agrawala", "enter"),
+    ("maekawa", "enter"),
+    ("token-ring", "enter"),
+    ("causal-broadcast", "hold back"),
+    ("total-order-multicast", "deliver"),
+    ("chandy-lamport", "record"),
+    ("quorum-register", "read"),
+    ("swim", "detect"),
+    ("chord", "lookup"),
+    ("byzantine-generals", "attack"),
+];
+
+/// A scenario in the making, for one protocol.
+struct Plan {
+    name: &'static str,
+    scenario: Scenario,
+}
+
+impl Plan {
+    fn example(name: &'static str) -> Self {
+        let document = Document::open(Source::find(name).unwrap(), &registry()).unwrap();
+        Self { name, scenario: document.scenario }
+    }
+
+    /// Peers with the example's variables, to whom nothing happens.
+    fn peers(name: &'static str, count: u32) -> Self {
+        let mut plan = Self::example(name).set(&format!("sim.process.num={count}"));
+        plan.scenario.events.clear();
+        plan.event(0, [], Action::Activate(name.into(), Role::Peer))
+    }
+
+    fn set(mut self, assignments: &str) -> Self {
+        for assignment in assignments.split(' ') {
+            self.scenario.assign(assignment, &registry()).unwrap();
+        }
+        self
+    }
+
+    fn event(mut self, at: i64, on: impl IntoIterator<Item = u32>, action: Action) -> Self {
+        self.scenario.events.push(Event::new(When::Global(at), on.into_iter().map(Pid), action));
+        self
+    }
+
+    fn start(self, at: i64, on: impl IntoIterator<Item = u32>) -> Self {
+        let action = Action::Start(self.name.into());
+        self.event(at, on, action)
+    }
+
+    fn request(self, at: i64, on: u32, text: &str) -> Self {
+        let action = Action::Request(self.name.into(), text.into());
+        self.event(at, [on], action)
+    }
+
+    fn setup(&self) -> Setup {
+        Setup::new(self.scenario.clone(), &registry()).unwrap()
+    }
+
+    /// Runs once, which must break no property.
+    fn run(&self) -> Run {
+        let mut simulation = Simulation::traced(&self.setup()).unwrap();
+        let (mut received, mut log) = (BTreeMap::new(), Vec::new());
+        let outcome = simulation.run_traced(|entry| {
+            let Entry::Record(record) = entry else { return Ok::<_, Halt>(()) };
+            match &record.what {
+                What::Receive { message, .. } if record.pid() != Some(message.envelope.id.from) => {
+                    let text = format!("{:?}", message.payload);
+                    let kind = text.split(['(', ' ']).next().unwrap();
+                    *received.entry(kind.to_owned()).or_default() += 1;
+                }
+                What::Log(line) => log.push(line.to_string()),
+                _ => {}
+            }
+            Ok(())
+        });
+        assert_eq!((outcome, simulation.violations()), (Ok(()), &[][..]), "{}", self.name);
+        Run { simulation, received, log }
+    }
+
+    fn search(&self, seeds: u64, faults: Option<Faults>) -> Report {
+        let options = Options { seeds: 0..seeds, faults };
+        check::search(&self.scenario, &registry(), &options, &Progress::default()).unwrap()
+    }
+
+    fn passes(&self, seeds: u64) -> Box<Coverage> {
+        match self.search(seeds, None) {
+            Report::Passed(coverage) => coverage,
+            Report::Failed(found) => panic!("{}: {found}", self.name),
+        }
+    }
+
+    fn breaks(&self, faults: Faults, property: &str) -> Box<Counterexample> {
+        let Report::Failed(found) = self.search(3000, Some(faults)) else {
+            panic!("{} survives {faults}", self.name)
+        };
+        assert!(
+            matches!(&found.failure, Failure::Violated(it) if it.property == property),
+            "{found}"
+        );
+        found
+    }
+}
+
+struct Run {
+    simulation: Simulation,
+    /// The copies that went from one process to another, by kind.
+    received: BTreeMap<String, u32>,
+    log: Vec<String>,
+}
+
+impl Run {
+    fn messages(&self) -> u32 {
+        self.received.values().sum()
+    }
+
+    fn tally(&self, work: &str) -> u64 {
+        self.simulation.summary().tallies.get(work).copied().unwrap_or(0)
+    }
+
+    fn statuses(&self) -> Vec<String> {
+        let statuses = self.simulation.processes().map(|process| process.clocks.status);
+        statuses.map(|status| status.as_deref().unwrap_or_default().to_owned()).collect()
+    }
+}
+
+#[test]
+fn each_example_keeps_its_claims_and_does_real_work() {
+    for (name, work) in WORK {
+        let busy = Plan::example(name).passes(200).runs_with(work);
+        assert!(busy > 100, "only {busy} runs of {name} got to `{work}`");
+    }
+}
+
+#[test]
+fn the_claims_hold_for_other_numbers_of_processes() {
+    for (name, _) in WORK.into_iter().filter(|(name, _)| *name != "byzantine-generals") {
+        for count in [1, 2, 7] {
+            let plan = Plan::peers(name, count).start(100, [1]).start(2500, []);
+            plan.set(&format!("sim.message.own.recv={}", count == 2)).passes(20);
+        }
+    }
+}
+
+#[test]
+fn the_default_variables_suit_the_default_network() {
+    for (name, _) in WORK {
+        let mut plan = Plan::peers(name, 4).start(100, [1]).start(9000, [2]);
+        plan.scenario.prefs.retain(|key, _| key == "sim.message.fifo");
+        plan.set("sim.process.num=4 sim.settle=240").passes(20);
+    }
+}
+
+#[test]
+fn raft_and_paxos_claim_every_fault_and_a_crashed_minority() {
+    for name in ["raft", "paxos"] {
+        for claim in Simulation::new(&Plan::peers(name, 5).setup()).unwrap().claims() {
+            assert_eq!((claim.faults, claim.survives), (Faults::all(), 2), "{claim:?}");
+        }
+    }
+}
+
+#[test]
+fn the_raft_example_replaces_its_leader() {
+    let run = Plan::example("raft").run();
+    assert_eq!(run.tally("elect"), 2);
+    assert_eq!(run.statuses()[2], "follower t2");
+}
+
+#[test]
+fn raft_sends_entries_in_batches() {
+    let appends = |batch| {
+        let backlog = (0..12).fold(Plan::peers("raft", 3), |plan, _| plan.start(0, [1]));
+        let run = backlog.set(&format!("raft.batch={batch} sim.settle=20")).run();
+        assert_eq!(run.tally("commit"), 12);
+        run.received["Append"]
+    };
+    assert_eq!(appends(12), 2);
+    assert!(appends(1) >= 2 * 12);
+}
+
+#[test]
+fn paxos_makes_the_later_proposer_adopt_the_accepted_value() {
+    assert_eq!(Plan::example("paxos").run().statuses(), ["chose tea"; 3]);
+    assert_eq!(Plan::peers("paxos", 5).start(0, [1]).run().messages(), 5 * 4);
+}
+
+#[test]
+fn three_phase_commit_finishes_whenever_the_coordinator_crashes() {
+    let plan = Plan::peers("three-phase-commit", 5).start(300, [2]);
+    assert!(plan.passes(500).runs_with("take over") > 20);
+    assert_eq!(plan.set("three-phase-commit.yes_prob=100").run().messages(), 5 * 4);
+    assert_eq!(Plan::example("three-phase-commit").run().statuses()[1..], ["commit"; 3]);
+}
+
+#[test]
+fn the_bully_costs_most_when_the_lowest_starts() {
+    let plan = Plan::peers("bully", 6).set("message.sendingtime.min=500").start(0, [1]);
+    assert_eq!(plan.run().received["Election"], 6 * 5 / 2);
+    assert_eq!(Plan::example("bully").run().statuses()[2..4], ["follows P4", "leader"]);
+}
+
+#[test]
+fn chang_roberts_has_its_worst_and_best_case() {
+    for n in [2, 5, 12] {
+        let ring = || Plan::peers("chang-roberts", n).set("sim.settle=20").start(0, []);
+        let worst = ring().run();
+        assert_eq!((worst.received["Election"], worst.received["Elected"]), (n * (n + 1) / 2, n));
+        assert_eq!(
+            ring().set("chang-roberts.descending=false").run().received["Election"],
+            2 * n - 1
+        );
+    }
+}
+
+#[test]
+fn ricart_agrawala_takes_two_messages_for_each_other_process() {
+    for n in [2, 3, 8] {
+        let run =
+            Plan::peers("ricart-agrawala", n).set("sim.settle=40").start(0, []).start(1, []).run();
+        assert_eq!(run.tally("enter"), u64::from(2 * n));
+        assert_eq!(run.messages(), 2 * n * 2 * (n - 1));
+    }
+}
+
+#[test]
+fn maekawa_asks_only_a_row_and_a_column() {
+    let others_in_quorum = 2 * (5 - 1);
+    assert_eq!(Plan::peers("maekawa", 25).start(0, [13]).run().messages(), 3 * others_in_quorum);
+}
+
+#[test]
+fn maekawa_does_not_deadlock_when_all_compete() {
+    let plan = Plan::peers("maekawa", 9).start(0, []).start(3000, []);
+    assert!(plan.passes(100).runs_with("relinquish") > 50);
+}
+
+#[test]
+fn the_multicasts_cost_what_the_catalogue_says() {
+    assert_eq!(Plan::peers("causal-broadcast", 6).start(0, [1]).run().messages(), 5);
+    assert_eq!(Plan::peers("total-order-multicast", 6).start(0, [1]).run().messages(), 6 * 5);
+}
+
+#[test]
+fn chandy_lamport_sends_one_marker_on_each_channel() {
+    for starters in [vec![1], vec![2, 5]] {
+        let run = Plan::peers("chandy-lamport", 6).start(0, starters).run();
+        assert_eq!((run.received["Marker"], run.tally("record")), (6 * 5, 6));
+    }
+}
+
+#[test]
+fn a_snapshot_counts_the_money_in_transit() {
+    let run = Plan::peers("chandy-lamport", 2).start(0, [1]).request(0, 2, "transfer 30").run();
+    assert!(run.log.contains(&"snapshot 1: $100 here, $30 in transit".into()), "{:?}", run.log);
+}
+
+#[test]
+fn a_read_gives_what_was_written() {
+    let run = Plan::peers("quorum-register", 5).request(0, 1, "write 7").start(4000, [2]).run();
+    assert_eq!(run.statuses()[..2], ["wrote 7", "read 7"]);
+    assert_eq!(run.messages(), 2 * 4 * 4);
+}
+
+#[test]
+fn any_quorums_that_overlap_will_do() {
+    for (read, write) in [(1, 3), (3, 1)] {
+        let sizes =
+            format!("quorum-register.read_quorum={read} quorum-register.write_quorum={write}");
+        Plan::example("quorum-register").set(&sizes).passes(200);
+    }
+}
+
+#[test]
+fn swim_gets_round_a_cut_link_and_lets_a_suspect_refute() {
+    let group = || Plan::peers("swim", 5).set("sim.seconds=30 sim.settle=30");
+    let cut = group().event(0, [], Action::Cut(Pid(1), Pid(2))).run();
+    assert!(cut.received["PingReq"] > 0);
+    assert_eq!(cut.statuses(), [""; 5]);
+    let paused = group().event(0, [2], Action::Crash).event(20_000, [2], Action::Recover).run();
+    assert_eq!(paused.statuses(), ["P2 Alive"; 5]);
+}
+
+#[test]
+fn a_chord_lookup_takes_about_half_log_n_hops() {
+    let plan = Plan::peers("chord", 128).set("sim.seconds=100 sim.settle=5 sim.vectortime=false");
+    let run = plan.start(99_000, []).run();
+    let mean = run.tally("hop") as f64 / run.tally("lookup") as f64;
+    assert!(run.tally("lookup") == 128 && (2.5..4.5).contains(&mean), "{mean} hops");
+}
+
+#[test]
+fn more_than_three_generals_for_each_traitor_are_enough() {
+    let army = |count, traitors: &str| {
+        let traitors = format!("byzantine-generals.traitors={traitors}");
+        Plan::peers("byzantine-generals", count).set(&traitors).start(0, [1])
+    };
+    for (count, traitors) in [(4, "1"), (7, "1,4"), (7, "2,4")] {
+        army(count, traitors).passes(60);
+    }
+    assert_eq!(army(7, "2,4").run().messages(), 6 + 6 * 5 + 6 * 5 * 4);
+    let found = army(6, "2,4").search(200, None);
+    assert!(matches!(found, Report::Failed(_)), "{found}");
+}
+
+#[test]
+fn taking_an_assumption_away_gives_the_textbook_counterexample() {
+    let example = Plan::example;
+    let no_fifo = |name| example(name).set("sim.message.fifo=false");
+    let cases = [
+        (example("bully"), Faults::PARTITION, "one leader"),
+        (example("three-phase-commit"), Faults::PARTITION, "agreement"),
+        (example("ricart-agrawala"), Faults::LOSS, "every request served"),
+        (example("token-ring"), Faults::DUPLICATE, "at most one inside"),
+        (no_fifo("total-order-multicast"), Faults::DELAY, "total order"),
+        (
+            example("quorum-register").set("quorum-register.read_quorum=1"),
+            Faults::PARTITION,
+            "linearizable",
+        ),
+        (
+            example("byzantine-generals").set("sim.process.num=3"),
+            Faults::empty(),
+            "a loyal commander is obeyed",
+        ),
+    ];
+    for (plan, faults, property) in cases {
+        let found = plan.breaks(faults, property);
+        assert!(found.faults.len() <= 3, "{found}");
+    }
+}
+
+#[test]
+fn a_transfer_that_overtakes_a_marker_spoils_the_snapshot() {
+    let late_marker = Action::Delay { from: Pid(1), nth: 1, to: Pid(2), by: 3000 };
+    let plan = Plan::peers("chandy-lamport", 2).set("sim.message.fifo=false");
+    let plan = plan.event(0, [], late_marker).start(1, [1]).request(2, 1, "transfer 10");
+    let mut simulation = Simulation::new(&plan.setup()).unwrap();
+    simulation.run().unwrap();
+    let reasons: Vec<_> = simulation.violations().iter().map(|it| it.reason.as_str()).collect();
+    let inconsistent = "in snapshot 1, P2 has received a transfer that P1 has not yet sent";
+    assert_eq!(reasons, [inconsistent, "in snapshot 1, the bank has $210, not $200"]);
+}
+
+#[test]
+fn a_wrong_argument_is_told_in_the_log() {
+    for (name, request, told) in [
+        ("chord", "lookup 32", "a key is 0 to 31, not `32`"),
+        ("quorum-register", "write tea", "can write a whole number, not `tea`"),
+        ("chandy-lamport", "transfer 101", "can transfer 0 to 100, not `101`"),
+    ] {
+        assert_eq!(Plan::peers(name, 3).request(0, 1, request).run().log, [told]);
+    }
+}
+
+/// The rows that a protocol's tables must have: its variables, requests and properties.
+fn rows_of(protocol: &Definition) -> BTreeSet<String> {
+    let variables = protocol.variables.iter().map(|var| {
+        let default = format!("{} {}", var.default, var.unit.replace("PID", ""));
+        format!("| `{}` | {} | {} |", var.key, default.trim(), var.description)
+    });
+    let requests = protocol.requests.iter();
+    let requests = requests.map(|kind| format!("| `{}` | {} |", kind.name, kind.description));
+
+    let activate = Action::Activate(protocol.name.clone(), protocol.starter);
+    let events = vec![Event::new(When::Global(0), [], activate)];
+    let setup = Setup::new(Scenario { events, ..Scenario::default() }, &registry()).unwrap();
+    let claims = Simulation::new(&setup).unwrap().claims().into_iter().map(|claim| {
+        let when = if claim.is_final { "finally" } else { "always" };
+        format!("| {} | {when} | {} |", claim.property, claim.faults.to_string().replace(',', ", "))
+    });
+    variables.chain(requests).chain(claims).collect()
+}
+
+#[test]
+fn the_catalogue_lists_what_each_protocol_declares() {
+    let mut sections = CATALOGUE.split("\n### ").skip(1);
+    for protocol in registry().iter() {
+        let section = sections.next().unwrap_or_default();
+        assert_eq!(section.lines().next(), Some(protocol.name.as_str()));
+        let headings = ["| Variable |", "| Request |", "| Property |", "|---"];
+        let rows = section.lines().filter(|line| {
+            line.starts_with('|') && !headings.iter().any(|heading| line.starts_with(heading))
+        });
+        assert_eq!(rows.map(String::from).collect::<BTreeSet<_>>(), rows_of(protocol));
+    }
+    assert_eq!(sections.next(), None);
+}
+
+#[test]
+fn each_command_in_the_catalogue_breaks_its_protocol() {
+    let commands: Vec<_> = CATALOGUE.lines().filter_map(|it| it.strip_prefix("lanesim ")).collect();
+    assert!(commands.len() >= WORK.len());
+    for command in commands {
+        let ran = lanesim(&command.split(' ').collect::<Vec<_>>());
+        assert_eq!(ran.status, 1, "{command}: {ran:?}");
+    }
+}

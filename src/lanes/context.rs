@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::rc::Rc;
 
 use super::agenda::{JOB_BYTES, Job, Phase, TIMER_BYTES, Task, Timer};
-use super::host::{Letter, Mailroom, letter_bytes};
+use super::mailroom::{Mailroom, letter_bytes};
 use super::network::Shipment;
 use super::time::Clock;
 use super::validate::find_var;
@@ -21,7 +21,8 @@ pub struct Context<'a, P: Protocol> {
     pub(super) mailroom: &'a mut Mailroom<P::Message>,
     pub(super) index: usize,
     pub(super) role: Role,
-    pub(super) envelope: Option<&'a Envelope>,
+    /// The message that is being handled.
+    pub(super) letter: Option<usize>,
 }
 
 /// Who is who.
@@ -96,7 +97,7 @@ impl<P: Protocol> Context<'_, P> {
 
     /// The id, sending role and stamps of the message that is being handled.
     pub fn envelope(&self) -> Option<&Envelope> {
-        self.envelope
+        self.letter.map(|number| &self.mailroom.letters[number].envelope)
     }
 
     #[inline(always)]
@@ -104,40 +105,41 @@ impl<P: Protocol> Context<'_, P> {
         if !self.can_act() {
             return;
         }
-        let envelope = self.world.stamp(self.index, self.role);
-        let traced = self.world.trace.is_some().then(|| self.trace_send(&envelope, to, &payload));
+        let number = self.mailroom.blank();
+        self.world.stamp(self.index, self.role, &mut self.mailroom.letters[number].envelope);
+        if self.world.trace.is_some() {
+            self.trace_send(number, to, payload.clone());
+        }
+        let letter = &mut self.mailroom.letters[number];
         let shipment = Shipment {
             from: self.index,
-            id: envelope.id,
+            id: letter.envelope.id,
             protocol: self.mailroom.protocol,
-            letter: self.mailroom.letters.vacant_key(),
-            traced: traced.as_ref(),
+            letter: number,
+            traced: letter.traced.as_ref(),
         };
-        let copies = self.world.dispatch(&shipment, to);
-        if copies > 0 {
-            let letter = Letter { envelope, traced, in_flight: copies, copies, payload };
-            self.world.reserve(letter_bytes::<P>(&letter));
-            self.mailroom.letters.insert(letter);
+        let copies = self.world.dispatch(shipment, to);
+        if copies == 0 {
+            return self.mailroom.recycle(number);
         }
+        let weight = P::weight(&payload);
+        (letter.in_flight, letter.copies, letter.payload) = (copies, copies, Some(payload));
+        self.world.reserve(letter_bytes(&letter.envelope, weight));
     }
 
-    fn trace_send(
-        &mut self,
-        envelope: &Envelope,
-        to: Option<usize>,
-        payload: &P::Message,
-    ) -> Rc<Message> {
-        let message = Rc::new(Message {
-            envelope: envelope.clone(),
+    #[inline(never)]
+    fn trace_send(&mut self, number: usize, to: Option<usize>, payload: P::Message) {
+        let letter = &mut self.mailroom.letters[number];
+        let message = letter.traced.insert(Rc::new(Message {
+            envelope: letter.envelope.clone(),
             sent: self.world.now,
             to: to.map(|index| self.world.roster.pid(index)),
             protocol: self.mailroom.name.clone(),
             among_others: self.world.setup.protocols().len() > 1,
-            payload: Box::new(payload.clone()),
-            weight: size_of::<P::Message>() + P::weight(payload),
-        });
+            weight: size_of::<P::Message>() + P::weight(&payload),
+            payload: Box::new(payload),
+        }));
         self.world.record(Some(self.index), || What::Send(message.clone()));
-        message
     }
 
     /// False once the process has crashed, or the run has halted, in this very handler.

@@ -19,11 +19,9 @@ impl Dice {
     }
 
     /// An independent stream, named by two numbers. This one stays as it is.
-    #[inline]
+    #[inline(always)]
     pub fn fork(&self, first: u64, second: u64) -> Self {
-        const SPREAD: u64 = 0xd134_2543_de82_ef95;
-        let named = Self::new(self.clone().bits() ^ first).bits();
-        Self::new(named.wrapping_add(second.wrapping_mul(SPREAD)))
+        Self::new(self.clone().bits().wrapping_add(spread(first, second)))
     }
 
     /// 64 random bits.
@@ -73,4 +71,12 @@ impl Dice {
     fn scaled(&mut self, count: u128) -> u64 {
         ((u128::from(self.bits()) * count) >> 64) as u64
     }
+}
+
+/// Takes small numbers far apart, from each other and from the steps of SplitMix64.
+#[inline(always)]
+fn spread(first: u64, second: u64) -> u64 {
+    first
+        .wrapping_mul(0xd134_2543_de82_ef95)
+        .wrapping_add(second.wrapping_mul(0xaf25_1af3_b0f0_25b5))
 }

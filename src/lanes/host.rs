@@ -3,35 +3,13 @@
 use std::any::Any;
 use std::rc::Rc;
 
-use slab::Slab;
-
 use super::agenda::Payload;
+use super::mailroom::{Mailroom, letter_bytes};
 use super::network::Transit;
 use super::property::Test;
 use super::world::World;
-use super::{
-    Claim, Context, Envelope, Message, MessageId, Property, Protocol, Role, View, Violation, What,
-};
+use super::{Claim, Context, Message, MessageId, Property, Protocol, Role, View, Violation, What};
 use crate::prefs::Vars;
-
-/// What a message counts towards the limit on pending events, besides its vector and its weight.
-const LETTER_BYTES: u64 = 112;
-
-/// A message with copies in flight.
-pub(super) struct Letter<M> {
-    pub envelope: Envelope,
-    pub traced: Option<Rc<Message>>,
-    pub in_flight: u32,
-    /// No copy has a number as high as this.
-    pub copies: u32,
-    pub payload: M,
-}
-
-#[inline]
-pub(super) fn letter_bytes<P: Protocol>(letter: &Letter<P::Message>) -> u64 {
-    let entries = letter.envelope.vector.as_ref().map_or(0, |vector| vector.len() + 4);
-    LETTER_BYTES + (entries * 8 + P::weight(&letter.payload)) as u64
-}
 
 /// A reason, other than a message, to run a handler.
 pub(super) enum Call<'a> {
@@ -48,12 +26,14 @@ pub(super) trait Host {
     /// Reads the protocol's variables from the profiles that are new.
     fn read_profiles(&mut self, world: &World);
 
-    fn deliver(&mut self, world: &mut World, transit: Transit);
+    fn deliver(&mut self, world: &mut World, transit: &Transit);
     fn call(&mut self, world: &mut World, index: usize, role: Role, call: Call);
     /// Leaves a process only its stable state.
     fn forget(&mut self, world: &World, index: usize);
     fn state(&self, index: usize) -> &dyn std::fmt::Debug;
 
+    /// Brings the letters of those `transits` that are its own into the cache.
+    fn touch(&self, transits: &[Transit]);
     fn id_of(&self, letter: u32) -> MessageId;
     fn traced(&self, letter: u32) -> Option<&Rc<Message>>;
     /// Counts one more copy of a message, and returns a number for it.
@@ -63,13 +43,6 @@ pub(super) trait Host {
     fn retain_properties(&mut self, keep: &mut dyn FnMut(&str, &str) -> bool);
     /// Tests the properties that always hold after a process has acted; with none, the final ones.
     fn judge(&mut self, world: &mut World, acted: Option<usize>);
-}
-
-/// What a [`Context`] needs of its host.
-pub(super) struct Mailroom<M> {
-    pub protocol: usize,
-    pub name: Rc<str>,
-    pub letters: Slab<Letter<M>>,
 }
 
 pub(super) struct Hosted<P: Protocol, C> {
@@ -83,7 +56,7 @@ pub(super) struct Hosted<P: Protocol, C> {
 
 impl<P: Protocol, C: Fn(&mut Vars) -> P> Hosted<P, C> {
     pub fn new(configure: C) -> Self {
-        let mailroom = Mailroom { protocol: 0, name: Rc::default(), letters: Slab::new() };
+        let mailroom = Mailroom::new();
         Self {
             configure,
             profiles: Vec::new(),
@@ -99,11 +72,11 @@ impl<P: Protocol, C: Fn(&mut Vars) -> P> Hosted<P, C> {
         world: &mut World,
         index: usize,
         role: Role,
-        envelope: Option<&Envelope>,
+        letter: Option<usize>,
         handler: impl FnOnce(&P, &mut P::State, &mut Context<P>),
     ) {
         let protocol = &self.profiles[world.processes[index].profile as usize];
-        let mut ctx = Context { world, mailroom: &mut self.mailroom, index, role, envelope };
+        let mut ctx = Context { world, mailroom: &mut self.mailroom, index, role, letter };
         handler(protocol, &mut self.states[index], &mut ctx);
         if !self.properties.is_empty() {
             self.judge(world, Some(index));
@@ -125,25 +98,27 @@ impl<P: Protocol, C: Fn(&mut Vars) -> P> Host for Hosted<P, C> {
         self.profiles.extend(world.profiles.as_slice()[self.profiles.len()..].iter().map(read));
     }
 
-    fn deliver(&mut self, world: &mut World, transit: Transit) {
-        let letters = &mut self.mailroom.letters;
-        let letter = &mut letters[transit.letter as usize];
-        let is_handled = world.land(&transit, &letter.envelope, letter.traced.as_ref());
+    fn deliver(&mut self, world: &mut World, transit: &Transit) {
+        let number = transit.letter as usize;
+        let letter = &mut self.mailroom.letters[number];
+        let is_handled = world.land(transit, &letter.envelope, letter.traced.as_ref());
         letter.in_flight -= 1;
-        let (envelope, payload) = if letter.in_flight == 0 {
-            world.pending_bytes -= letter_bytes::<P>(letter);
-            let letter = letters.remove(transit.letter as usize);
-            (letter.envelope, letter.payload)
-        } else if is_handled {
-            (letter.envelope.clone(), letter.payload.clone())
+        let is_last = letter.in_flight == 0;
+        let payload = if is_last {
+            let weight = letter.payload.as_ref().map_or(0, P::weight);
+            world.pending_bytes -= letter_bytes(&letter.envelope, weight);
+            letter.payload.take().filter(|_| is_handled)
         } else {
-            return;
+            letter.payload.as_ref().filter(|_| is_handled).cloned()
         };
-        if is_handled {
-            let (to, role) = (transit.to as usize, envelope.role.counterpart());
-            self.handle(world, to, role, Some(&envelope), |protocol, state, ctx| {
-                protocol.on_message(state, ctx, envelope.id.from, payload);
+        if let Some(payload) = payload {
+            let (from, role) = (letter.envelope.id.from, letter.envelope.role.counterpart());
+            self.handle(world, transit.to as usize, role, Some(number), |protocol, state, ctx| {
+                protocol.on_message(state, ctx, from, payload);
             });
+        }
+        if is_last {
+            self.mailroom.recycle(number);
         }
     }
 
@@ -169,6 +144,13 @@ impl<P: Protocol, C: Fn(&mut Vars) -> P> Host for Hosted<P, C> {
 
     fn state(&self, index: usize) -> &dyn std::fmt::Debug {
         &self.states[index]
+    }
+
+    fn touch(&self, transits: &[Transit]) {
+        let own = transits.iter().filter(|one| usize::from(one.protocol) == self.mailroom.protocol);
+        for letter in own.filter_map(|transit| self.mailroom.letters.get(transit.letter as usize)) {
+            std::hint::black_box((letter.in_flight, letter.envelope.lamport));
+        }
     }
 
     fn id_of(&self, letter: u32) -> MessageId {

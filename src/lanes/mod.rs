@@ -54,6 +54,7 @@ mod inspect;
 mod links;
 mod log;
 mod logical;
+mod mailroom;
 mod meddle;
 mod network;
 mod party;

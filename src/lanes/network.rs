@@ -34,6 +34,7 @@ pub(super) enum Fate {
 }
 
 /// A message that is being sent.
+#[derive(Clone, Copy)]
 pub(super) struct Shipment<'a> {
     pub from: usize,
     pub id: MessageId,
@@ -55,30 +56,28 @@ pub(super) struct Luck {
 }
 
 impl World {
-    /// Counts a new message of a process, and returns its envelope.
-    #[inline]
-    pub fn stamp(&mut self, from: usize, role: Role) -> Envelope {
+    /// Counts a new message of a process, and fills in its envelope.
+    #[inline(always)]
+    pub fn stamp(&mut self, from: usize, role: Role, envelope: &mut Envelope) {
         self.tick(from, true, true);
         let process = &mut self.processes[from];
         process.sent += 1;
-        Envelope {
-            id: MessageId { from: self.roster.pid(from), nth: process.sent },
-            role,
-            lamport: process.lamport,
-            vector: process.vector.clone(),
-        }
+        envelope.id = MessageId { from: self.roster.pid(from), nth: process.sent };
+        envelope.role = role;
+        envelope.lamport = process.lamport;
+        envelope.vector = process.vector.clone();
     }
 
     /// Sends a message to one process or, with none, to all. Returns how many copies set out.
     #[inline(always)]
-    pub fn dispatch(&mut self, shipment: &Shipment, to: Option<usize>) -> u32 {
+    pub fn dispatch(&mut self, shipment: Shipment, to: Option<usize>) -> u32 {
         match to {
             Some(to) if self.orders.is_empty() => self.ship(shipment, to),
             _ => self.dispatch_any(shipment, to),
         }
     }
 
-    fn dispatch_any(&mut self, shipment: &Shipment, to: Option<usize>) -> u32 {
+    fn dispatch_any(&mut self, shipment: Shipment, to: Option<usize>) -> u32 {
         let last_words = self.orders.take_last_words(shipment.id);
         let mut copies = 0;
         for receiver in to.map_or(0..self.processes.len(), |to| to..to + 1) {
@@ -95,7 +94,7 @@ impl World {
     }
 
     #[inline(always)]
-    fn ship(&mut self, shipment: &Shipment, to: usize) -> u32 {
+    fn ship(&mut self, shipment: Shipment, to: usize) -> u32 {
         let from = shipment.from;
         if from == to {
             self.depart(shipment, to, 0, self.now, None);
@@ -111,7 +110,7 @@ impl World {
         1
     }
 
-    fn ship_with_faults(&mut self, shipment: &Shipment, to: usize) -> u32 {
+    fn ship_with_faults(&mut self, shipment: Shipment, to: usize) -> u32 {
         let (now, luck) = (self.now, self.luck(shipment.id, to));
         let loss_time = |delay: Millis| now + (delay as f64 * luck.loss_point) as Millis;
         let departure = Departure {
@@ -142,18 +141,16 @@ impl World {
     }
 
     /// Each message has a stream of its own on each link, so dropping one leaves the others alone.
-    #[inline]
+    #[inline(always)]
     fn link_dice(&self, id: MessageId, to: usize) -> Dice {
-        self.dice.fork(u64::from(id.from.0) << 32 | u64::from(self.roster.pid(to).0), id.nth)
+        self.dice.fork(id.from.0.into(), id.nth).fork(self.roster.pid(to).0.into(), 0)
     }
 
     #[inline(always)]
     fn draw_delay(&self, dice: &mut Dice, from: usize, to: usize) -> Millis {
-        let mut draw = |index| {
-            let settings = self.settings_of(index);
-            dice.within(settings.min_delay..=settings.max_delay)
-        };
-        let (sender, receiver) = (draw(from), draw(to));
+        let (sender, receiver) = (self.settings_of(from), self.settings_of(to));
+        let sender = dice.within(sender.min_delay..=sender.max_delay);
+        let receiver = dice.within(receiver.min_delay..=receiver.max_delay);
         if self.settings.mean_delay { (sender + receiver) >> 1 } else { sender }
     }
 
@@ -174,7 +171,7 @@ impl World {
     #[inline(always)]
     fn depart(
         &mut self,
-        shipment: &Shipment,
+        shipment: Shipment,
         to: usize,
         copy: u32,
         due: Time,
@@ -185,7 +182,7 @@ impl World {
         let transit = Transit { serial: 0, due, letter, to: to as u32, copy, protocol, fate };
         self.enqueue(time, transit);
         if let Some(message) = shipment.traced {
-            self.announce(&transit, message);
+            self.announce(transit, message);
         }
     }
 
@@ -197,15 +194,16 @@ impl World {
     }
 
     #[inline]
-    pub fn dequeue(&mut self) -> Option<Transit> {
-        self.in_flight.pop().inspect(|_| self.pending_bytes -= TRANSIT_BYTES)
+    pub fn dequeue(&mut self) -> Transit {
+        self.pending_bytes -= TRANSIT_BYTES;
+        self.in_flight.pop()
     }
 
     /// Tells the trace where a copy is heading.
-    pub fn announce(&mut self, transit: &Transit, message: &Rc<Message>) {
+    pub fn announce(&mut self, transit: Transit, message: &Rc<Message>) {
         let is_hidden =
-            self.settings.only_relevant && !self.is_relevant(transit, &message.envelope);
-        self.push_flight(transit, message, if is_hidden { Course::Hidden } else { Course::Shown });
+            self.settings.only_relevant && !self.is_relevant(&transit, &message.envelope);
+        self.push_flight(&transit, message, if is_hidden { Course::Hidden } else { Course::Shown });
     }
 
     fn push_flight(&mut self, transit: &Transit, message: &Rc<Message>, course: Course) {

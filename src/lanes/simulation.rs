@@ -5,7 +5,8 @@ use std::fmt;
 
 use super::actions::Stage;
 use super::agenda::{JOB_BYTES, Job, Phase, Task};
-use super::network::Fate;
+use super::host::Host;
+use super::network::{Fate, Transit};
 use super::world::World;
 use super::{
     Action, Claim, Entry, Event, Life, LocalTime, Pid, Settings, Setup, Time, TimerId, Violation,
@@ -14,6 +15,10 @@ use super::{
 
 /// How many steps [`Simulation::run_traced`] takes between two deliveries to its sink.
 const STEPS_PER_DELIVERY: u64 = 64;
+
+/// With more processes than this, waiting for memory is most of a run's time.
+const CACHED_PROCESSES: usize = 4096;
+const LOOK_AHEAD: usize = 16;
 
 /// Why a run stopped before its end: a limit was reached, or a protocol failed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -203,13 +208,19 @@ impl Simulation {
             halt_endless_millisecond(world);
         } else if world.agenda.peek().is_some_and(|job| {
             job.phase < Phase::Timer
-                || world.in_flight.peek().is_none_or(|next| job.order < next.serial)
+                || world.in_flight.due().first().is_none_or(|next| job.order < next.serial)
         }) {
             self.run_job();
-        } else if let Some(transit) = world.dequeue()
-            && transit.fate != Fate::Moved
-        {
-            self.stage.hosts[usize::from(transit.protocol)].deliver(world, transit);
+        } else {
+            if world.steps.is_multiple_of(LOOK_AHEAD as u64)
+                && world.processes.len() > CACHED_PROCESSES
+            {
+                look_ahead(world, &self.stage.hosts);
+            }
+            let transit = world.dequeue();
+            if transit.fate != Fate::Moved {
+                self.stage.hosts[usize::from(transit.protocol)].deliver(world, &transit);
+            }
         }
         true
     }
@@ -270,6 +281,16 @@ impl Simulation {
         }
         self.is_over = true;
     }
+}
+
+/// Touches what the next deliveries need, so that their cache misses overlap.
+#[inline(never)]
+fn look_ahead(world: &mut World, hosts: &[Box<dyn Host>]) {
+    let due = world.in_flight.due();
+    let next = &due[..due.len().min(LOOK_AHEAD)];
+    let touch = |transit: &Transit| world.processes[transit.to as usize].received;
+    std::hint::black_box(next.iter().map(touch).fold(0, u64::max));
+    hosts.iter().for_each(|host| host.touch(next));
 }
 
 #[cold]

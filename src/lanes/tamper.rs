@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::host::Host;
 use super::meddle::{Departure, Meddler};
 use super::network::{Fate, Transit};
+use super::wheel::Handle;
 use super::world::World;
 use super::{Action, Loss, MessageId, Millis, Pid, Time};
 
@@ -67,31 +68,30 @@ impl World {
         }
 
         let id_of = |transit: &Transit| hosts[usize::from(transit.protocol)].id_of(transit.letter);
-        let on_link = self.in_flight.find(|transit| {
-            transit.to as usize == link.1
-                && transit.fate != Fate::Moved
-                && id_of(transit).from == from
-        });
         let (mut copies, mut behind) = (Vec::new(), Vec::new());
-        for (time, handle) in on_link {
-            let transit = *self.in_flight.get_mut(handle);
-            if id_of(&transit) == id {
-                copies.push((time, handle, transit));
-            } else if self.settings.fifo && !copies.is_empty() && transit.fate == Fate::Arrives {
-                behind.push((time, handle, transit));
+        for (handle, &transit) in self.in_flight.items() {
+            if transit.to as usize != link.1 || transit.fate == Fate::Moved {
+                continue;
+            }
+            let is_behind =
+                self.settings.fifo && !copies.is_empty() && transit.fate == Fate::Arrives;
+            match id_of(&transit) {
+                found if found == id => copies.push((handle, transit)),
+                found if found.from == from && is_behind => behind.push((handle, transit)),
+                _ => {}
             }
         }
-        let Some(&(_, _, last)) = copies.last() else {
+        let Some(&(_, last)) = copies.last() else {
             return self.warn(None, format_args!("`{action}` found no such message in flight"));
         };
 
         match *action {
             Action::Delay { by, .. } => {
-                for (time, handle, transit) in copies {
+                for (handle, transit) in copies {
                     self.requeue(
                         hosts,
                         handle,
-                        time + by,
+                        handle.time + by,
                         Transit { due: transit.due + by, ..transit },
                     );
                 }
@@ -105,7 +105,7 @@ impl World {
                 self.hold_up(hosts, link, &Transit { fate: Fate::Arrives, ..last }, due, behind);
             }
             _ => {
-                for (_, handle, transit) in copies {
+                for (handle, transit) in copies {
                     let dropped = Transit { fate: Fate::Lost(Loss::Dropped), ..transit };
                     self.requeue(hosts, handle, self.now, dropped);
                 }
@@ -120,17 +120,17 @@ impl World {
         link: (usize, usize),
         leader: &Transit,
         due: Time,
-        behind: Vec<(Time, u32, Transit)>,
+        behind: Vec<(Handle, Transit)>,
     ) {
         if self.settings.fifo && leader.fate == Fate::Arrives {
             self.links.queue_up(link, due);
-            for (_, handle, transit) in behind.into_iter().filter(|(time, ..)| *time <= due) {
+            for (handle, transit) in behind.into_iter().filter(|(handle, _)| handle.time <= due) {
                 self.requeue(hosts, handle, due, Transit { due, ..transit });
             }
         }
     }
 
-    fn requeue(&mut self, hosts: &[Box<dyn Host>], handle: u32, time: Time, transit: Transit) {
+    fn requeue(&mut self, hosts: &[Box<dyn Host>], handle: Handle, time: Time, transit: Transit) {
         self.in_flight.get_mut(handle).fate = Fate::Moved;
         self.launch(hosts, time, transit);
     }
@@ -138,7 +138,7 @@ impl World {
     fn launch(&mut self, hosts: &[Box<dyn Host>], time: Time, transit: Transit) {
         self.enqueue(time, transit);
         if let Some(message) = hosts[usize::from(transit.protocol)].traced(transit.letter) {
-            self.announce(&transit, message);
+            self.announce(transit, message);
         }
     }
 

@@ -1,74 +1,85 @@
 //! The queue of messages in flight: ordered by time, then first in, first out.
 //!
-//! The near future is a ring with one linked list for each millisecond, and a bitmap to skip the
-//! empty ones, so that pushing and popping take constant time. The far future waits in a heap.
+//! The near future is a ring with one list for each millisecond, and a bitmap to skip the empty
+//! ones, so that pushing and popping take constant time. The far future waits in a tree.
+//!
+//! New items are filed in batches, so the next pop need not wait until a random delay is computed.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::BTreeMap;
 
 use super::Time;
 
 const WORDS: usize = 64;
 const SPAN: usize = WORDS * 64;
-const NONE: u32 = u32::MAX;
+/// A list that has grown beyond this gives its memory back once it is empty.
+const KEPT_CAPACITY: usize = 1024;
+const BATCH: usize = 64;
 
-struct Node<T> {
-    item: T,
-    next: u32,
+/// Where an item is. It holds until the next pop.
+#[derive(Clone, Copy)]
+pub(super) struct Handle {
+    pub time: Time,
+    place: usize,
 }
 
 pub(super) struct Wheel<T> {
     now: Time,
-    nodes: Vec<Node<T>>,
-    /// The head of the list of unused nodes.
-    free: u32,
-    /// The first and the last node of each millisecond whose bit is set.
-    lists: Box<[[u32; 2]; SPAN]>,
+    /// How many items of the current millisecond have been popped.
+    popped: usize,
+    /// Lists are lent to milliseconds, latest returned first, so a quiet run stays in the cache.
+    lists: Vec<Vec<T>>,
+    spare_lists: Vec<u16>,
+    /// The list of each millisecond whose bit is set.
+    list_of: Box<[u16; SPAN]>,
     bits: [u64; WORDS],
     /// One bit for each word of `bits` that is not zero.
     used_words: u64,
-    far: BinaryHeap<Reverse<(Time, u64, u32)>>,
-    far_pushes: u64,
+    far: BTreeMap<Time, Vec<T>>,
+    first_far: Time,
+    unfiled: Vec<(Time, T)>,
+    first_unfiled: Time,
 }
 
 impl<T: Copy> Wheel<T> {
     pub fn new() -> Self {
         Self {
             now: Time(0),
-            nodes: Vec::with_capacity(16),
-            free: NONE,
-            lists: bytemuck::zeroed_box(),
+            popped: 0,
+            lists: Vec::new(),
+            spare_lists: Vec::new(),
+            list_of: bytemuck::zeroed_box(),
             bits: [0; WORDS],
             used_words: 0,
-            far: BinaryHeap::new(),
-            far_pushes: 0,
+            far: BTreeMap::new(),
+            first_far: Time::NEVER,
+            unfiled: Vec::with_capacity(16),
+            first_unfiled: Time::NEVER,
         }
     }
 
     /// Adds an item for `time`, which must not be in the past.
     #[inline(always)]
     pub fn push(&mut self, time: Time, item: T) {
-        let mut node = self.free;
-        if let Some(unused) = self.nodes.get_mut(node as usize) {
-            self.free = unused.next;
-            unused.item = item;
-        } else {
-            node = self.nodes.len() as u32;
-            self.nodes.push(Node { item, next: NONE });
-        }
-        if time - self.now < SPAN as i64 {
-            self.link(time, node);
-        } else {
-            self.far_pushes += 1;
-            self.far.push(Reverse((time, self.far_pushes, node)));
-        }
+        self.unfiled.push((time, item));
+        self.first_unfiled = self.first_unfiled.min(time);
     }
 
     /// The time of the earliest item.
-    #[inline]
-    pub fn next_time(&self) -> Time {
+    #[inline(always)]
+    pub fn next_time(&mut self) -> Time {
+        let filed = self.first_filed();
+        if filed < self.first_unfiled && self.unfiled.len() < BATCH {
+            return filed;
+        }
+        let next = filed.min(self.first_unfiled);
+        self.file();
+        next
+    }
+
+    #[inline(always)]
+    fn first_filed(&self) -> Time {
         if self.used_words == 0 {
-            return self.far.peek().map_or(Time::NEVER, |Reverse((time, ..))| *time);
+            return self.first_far;
         }
         let here = slot(self.now);
         let (word, bit) = (here / 64, here % 64);
@@ -87,79 +98,119 @@ impl<T: Copy> Wheel<T> {
     #[inline]
     pub fn turn_to(&mut self, now: Time) {
         self.now = now;
-        while let Some(&Reverse((time, _, node))) = self.far.peek()
-            && time - now < SPAN as i64
-        {
-            self.far.pop();
-            self.link(time, node);
+        while self.is_near(self.first_far) {
+            self.bring_near();
         }
     }
 
-    /// The first item of the current millisecond.
+    /// The items that are left in the current millisecond.
     #[inline]
-    pub fn peek(&self) -> Option<&T> {
+    pub fn due(&mut self) -> &[T] {
+        if self.first_unfiled == self.now {
+            self.file();
+        }
+        self.list_at(slot(self.now)).map_or(&[], |list| &self.lists[list][self.popped..])
+    }
+
+    /// Takes the first item of the current millisecond, after [`next_time`](Self::next_time) or
+    /// [`due`](Self::due) has shown that there is one.
+    #[inline]
+    pub fn pop(&mut self) -> T {
         let here = slot(self.now);
-        self.is_used(here).then(|| &self.nodes[self.lists[here][0] as usize].item)
-    }
-
-    /// Takes the first item of the current millisecond.
-    #[inline]
-    pub fn pop(&mut self) -> Option<T> {
-        let here = slot(self.now);
-        if !self.is_used(here) {
-            return None;
+        let number = self.list_of[here];
+        let list = &mut self.lists[usize::from(number)];
+        let item = list[self.popped];
+        self.popped += 1;
+        if self.popped == list.len() {
+            self.popped = 0;
+            list.clear();
+            list.shrink_to(KEPT_CAPACITY);
+            self.spare_lists.push(number);
+            self.bits[here / 64] &= !(1 << (here % 64));
+            self.used_words &= !(u64::from(self.bits[here / 64] == 0) << (here / 64));
         }
-        let [first, last] = self.lists[here];
-        let node = &mut self.nodes[first as usize];
-        self.lists[here][0] = std::mem::replace(&mut node.next, self.free);
-        self.free = first;
-        self.bits[here / 64] ^= u64::from(first == last) << (here % 64);
-        self.used_words ^= u64::from(self.bits[here / 64] == 0) << (here / 64);
-        Some(node.item)
+        item
     }
 
-    /// The items that satisfy `wanted`, in the order they would be popped, each with its time and
-    /// a handle for [`get_mut`](Self::get_mut).
-    pub fn find(&self, wanted: impl Fn(&T) -> bool) -> Vec<(Time, u32)> {
-        let is_wanted = |node: u32| wanted(&self.nodes[node as usize].item);
-        let mut found = Vec::new();
-        for (word, mut bits) in self.bits.into_iter().enumerate() {
-            while bits != 0 {
-                let here = word * 64 + bits.trailing_zeros() as usize;
-                bits &= bits - 1;
-                let time = self.now + ((here + SPAN - slot(self.now)) % SPAN) as i64;
-                let [first, last] = self.lists[here];
-                let next = |node: &u32| (*node != last).then(|| self.nodes[*node as usize].next);
-                let list = std::iter::successors(Some(first), next);
-                found.extend(list.filter(|node| is_wanted(*node)).map(|node| (time, 0, node)));
-            }
+    /// Every item, in the order they would be popped.
+    pub fn items(&mut self) -> impl Iterator<Item = (Handle, &T)> {
+        self.file();
+        self.filed()
+    }
+
+    fn filed(&self) -> impl Iterator<Item = (Handle, &T)> {
+        let near = (0..SPAN as i64).map(|ahead| self.now + ahead);
+        let near = near.filter_map(|time| Some((time, &self.lists[self.list_at(slot(time))?])));
+        near.chain(self.far.iter().map(|(time, list)| (*time, list))).flat_map(|(time, list)| {
+            let items =
+                list.iter().enumerate().skip(if time == self.now { self.popped } else { 0 });
+            items.map(move |(place, item)| (Handle { time, place }, item))
+        })
+    }
+
+    pub fn get_mut(&mut self, Handle { time, place }: Handle) -> &mut T {
+        &mut self.list(time)[place]
+    }
+
+    #[inline(never)]
+    fn file(&mut self) {
+        for index in 0..self.unfiled.len() {
+            let (time, item) = self.unfiled[index];
+            self.list(time).push(item);
         }
-        found.extend(self.far.iter().map(|far| far.0).filter(|(.., node)| is_wanted(*node)));
-        found.sort_by_key(|(time, order, _)| (*time, *order));
-        found.into_iter().map(|(time, _, node)| (time, node)).collect()
-    }
-
-    pub fn get_mut(&mut self, handle: u32) -> &mut T {
-        &mut self.nodes[handle as usize].item
-    }
-
-    #[inline]
-    fn is_used(&self, slot: usize) -> bool {
-        self.bits[slot / 64] >> (slot % 64) & 1 != 0
+        self.unfiled.clear();
+        self.first_unfiled = Time::NEVER;
     }
 
     #[inline(always)]
-    fn link(&mut self, time: Time, node: u32) {
+    fn list(&mut self, time: Time) -> &mut Vec<T> {
+        if self.is_near(time) { self.near_list(time) } else { self.far_list(time) }
+    }
+
+    #[inline]
+    fn is_near(&self, time: Time) -> bool {
+        time - self.now < SPAN as i64
+    }
+
+    #[inline]
+    fn list_at(&self, slot: usize) -> Option<usize> {
+        (self.bits[slot / 64] >> (slot % 64) & 1 != 0).then(|| self.list_of[slot].into())
+    }
+
+    #[inline(always)]
+    fn near_list(&mut self, time: Time) -> &mut Vec<T> {
         let here = slot(time);
-        let is_used = self.is_used(here);
-        let [first, last] = self.lists[here];
-        // Whether a list is empty is a coin toss, so this does not branch on it. A node that ends a
-        // list may point anywhere.
-        let previous = std::hint::select_unpredictable(is_used, last, node);
-        self.nodes[previous as usize].next = node;
-        self.lists[here] = [std::hint::select_unpredictable(is_used, first, node), node];
-        self.bits[here / 64] |= 1 << (here % 64);
-        self.used_words |= 1 << (here / 64);
+        let number = match self.list_at(here) {
+            Some(number) => number,
+            None => {
+                let number = self.spare_lists.pop().unwrap_or_else(|| self.new_list());
+                self.list_of[here] = number;
+                self.bits[here / 64] |= 1 << (here % 64);
+                self.used_words |= 1 << (here / 64);
+                number.into()
+            }
+        };
+        &mut self.lists[number]
+    }
+
+    #[cold]
+    fn new_list(&mut self) -> u16 {
+        self.lists.push(Vec::new());
+        (self.lists.len() - 1) as u16
+    }
+
+    #[inline(never)]
+    fn far_list(&mut self, time: Time) -> &mut Vec<T> {
+        self.first_far = self.first_far.min(time);
+        self.far.entry(time).or_insert_with(|| Vec::with_capacity(1))
+    }
+
+    #[inline(never)]
+    fn bring_near(&mut self) {
+        if let Some((time, list)) = self.far.pop_first() {
+            *self.near_list(time) = list;
+        }
+        self.first_far = self.far.first_key_value().map_or(Time::NEVER, |(time, _)| *time);
     }
 }
 
@@ -189,11 +240,10 @@ mod tests {
                 } else if let Some((time, order)) = model.pop_first() {
                     prop_assert_eq!(wheel.next_time(), time);
                     wheel.turn_to(time);
-                    prop_assert_eq!(wheel.pop(), Some(order));
+                    prop_assert_eq!(wheel.pop(), order);
                 }
             }
-            let found = wheel.find(|_| true).into_iter().map(|(time, node)| (time, *wheel.get_mut(node)));
-            prop_assert!(found.eq(model));
+            prop_assert!(wheel.items().map(|(handle, item)| (handle.time, *item)).eq(model));
         }
     }
 }

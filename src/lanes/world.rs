@@ -99,7 +99,7 @@ impl World {
             vector: vector.clone(),
             sent: 0,
             received: 0,
-            dice: dice.fork(checked.roster.pid(index).0.into(), 0),
+            dice: dice.fork(checked.roster.pid(index).0.into(), 0).fork(0, 0),
             watch: keeps_history.then(Watch::with_history),
             profile: checked.profile_of[index],
             life: Life::Up,
@@ -151,9 +151,13 @@ impl World {
         &mut self.roles[protocol * self.processes.len() + index]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn settings_of(&self, index: usize) -> &ProcessSettings {
-        &self.profile_settings[self.processes[index].profile as usize]
+        match &self.profile_settings[..] {
+            // This spares a sender the cache miss of looking at its receiver.
+            [only] => only,
+            all => &all[self.processes[index].profile as usize],
+        }
     }
 
     /// Numbers messages and timers in the order they are scheduled.
@@ -233,7 +237,7 @@ impl World {
 
     /// When `process.prob.crash` strikes a process, if it does.
     pub fn random_crash(&self, index: usize) -> Option<Time> {
-        let mut dice = self.dice.fork(self.roster.pid(index).0.into(), 1);
+        let mut dice = self.dice.fork(self.roster.pid(index).0.into(), 0).fork(0, 1);
         let strikes = dice.chance(self.settings_of(index).crash_percent);
         strikes.then(|| Time(dice.within(0..=self.settings.seconds * 1000 - 1)))
     }

@@ -1,0 +1,67 @@
+//! A protocol's messages while copies of them are in flight.
+
+use std::rc::Rc;
+
+use super::{Envelope, Message, MessageId, Pid, Role};
+
+/// What a message counts towards the limit on pending events, besides its vector and its weight.
+const LETTER_BYTES: usize = 112;
+
+/// One message, which all its copies share.
+pub(super) struct Letter<M> {
+    pub envelope: Envelope,
+    pub traced: Option<Rc<Message>>,
+    pub in_flight: u32,
+    /// No copy has a number as high as this.
+    pub copies: u32,
+    /// The last copy to arrive takes it.
+    pub payload: Option<M>,
+}
+
+/// What a message counts towards the limit on pending events.
+#[inline]
+pub(super) fn letter_bytes(envelope: &Envelope, weight: usize) -> u64 {
+    let entries = envelope.vector.as_ref().map_or(0, |vector| vector.len() + 4);
+    (LETTER_BYTES + entries * 8 + weight) as u64
+}
+
+/// Letters are filled in and read where they lie: moving them took a third of a run's time.
+pub(super) struct Mailroom<M> {
+    pub protocol: usize,
+    pub name: Rc<str>,
+    pub letters: Vec<Letter<M>>,
+    spare: Vec<u32>,
+}
+
+impl<M> Mailroom<M> {
+    pub fn new() -> Self {
+        Self { protocol: 0, name: Rc::default(), letters: Vec::new(), spare: Vec::new() }
+    }
+
+    /// The number of a letter that is not in use.
+    #[inline]
+    pub fn blank(&mut self) -> usize {
+        self.spare.pop().map_or_else(|| self.grow(), |number| number as usize)
+    }
+
+    #[inline]
+    pub fn recycle(&mut self, number: usize) {
+        let letter = &mut self.letters[number];
+        (letter.envelope.vector, letter.traced) = (None, None);
+        self.spare.push(number as u32);
+    }
+
+    #[cold]
+    fn grow(&mut self) -> usize {
+        let id = MessageId { from: Pid(0), nth: 0 };
+        let envelope = Envelope { id, role: Role::Peer, lamport: 0, vector: None };
+        self.letters.push(Letter {
+            envelope,
+            traced: None,
+            in_flight: 0,
+            copies: 0,
+            payload: None,
+        });
+        self.letters.len() - 1
+    }
+}

@@ -1,6 +1,7 @@
 //! What the program can run.
 
-use crate::{cycles, lanes, protocols};
+use crate::scenario::Source;
+use crate::{cycles, lanes, protocols, script};
 
 /// The protocols and components that files can name. The default has all the built-in ones.
 #[derive(Clone)]
@@ -13,6 +14,8 @@ pub struct Library {
 
 impl Default for Library {
     fn default() -> Self {
-        Self { protocols: protocols::registry(), components: cycles::Registry::stock() }
+        let mut components = cycles::Registry::stock();
+        script::add_components(&mut components, Source::bundled_bytes);
+        Self { protocols: protocols::registry(), components }
     }
 }

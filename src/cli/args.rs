@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use color_eyre::eyre::{Result, WrapErr, ensure, eyre};
+use color_eyre::eyre::{Result, WrapErr, ensure};
 
 use crate::scenario::{Document, Origin, Source};
 use crate::{Library, files};
@@ -26,14 +26,8 @@ pub struct Overrides {
 impl Overrides {
     /// Opens a scenario or a VS-Sim file, and applies these changes to it.
     pub fn open(&self, source: &Source, library: &Library) -> Result<Document> {
-        let mut document = Document::open(source.clone(), &library.protocols)?;
+        let document = source.document_with(self.seed, &self.set, &library.protocols)?;
         document.warnings().iter().for_each(|warning| super::tell("warning", warning));
-        let registry = document.registry().clone();
-        for assignment in &self.set {
-            let applied = document.scenario.assign(assignment, &registry);
-            applied.map_err(|why| eyre!("--set {assignment}: {why}"))?;
-        }
-        document.scenario.seed = self.seed.unwrap_or(document.scenario.seed);
         Ok(document)
     }
 }

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use clap::ValueEnum;
 use clap::builder::{PossibleValue, PossibleValuesParser};
-use color_eyre::eyre::{Result, bail, eyre};
+use color_eyre::eyre::{Result, bail, ensure, eyre};
 use itertools::Itertools;
 
 use super::args::{Input, Output};
@@ -21,18 +21,26 @@ pub struct Args {
     format: String,
     #[command(flatten)]
     output: Output,
+    #[command(flatten)]
+    pictures: export::Options,
 }
 
 pub fn run(args: &Args, library: &Library) -> Result<ExitCode> {
     let source = args.input.source()?;
     if source.kind() == Kind::Experiment {
         let format = args.format_for(&source, "an experiment")?;
+        ensure!(
+            args.pictures == export::Options::default(),
+            "{source} is an experiment, which has no diagram to set options for"
+        );
         experiment::run(&source, &args.input.overrides, format, &args.output, library)?;
         return Ok(ExitCode::SUCCESS);
     }
     let format = args.format_for(&source, "a scenario")?;
     let setup = args.input.overrides.open(&source, library)?.setup()?;
-    let outcome = args.output.write(&source, |out| Ok(export::run(&setup, format, out)?))?;
+    let outcome = args
+        .output
+        .write(&source, |out| Ok(export::run_with(&setup, format, &args.pictures, out)?))?;
     for violation in &outcome.violations {
         tell("violated", format_args!("{violation} (at {})", violation.time));
     }

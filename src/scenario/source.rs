@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, io};
 
-use super::bundled;
+use super::{Document, Error, bundled};
+use crate::lanes::Registry;
 use crate::text::suggestion;
 use crate::{cycles, files};
 
@@ -84,6 +85,43 @@ impl Source {
         cycles::Config::parse(&self.to_string(), folder, &self.bytes)
     }
 
+    /// Reads it as an experiment's config, with a `--seed` and each `--set` applied.
+    pub fn config_with(&self, seed: Option<u64>, set: &[String]) -> cycles::Result<cycles::Config> {
+        let mut config = self.config()?;
+        for assignment in set {
+            let (key, text) = assignment.split_once('=').ok_or_else(|| {
+                cycles::Error::new(format!(
+                    "--set {assignment}: expected KEY=VALUE, or KEY= for a flag"
+                ))
+            })?;
+            config.set(key, text)?;
+        }
+        seed.iter().try_for_each(|seed| config.set("random.seed", &seed.to_string()))?;
+        Ok(config)
+    }
+
+    /// Reads it as a scenario, with a `--seed` and each `--set` applied.
+    pub fn document_with(
+        &self,
+        seed: Option<u64>,
+        set: &[String],
+        registry: &Registry,
+    ) -> Result<Document, Error> {
+        let mut document = Document::open(self.clone(), registry)?;
+        let registry = document.registry().clone();
+        for assignment in set {
+            let applied = document.scenario.assign(assignment, &registry);
+            applied.map_err(|why| Error::new(format_args!("--set {assignment}"), None, why))?;
+        }
+        document.scenario.seed = seed.unwrap_or(document.scenario.seed);
+        Ok(document)
+    }
+
+    /// The bytes of the bundled file at `path` within `scenarios/`.
+    pub(crate) fn bundled_bytes(path: &str) -> Option<Vec<u8>> {
+        Some(bundled::file(Path::new(path))?.bytes.to_vec())
+    }
+
     /// Its path, on disk or within the bundle.
     pub fn path(&self) -> &Path {
         match &self.origin {
@@ -94,10 +132,17 @@ impl Source {
 
     /// What it holds.
     pub fn kind(&self) -> Kind {
-        match self.path().extension() {
-            Some(extension) if extension.eq_ignore_ascii_case("ron") => Kind::Scenario,
-            Some(extension) if extension.eq_ignore_ascii_case("dat") => Kind::VsSim,
-            _ => Kind::Experiment,
+        Kind::of(self.path())
+    }
+}
+
+impl Kind {
+    /// What a file of this name holds.
+    pub fn of(path: &Path) -> Self {
+        match path.extension() {
+            Some(extension) if extension.eq_ignore_ascii_case("ron") => Self::Scenario,
+            Some(extension) if extension.eq_ignore_ascii_case("dat") => Self::VsSim,
+            _ => Self::Experiment,
         }
     }
 }

@@ -15,6 +15,7 @@ mod args;
 mod check;
 mod convert;
 mod experiment;
+mod interface;
 mod list;
 mod manual;
 mod new;
@@ -42,6 +43,8 @@ const FAILED: u8 = 2;
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
+    #[command(flatten)]
+    interface: interface::Args,
 }
 
 #[derive(clap::Subcommand)]
@@ -77,7 +80,7 @@ pub fn main(library: &Library) -> ExitCode {
 
 fn dispatch(cli: Cli, library: &Library) -> Result<ExitCode> {
     match cli.command {
-        None => Cli::command().print_help()?,
+        None => interface::run(cli.interface, library)?,
         Some(Command::Run(args)) => return run::run(&args, library),
         Some(Command::Check(args)) => return check::run(&args, library),
         Some(Command::Sweep(args)) => return sweep::run(&args, library),

@@ -23,6 +23,10 @@ pub struct Settings {
     pub periodic: bool,
     /// `sim.mode.expert`
     pub expert: bool,
+    /// `sim.view.seconds`
+    pub view_seconds: i64,
+    /// `sim.view.hide`
+    pub hidden_kinds: String,
     /// `sim.message.own.recv`
     pub receive_own: bool,
     /// `sim.message.prob.mean`
@@ -84,6 +88,17 @@ impl Settings {
                 .view()
                 .about("Replay at the end, with the next seed"),
             expert: vars.flag("sim.mode.expert", false).view().about("Show colours and pane sizes"),
+            view_seconds: vars
+                .int("sim.view.seconds", 0)
+                .min(0)
+                .max(MAX_SECONDS)
+                .unit("s")
+                .view()
+                .about("Time on screen at first; 0 is the whole run"),
+            hidden_kinds: vars
+                .text("sim.view.hide", "")
+                .view()
+                .about("Kinds of message hidden at first, with commas"),
             receive_own: vars
                 .flag("sim.message.own.recv", false)
                 .about("A sender gets its own broadcast"),

@@ -30,6 +30,24 @@ impl fmt::Display for Time {
     }
 }
 
+/// Reads seconds, as `6.3s` or `6.3`, or milliseconds, as `6300ms` or `6300`.
+impl std::str::FromStr for Time {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let text = text.trim();
+        let (number, unit_ms) = match (text.strip_suffix("ms"), text.strip_suffix('s')) {
+            (Some(number), _) => (number, 1.0),
+            (_, Some(number)) => (number, 1000.0),
+            _ => (text, if text.contains('.') { 1000.0 } else { 1.0 }),
+        };
+        let millis = number.trim_end().parse().map(|number: f64| (number * unit_ms).round());
+        let time = millis.ok().filter(|millis| (0.0..=MAX_MILLIS as f64).contains(millis));
+        time.map(|millis| Self(millis as i64))
+            .ok_or_else(|| "expected a time, such as 6.3s or 6300ms".to_owned())
+    }
+}
+
 impl fmt::Display for LocalTime {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}ms", self.0)

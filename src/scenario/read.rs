@@ -273,7 +273,10 @@ impl<'a> Call<'a> {
     fn new(node: Node<'a>, what: &str, forms: &[&'static str]) -> Result<Self> {
         let name_of = |form: &&'static str| form.split('(').next().unwrap_or(form);
         let name = node.name();
-        match forms.iter().find(|form| name_of(form) == name) {
+        let is_called = |form: &&&str| {
+            form.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('('))
+        };
+        match forms.iter().find(is_called) {
             Some(form) => Ok(Self { node, form }),
             None if node.float().is_some() => {
                 Err(node.expected(&format!("the {what}, such as `{}`", forms[0])))

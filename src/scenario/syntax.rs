@@ -134,8 +134,9 @@ impl<'a> Node<'a> {
 
     pub fn integer(self) -> Option<i128> {
         let text = Some(self.text()).filter(|_| self.kind() == Kind::Word)?;
-        let other_base = || ron::from_str::<i64>(text).ok().map(i128::from);
-        text.replace('_', "").parse().ok().or_else(other_base)
+        let signed = || ron::from_str::<i64>(text).map(i128::from);
+        let unsigned = || ron::from_str::<u64>(text).map(i128::from);
+        text.parse().or_else(|_| signed()).or_else(|_| unsigned()).ok()
     }
 
     pub fn float(self) -> Option<f64> {
@@ -186,7 +187,18 @@ pub(super) fn comment(text: &str) -> Option<&str> {
 }
 
 /// The white space and comments at the start of `text`.
+#[inline]
 pub(super) fn blank(text: &str) -> &str {
+    // This is the parser's hot spot, and nearly always there is nothing, or one space.
+    let is_solid = |byte: u8| byte.is_ascii_graphic() && byte != b'/';
+    match *text.as_bytes() {
+        [next, ..] if is_solid(next) => "",
+        [b' ', next, ..] if is_solid(next) => &text[..1],
+        _ => any_blank(text),
+    }
+}
+
+fn any_blank(text: &str) -> &str {
     let mut rest = text.trim_start();
     while let Some(comment) = comment(rest) {
         rest = rest[comment.len()..].trim_start();
@@ -227,7 +239,8 @@ struct Parser<'a> {
 impl<'a> Parser<'a> {
     fn document(&mut self) -> Result<(), Flaw> {
         // Attributes such as `#![enable(implicit_some)]` ask for nothing that is not always on.
-        while self.eat("#!") {
+        while self.skip().starts_with("#!") {
+            self.at += 2;
             self.value(0)?;
             self.spans.clear();
         }
@@ -245,12 +258,12 @@ impl<'a> Parser<'a> {
         self.rest()
     }
 
-    /// Moves past `sign` if that comes next, and else stays.
-    fn eat(&mut self, sign: &str) -> bool {
+    /// Moves past the ASCII `sign` if that comes next, and else stays.
+    fn eat(&mut self, sign: char) -> bool {
         let next = self.at + blank(self.rest()).len();
-        let found = self.text[next..].starts_with(sign);
+        let found = self.text.as_bytes().get(next) == Some(&(sign as u8));
         if found {
-            self.at = next + sign.len();
+            self.at = next + 1;
         }
         found
     }
@@ -262,15 +275,15 @@ impl<'a> Parser<'a> {
         let kind = if let Some(string) = string(rest) {
             self.at += string.len();
             Kind::Text
-        } else if self.eat("[") {
-            self.items("]", depth).map(|()| Kind::List)?
-        } else if self.eat("{") {
-            self.items("}", depth).map(|()| Kind::Map)?
+        } else if self.eat('[') {
+            self.items(']', depth).map(|()| Kind::List)?
+        } else if self.eat('{') {
+            self.items('}', depth).map(|()| Kind::Map)?
         } else {
             let word = word(rest);
             self.at += word.len();
-            match self.eat("(") {
-                true => self.items(")", depth).map(|()| Kind::Round)?,
+            match self.eat('(') {
+                true => self.items(')', depth).map(|()| Kind::Round)?,
                 false if word.is_empty() => return Err(self.unexpected("a value")),
                 false => Kind::Word,
             }
@@ -285,7 +298,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads on from an opening bracket, to its `close`.
-    fn items(&mut self, close: &str, depth: usize) -> Result<(), Flaw> {
+    fn items(&mut self, close: char, depth: usize) -> Result<(), Flaw> {
         let open = self.at - 1;
         if depth == MAX_DEPTH {
             let message = format!("nested deeper than the limit of {MAX_DEPTH} levels");
@@ -297,7 +310,7 @@ impl<'a> Parser<'a> {
                 return Err(Flaw { at: open, message });
             }
             self.item(depth + 1)?;
-            if !self.eat(",") && !self.skip().starts_with(close) && !self.rest().is_empty() {
+            if !self.eat(',') && !self.skip().starts_with(close) && !self.rest().is_empty() {
                 return Err(self.unexpected(&format!("`,` or `{close}`")));
             }
         }
@@ -307,7 +320,7 @@ impl<'a> Parser<'a> {
     fn item(&mut self, depth: usize) -> Result<(), Flaw> {
         let first = self.spans.len();
         self.value(depth)?;
-        if self.eat(":") {
+        if self.eat(':') {
             self.spans.insert(first, self.spans[first]);
             self.value(depth)?;
             self.finish(first, Kind::Pair);

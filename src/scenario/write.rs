@@ -7,6 +7,7 @@ use itertools::Itertools;
 use super::VERSION;
 use crate::lanes::{Action, Event, Pid, Scenario, When};
 use crate::prefs::{Prefs, Value};
+use crate::text::printable;
 
 /// One level of indentation.
 pub(super) const INDENT: &str = "    ";
@@ -128,8 +129,8 @@ impl Display for Ron<'_, Value> {
 
 impl Display for Ron<'_, String> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        // RON's escapes are Rust's.
-        write!(f, "{:?}", self.0)
+        // Not `{:?}`, which would also escape the accents and vowel signs of many languages.
+        write!(f, "\"{}\"", printable(&self.0.replace('\\', "\\\\").replace('"', "\\\"")))
     }
 }
 

@@ -69,7 +69,7 @@ fn new_text_goes_where_it_belongs() {
     check(LAB, |it| it.events.push(heal(5)), &[("back\n", added)]);
     let added = "processes: { 2: { \"process.localtime\": 5 } },\n    events";
     check(LAB, set("2:process.localtime=5"), &[("events", added)]);
-    check(LAB, |it| it.title = "T".into(), &[("    seed", "    title: \"T\",\n    seed")]);
+    check(LAB, |it| it.title = "घड़ी".into(), &[("    seed", "    title: \"घड़ी\",\n    seed")]);
 }
 
 #[test]

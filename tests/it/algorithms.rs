@@ -298,7 +298,7 @@ fn swim_gets_round_a_cut_link_and_lets_a_suspect_refute() {
     let cut = group().event(0, [], Action::Cut(Pid(1), Pid(2))).run();
     assert!(cut.received["PingReq"] > 0);
     assert_eq!(cut.statuses(), [""; 5]);
-    let paused = group().event(0, [2], Action::Crash).event(20_000, [2], Action::Recover).run();
+    let paused = group().event(1, [2], Action::Crash).event(20_000, [2], Action::Recover).run();
     assert_eq!(paused.statuses(), ["P2 Alive"; 5]);
 }
 

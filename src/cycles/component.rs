@@ -25,8 +25,8 @@ pub trait Protocol: 'static {
         false
     }
 
-    /// Says that `nodes` are about to take their turns: [`prefetch`](super::prefetch) their state.
-    fn prefetch(&self, _nodes: &[Node], _sim: &Sim) {}
+    /// Says that `node` is about to take its turn: [`prefetch`](super::prefetch) its state.
+    fn prefetch(&self, _node: Node, _sim: &Sim) {}
 
     /// Rehearses the draws of a turn on a copy of the generator, to prefetch the peer's state.
     fn rehearse(&self, _node: Node, _rng: &mut Rng, _sim: &Sim) {}

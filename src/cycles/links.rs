@@ -38,14 +38,16 @@ pub trait Links: Store {
     fn pair_up(&self, nodes: &[Node], network: &Network, rng: &mut Rng) -> Vec<(Node, Node)> {
         self.prefetch(nodes);
         // No neighbour is read until all are drawn, so that the cache misses overlap.
-        let mut drawn = Vec::with_capacity(nodes.len());
-        for &node in nodes {
-            if let Some(peer) = rng.pick(self.neighbours(node, network)) {
-                prefetch(peer);
-                drawn.push((node, peer));
-            }
+        let mut drawn = vec![None; nodes.len()];
+        let mut in_register = rng.clone();
+        for (peer, &node) in drawn.iter_mut().zip(nodes) {
+            *peer =
+                in_register.pick(self.neighbours(node, network)).inspect(|peer| prefetch(*peer));
         }
-        drawn.iter().map(|&(node, peer)| (node, *peer)).collect()
+        *rng = in_register;
+        let mut pairs = Vec::with_capacity(nodes.len());
+        pairs.extend(nodes.iter().zip(drawn).filter_map(|(&node, peer)| Some((node, *peer?))));
+        pairs
     }
 }
 
@@ -66,6 +68,10 @@ struct Span {
 pub struct NeighbourLists {
     arena: Vec<Node>,
     spans: PerNode<Span>,
+    /// So many lists from the first are `width` long and lie end to end, as after most wirings.
+    /// Finding one of them takes no look at `spans`, which saves a cache miss.
+    regular: usize,
+    width: usize,
     /// The unused room after each list.
     spare: PerNode<u32>,
     gaps: usize,
@@ -75,7 +81,8 @@ pub struct NeighbourLists {
 impl Default for NeighbourLists {
     fn default() -> Self {
         let (spans, spare) = (PerNode::new(Span::default()), PerNode::new(0));
-        Self { arena: Vec::new(), spans, spare, gaps: 0, hubs: FxHashMap::default() }
+        let (arena, hubs) = Default::default();
+        Self { arena, spans, regular: 0, width: 0, spare, gaps: 0, hubs }
     }
 }
 
@@ -83,6 +90,9 @@ impl NeighbourLists {
     /// The neighbours of `node`.
     #[inline]
     pub fn of(&self, node: Node) -> &[Node] {
+        if node.slot() < self.regular {
+            return &self.arena[node.slot() * self.width..][..self.width];
+        }
         let Span { start, len } = self.spans[node];
         &self.arena[start as usize..][..len as usize]
     }
@@ -94,7 +104,7 @@ impl NeighbourLists {
         };
         let Span { start, len } = self.spans[node];
         self.arena[start as usize..][position..len as usize].rotate_left(1);
-        self.spans[node].len -= 1;
+        self.set_span(node, start, len - 1);
         self.spare[node] += 1;
         if let Some(hub) = self.hubs.get_mut(&node) {
             hub.remove(&peer);
@@ -107,17 +117,30 @@ impl NeighbourLists {
 
     /// Unlinks all neighbours of `node`.
     pub fn clear(&mut self, node: Node) {
-        self.spare[node] += std::mem::take(&mut self.spans[node].len);
+        let Span { start, len } = self.spans[node];
+        self.set_span(node, start, 0);
+        self.spare[node] += len;
         self.hubs.remove(&node);
+    }
+
+    fn set_span(&mut self, node: Node, start: u32, len: u32) {
+        self.spans[node] = Span { start, len };
+        let (slot, start, len) = (node.slot(), start as usize, len as usize);
+        if slot == 0 {
+            self.width = len;
+        }
+        if slot <= self.regular {
+            self.regular = slot + usize::from(len == self.width && start == slot * len);
+        }
     }
 
     fn append(&mut self, node: Node, peers: &[Node]) -> Result {
         if (self.spare[node] as usize) < peers.len() {
             self.make_room(node, peers.len())?;
         }
-        let span = &mut self.spans[node];
-        self.arena[(span.start + span.len) as usize..][..peers.len()].copy_from_slice(peers);
-        span.len += peers.len() as u32;
+        let Span { start, len } = self.spans[node];
+        self.arena[(start + len) as usize..][..peers.len()].copy_from_slice(peers);
+        self.set_span(node, start, len + peers.len() as u32);
         self.spare[node] -= peers.len() as u32;
         Ok(())
     }
@@ -138,7 +161,8 @@ impl NeighbourLists {
             self.gaps += room;
         }
         self.arena.resize(end, Node::default());
-        (self.spans[node].start, self.spare[node]) = (new_start as u32, spare as u32);
+        self.set_span(node, new_start as u32, len as u32);
+        self.spare[node] = spare as u32;
         Ok(())
     }
 
@@ -154,7 +178,7 @@ impl NeighbourLists {
             end += span.len + spare[slot as usize];
         }
         self.arena.truncate(end as usize);
-        self.gaps = 0;
+        (self.gaps, self.regular) = (0, 0);
     }
 }
 
@@ -175,7 +199,7 @@ impl Store for NeighbourLists {
     fn release(&mut self, node: Node) {
         self.clear(node);
         self.gaps += std::mem::take(&mut self.spare[node]) as usize;
-        self.spans[node] = Span::default();
+        self.set_span(node, 0, 0);
     }
 }
 
@@ -211,7 +235,8 @@ impl Links for NeighbourLists {
     }
 
     fn prefetch(&self, nodes: &[Node]) {
-        nodes.iter().for_each(|&node| prefetch(&self.spans[node]));
+        let irregular = nodes.iter().filter(|node| node.slot() >= self.regular);
+        irregular.for_each(|&node| prefetch(&self.spans[node]));
     }
 }
 

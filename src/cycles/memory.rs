@@ -2,14 +2,22 @@
 
 use super::error::{Result, fail};
 
+const HUGE_PAGE: usize = 2 << 20;
+const HEADER: usize = 64;
+
 /// Makes room for `more` items, or refuses if the system has none.
 pub(super) fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result {
     if items.capacity() - items.len() >= more {
         return Ok(());
     }
-    if items.try_reserve(more).is_err() {
-        let mib = items.len().saturating_add(more).saturating_mul(size_of::<T>()) >> 20;
-        fail!("cannot reserve {mib} MiB of memory");
+    let needed = items.len().saturating_add(more).saturating_mul(size_of::<T>());
+    let mut bytes = needed.max(items.capacity() * size_of::<T>() * 3 / 2);
+    if bytes >= HUGE_PAGE / 2 {
+        // A block that fills whole huge pages, with the allocator's header, is aligned to them.
+        bytes = bytes.saturating_add(HUGE_PAGE + HEADER) / HUGE_PAGE * HUGE_PAGE - HEADER;
+    }
+    if items.try_reserve_exact(bytes / size_of::<T>() - items.len()).is_err() {
+        fail!("cannot reserve {} MiB of memory", needed >> 20);
     }
     #[cfg(target_os = "linux")]
     ask_for_huge_pages(items.as_mut_ptr().cast(), items.capacity() * size_of::<T>());
@@ -30,7 +38,7 @@ pub(super) fn filled<T: Clone>(item: T, count: usize) -> Result<Vec<T>> {
 fn ask_for_huge_pages(start: *mut std::ffi::c_void, bytes: usize) {
     use rustix::mm::{Advice, madvise};
 
-    if bytes >= 2 << 20 {
+    if bytes >= HUGE_PAGE / 2 {
         let offset = start.addr() % 4096;
         // SAFETY: this advice changes how pages are backed, never what they hold. If the kernel
         // refuses it, the run is only slower.
@@ -53,8 +61,11 @@ pub fn prefetch<T>(item: &T) {
     let _ = item;
 }
 
-/// [`prefetch`] for every cache line of a short slice.
+/// [`prefetch`] for the cache lines of a short slice.
 #[inline]
 pub(super) fn prefetch_all<T>(items: &[T]) {
-    items.iter().step_by(64 / size_of::<T>()).take(4).chain(items.last()).for_each(prefetch);
+    let per_line = 64 / size_of::<T>();
+    for item in [items.first(), items.get(per_line), items.last()].into_iter().flatten() {
+        prefetch(item);
+    }
 }

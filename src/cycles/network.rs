@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::Rng;
 use super::error::{Result, fail};
-use super::memory::reserve;
+use super::memory::{prefetch, reserve};
 
 /// The most nodes that a network can have.
 pub const MAX_NODES: usize = 100_000_000;
@@ -44,8 +44,11 @@ pub struct Network {
     /// By slot, like `ids`.
     health: Vec<Health>,
     ids: Vec<u64>,
+    /// A bit for each slot that is not up. Unlike `health`, it stays in the processor's cache.
+    failed: Vec<u64>,
     /// The inverse of `order`. Few experiments ask for it, and a shuffle is faster without.
     indices: OnceCell<Vec<u32>>,
+    /// How many slots are in each state of health.
     down: usize,
     dead: usize,
     first_id: u64,
@@ -87,7 +90,7 @@ impl Network {
     /// Whether `node` is neither down nor dead.
     #[inline]
     pub fn is_up(&self, node: Node) -> bool {
-        self.is_healthy() || self.health[node.slot()] == Health::Up
+        self.is_healthy() || self.failed[node.slot() / 64] >> (node.slot() % 64) & 1 == 0
     }
 
     /// Whether `node` has been removed.
@@ -97,12 +100,17 @@ impl Network {
 
     /// Takes a node down, or brings it back up. A dead node stays dead.
     pub fn set_up(&mut self, node: Node, up: bool) {
-        let health = &mut self.health[node.slot()];
-        match (*health, up) {
-            (Health::Up, false) => (*health, self.down) = (Health::Down, self.down + 1),
-            (Health::Down, true) => (*health, self.down) = (Health::Up, self.down - 1),
-            _ => {}
+        if !self.is_dead(node) {
+            self.set_health(node, if up { Health::Up } else { Health::Down });
         }
+    }
+
+    fn set_health(&mut self, node: Node, new: Health) {
+        let old = std::mem::replace(&mut self.health[node.slot()], new);
+        let count = |before, of| before + usize::from(new == of) - usize::from(old == of);
+        (self.down, self.dead) = (count(self.down, Health::Down), count(self.dead, Health::Dead));
+        let flips = (old == Health::Up) != (new == Health::Up);
+        self.failed[node.slot() / 64] ^= u64::from(flips) << (node.slot() % 64);
     }
 
     /// A number that no other node of this run ever has.
@@ -134,9 +142,11 @@ impl Network {
     /// One stretch of a Fisher-Yates shuffle, which goes from the last index to the first.
     pub(super) fn shuffle(&mut self, indices: Range<usize>, rng: &mut Rng) {
         self.indices.take();
-        for index in (indices.start.max(1)..indices.end).rev() {
-            self.order.swap(index, rng.below(index + 1));
-        }
+        let indices = (indices.start.max(1)..indices.end).rev();
+        // With all draws made first, the cache misses overlap.
+        let drawn: Vec<_> = indices.clone().map(|index| rng.below(index + 1)).collect();
+        drawn.iter().for_each(|&other| prefetch(&self.order[other]));
+        indices.zip(drawn).for_each(|(index, other)| self.order.swap(index, other));
     }
 
     /// The length that per-node arrays have.
@@ -164,11 +174,12 @@ impl Network {
         let node = self.free.pop().unwrap_or(Node(self.slots() as u32));
         if node.slot() == self.slots() {
             self.health.push(Health::Up);
+            self.failed.resize(self.slots().div_ceil(64), 0);
             self.ids.push(id);
             self.indices.get_mut().into_iter().for_each(|indices| indices.push(NOWHERE));
         } else {
-            (self.health[node.slot()], self.ids[node.slot()]) = (Health::Up, id);
-            self.dead -= 1;
+            self.ids[node.slot()] = id;
+            self.set_health(node, Health::Up);
         }
         if id - self.first_id != node.slot() as u64 {
             self.displaced.insert(id, node);
@@ -188,9 +199,7 @@ impl Network {
             self.note_index(moved, index as u32);
         }
         self.note_index(node, NOWHERE);
-        self.set_up(node, true);
-        self.health[node.slot()] = Health::Dead;
-        self.dead += 1;
+        self.set_health(node, Health::Dead);
         self.deaths_since_recycling += 1;
         node
     }

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use super::build::Scheduled;
 use super::rng::Sampler;
-use super::{Control, Node, Params, Protocol, ProtocolId, Result, Sim, batches};
+use super::{Control, Params, Protocol, ProtocolId, Result, Rng, Sim, batches};
 
-/// How many turns are rehearsed at once. More would overflow the processor's queue of loads.
-const REHEARSED: usize = 8;
+/// How many turns the rehearsal is ahead: about as long as a load from memory takes.
+const LEAD: usize = 4;
 
 /// Below this size the nodes fit into the processor's cache, and rehearsing only costs time.
 const LARGE_NETWORK: usize = 10_000;
@@ -105,10 +105,13 @@ impl Turns {
         if self.due.is_empty() || self.take_as_batch(indices.clone(), sim) {
             return Ok(());
         }
+        if sim.network.size() < LARGE_NETWORK {
+            return indices.into_iter().try_for_each(|index| self.take(index, sim));
+        }
+        let mut scout = sim.rng.clone();
+        (0..LEAD).for_each(|lead| self.rehearse(indices.start + lead, &mut scout, sim));
         for index in indices {
-            if index.is_multiple_of(REHEARSED) && sim.network.size() >= LARGE_NETWORK {
-                self.rehearse(index, sim);
-            }
+            self.rehearse(index + LEAD, &mut scout, sim);
             self.take(index, sim)?;
         }
         Ok(())
@@ -116,31 +119,27 @@ impl Turns {
 
     fn take_as_batch(&mut self, indices: Range<usize>, sim: &mut Sim) -> bool {
         let [only] = self.due[..] else { return false };
-        let mut nodes = nodes_at(indices, sim).to_vec();
+        let mut nodes = sim.network.nodes().get(indices).unwrap_or_default().to_vec();
         if sim.network.up_count() < sim.network.size() {
             nodes.retain(|&node| sim.network.is_up(node));
         }
         self.protocols[only].it.step_batch(&nodes, sim)
     }
 
-    /// Fetches the peers of the next few nodes, and the own state of the few after them.
-    fn rehearse(&self, start: usize, sim: &Sim) {
-        let protocols = || self.due.iter().map(|&id| &self.protocols[id].it);
-        let mut rng = sim.rng.clone();
-        for &node in nodes_at(start..start + REHEARSED, sim) {
+    /// Fetches the peers of the node at `index`, and the own state of one that is further ahead.
+    #[inline]
+    fn rehearse(&self, index: usize, scout: &mut Rng, sim: &Sim) {
+        let nodes = sim.network.nodes();
+        let (Some(&node), Some(&later)) = (nodes.get(index), nodes.get(index + LEAD)) else {
+            return;
+        };
+        for &id in &self.due {
+            self.protocols[id].it.prefetch(later, sim);
             if sim.network.is_up(node) {
-                protocols().for_each(|protocol| protocol.rehearse(node, &mut rng, sim));
+                self.protocols[id].it.rehearse(node, scout, sim);
             }
         }
-        let later = nodes_at(start + REHEARSED..start + 2 * REHEARSED, sim);
-        protocols().for_each(|protocol| protocol.prefetch(later, sim));
     }
-}
-
-/// The nodes at those of `indices` that exist: a protocol may have removed some.
-fn nodes_at(indices: Range<usize>, sim: &Sim) -> &[Node] {
-    let nodes = sim.network.nodes();
-    &nodes[indices.start.min(nodes.len())..indices.end.min(nodes.len())]
 }
 
 /// Puts the nodes into a random order.

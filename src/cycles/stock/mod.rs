@@ -100,9 +100,8 @@ impl Dumps {
             sim.print(format!("{}: {} {path}", sim.name(), self.notice));
             return sim.write_file(path, text);
         }
-        let mut lines = text.lines();
-        sim.print(format!("{}: {}", sim.name(), lines.next().unwrap_or_default()));
-        for line in lines {
+        sim.print(format!("{}: ", sim.name()));
+        for line in text.lines() {
             sim.print(line);
             sim.work(4).await;
         }

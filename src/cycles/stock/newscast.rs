@@ -1,5 +1,7 @@
 //! Newscast: nodes keep the freshest addresses that they have heard of, and gossip them.
 
+use std::hint::select_unpredictable;
+
 use crate::cycles::error::fail;
 use crate::cycles::memory::{prefetch_all, reserve};
 use crate::cycles::{Handle, Links, Network, Node, Protocol, Registry, Result, Rng, Sim, Store};
@@ -106,6 +108,16 @@ impl Links for Caches {
         }
         Ok(())
     }
+
+    fn add_distinct(&mut self, node: Node, new: &[Node], cycle: i64) -> Result {
+        if !self.entries(node).0.is_empty() || new.len() > self.capacity {
+            return new.iter().try_for_each(|&peer| self.add(node, peer, cycle));
+        }
+        let (peers, stamps) = self.resize(node, new.len());
+        peers.copy_from_slice(new);
+        stamps.fill(cycle as u32);
+        Ok(())
+    }
 }
 
 /// The list that two partners both adopt. Its first place is left for the partner itself.
@@ -126,46 +138,69 @@ impl Default for Merged {
 }
 
 impl Merged {
-    /// Merges the lists of `node` and `peer`, newest first, and returns the length of the result.
-    ///
-    /// Entries of the same age are taken from the two lists in turn, starting as `turn` says.
-    fn fill(&mut self, caches: &Caches, node: Node, peer: Node, mut turn: bool) -> usize {
-        let ((own, own_stamps), (other, other_stamps)) =
-            (caches.entries(node), caches.entries(peer));
-        self.peers.resize(caches.capacity, node);
-        self.stamps.resize(caches.capacity, 0);
+    /// Takes the first distinct entries of `merge`, and returns the length of the list.
+    fn fill(&mut self, capacity: usize, mut merge: Merge) -> usize {
+        self.peers.resize(capacity, Node::default());
+        self.stamps.resize(capacity, 0);
         self.number = self.number.wrapping_add(1);
-        let (peers, stamps) = (&mut self.peers[..], &mut self.stamps[..caches.capacity]);
+        let (peers, stamps) = (&mut self.peers[..capacity], &mut self.stamps[..capacity]);
         let (met_in, number) = (&mut *self.met_in, self.number);
-        let mut take = |len: usize, entry: Node, stamp: u32, unwanted: Node| {
-            let may_be_known =
-                std::mem::replace(&mut met_in[entry.slot() % BUCKETS], number) == number;
-            if entry == unwanted || (may_be_known && peers[1..len].contains(&entry)) {
+        let mut len = 1;
+        // Duplicates are rare, so the list is filled first, then weeded, then topped up.
+        loop {
+            let end = len + merge.take(&mut peers[len..], &mut stamps[len..]);
+            let start = len;
+            for at in start..end {
+                let peer = peers[at];
+                let last_met = std::mem::replace(&mut met_in[peer.slot() % BUCKETS], number);
+                if last_met != number || !peers[1..len].contains(&peer) {
+                    (peers[len], stamps[len]) = (peer, stamps[at]);
+                    len += 1;
+                }
+            }
+            if len == end {
                 return len;
             }
-            (peers[len], stamps[len]) = (entry, stamp);
-            len + 1
-        };
-        let (mut len, mut i, mut j) = (1, 0, 0);
-        while len < caches.capacity && i < own.len() && j < other.len() {
-            // Which list is next is a coin toss to the processor, so there is no branch on it.
-            let is_tie = own_stamps[i] == other_stamps[j];
-            turn ^= is_tie;
-            let is_own = (own_stamps[i] > other_stamps[j]) | (is_tie & turn);
-            let entry = std::hint::select_unpredictable(is_own, own[i], other[j]);
-            let unwanted = std::hint::select_unpredictable(is_own, peer, node);
-            len = take(len, entry, own_stamps[i].max(other_stamps[j]), unwanted);
-            (i, j) = (i + usize::from(is_own), j + usize::from(!is_own));
         }
-        let (rest, rest_stamps, unwanted) = match i < own.len() {
-            true => (&own[i..], &own_stamps[i..], peer),
-            false => (&other[j..], &other_stamps[j..], node),
-        };
-        for (&entry, &stamp) in rest.iter().zip(rest_stamps) {
-            if len == caches.capacity {
-                break;
+    }
+}
+
+/// The entries of two lists, newest first. Those of the same age come from the lists in turn.
+struct Merge<'a> {
+    /// What is left of each list.
+    lists: [(&'a [Node], &'a [u32]); 2],
+    /// For each list, the entry to skip.
+    unwanted: [Node; 2],
+    first_wins_tie: bool,
+}
+
+impl Merge<'_> {
+    /// Fills `peers` and `stamps` as far as the entries last, and says how far that is.
+    fn take(&mut self, peers: &mut [Node], stamps: &mut [u32]) -> usize {
+        let [(a, a_stamps), (b, b_stamps)] = self.lists;
+        let (a_stamps, b_stamps) = (&a_stamps[..a.len()], &b_stamps[..b.len()]);
+        let stamps = &mut stamps[..peers.len()];
+        let (mut len, mut i, mut j, mut a_wins_tie) = (0, 0, 0, self.first_wins_tie);
+        while len < peers.len() && i < a.len() && j < b.len() {
+            // Which list is next is a coin toss to the processor, so there is no branch on it.
+            let is_a = a_stamps[i] + u32::from(a_wins_tie) > b_stamps[j];
+            a_wins_tie ^= a_stamps[i] == b_stamps[j];
+            let peer = select_unpredictable(is_a, a[i], b[j]);
+            if peer != select_unpredictable(is_a, self.unwanted[0], self.unwanted[1]) {
+                (peers[len], stamps[len]) = (peer, a_stamps[i].max(b_stamps[j]));
+                len += 1;
             }
-            len = take(len, entry, stamp, unwanted);
+            (i, j) = (i + usize::from(is_a), j + usize::from(!is_a));
+        }
+        self.lists = [(&a[i..], &a_stamps[i..]), (&b[j..], &b_stamps[j..])];
+        self.first_wins_tie = a_wins_tie;
+        for (list, unwanted) in self.lists.iter_mut().zip(self.unwanted) {
+            while len < peers.len()
+                && let ([peer, later @ ..], [stamp, later_stamps @ ..]) = *list
+            {
+                (peers[len], stamps[len], *list) = (*peer, *stamp, (later, later_stamps));
+                len += usize::from(*peer != unwanted);
+            }
         }
         len
     }
@@ -187,7 +222,14 @@ impl Protocol for Newscast {
             }
             return Ok(());
         };
-        let len = self.merged.fill(caches, node, peer, sim.rng.coin());
+        let len = self.merged.fill(
+            caches.capacity,
+            Merge {
+                lists: [caches.entries(node), caches.entries(peer)],
+                unwanted: [peer, node],
+                first_wins_tie: !sim.rng.coin(),
+            },
+        );
         for (owner, partner) in [(node, peer), (peer, node)] {
             let (peers, stamps) = caches.resize(owner, len);
             peers.copy_from_slice(&self.merged.peers[..len]);
@@ -197,9 +239,8 @@ impl Protocol for Newscast {
         Ok(())
     }
 
-    fn prefetch(&self, nodes: &[Node], sim: &Sim) {
-        let caches = &sim.state[self.caches];
-        nodes.iter().for_each(|&node| caches.prefetch_rows(node));
+    fn prefetch(&self, node: Node, sim: &Sim) {
+        sim.state[self.caches].prefetch_rows(node);
     }
 
     fn rehearse(&self, node: Node, rng: &mut Rng, sim: &Sim) {

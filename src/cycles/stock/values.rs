@@ -16,9 +16,12 @@ pub(super) fn register(registry: &mut Registry) {
         Passive
     });
     let about = "Spreads the values evenly from the first node to the last";
-    registry.control("peersim.vector.LinearDistribution", about, |p| Linear(Span::new(p)));
+    registry.control("peersim.vector.LinearDistribution", about, |p| Linear {
+        span: Span::new(p),
+        follows_size: false,
+    });
     let name = "example.loadbalance.LinearDistributionInitializer";
-    registry.control(name, about, |p| Linear(Span::new(p)));
+    registry.control(name, about, |p| Linear { span: Span::new(p), follows_size: true });
     registry.control(UNIFORM, "Gives each node a random value", |p| Uniform(Span::new(p)));
     registry
         .node_initializer(UNIFORM, "Gives a newcomer a random value", |p| Uniform(Span::new(p)));
@@ -86,12 +89,17 @@ impl Span {
     }
 }
 
-struct Linear(Span);
+struct Linear {
+    span: Span,
+    /// Whether the step is fitted to the network as it is now, rather than as it started.
+    follows_size: bool,
+}
 
 impl Control for Linear {
     async fn run(&mut self, sim: &mut Sim) -> Result {
-        let Span { field, min, max } = self.0;
-        let step = (max - min) / (sim.starting_size as f64 - 1.0);
+        let Span { field, min, max } = self.span;
+        let size = if self.follows_size { sim.network.size() } else { sim.starting_size };
+        let step = (max - min) / (size as f64 - 1.0);
         assign(field, sim, |index, _| Ok(index as f64 * step + min)).await
     }
 }

@@ -5,7 +5,10 @@ use std::path::PathBuf;
 use super::{DataFile, undirected};
 use crate::cycles::error::fail;
 use crate::cycles::memory::{filled, reserve};
-use crate::cycles::{Control, Linkable, Params, Registry, Result, Sim};
+use crate::cycles::{Control, Linkable, Node, Params, Registry, Result, Rng, Sim, prefetch};
+
+/// The nodes whose draws are tried out in advance, so that their cache misses overlap.
+const REHEARSED: usize = 8;
 
 pub(super) fn register(registry: &mut Registry) {
     registry.control("peersim.dynamics.WireKOut", "Links each node to k random others", |p| {
@@ -134,12 +137,14 @@ impl Wiring<'_> {
         pool.extend(self.sim.network.nodes());
         for index in 0..self.size {
             let node = self.sim.network.nodes()[index];
-            let (mut rng, mut chosen) = (self.sim.rng.clone(), 0);
-            while chosen < k {
-                pool.swap(chosen, chosen + rng.below(self.size - chosen));
-                chosen += usize::from(pool[chosen] != node);
+            if index.is_multiple_of(REHEARSED) {
+                let mut rng = self.sim.rng.clone();
+                for _ in 0..REHEARSED {
+                    (0..k.min(64))
+                        .for_each(|nth| prefetch(&pool[nth + rng.below(self.size - nth)]));
+                }
             }
-            self.sim.rng = rng;
+            draw_others(k, node, &mut pool, &mut self.sim.rng);
             let cycle = self.sim.cycle();
             let links = &mut self.sim.state[self.links];
             if self.undirected {
@@ -242,6 +247,17 @@ impl Wiring<'_> {
                 .warn(format!("{name}: skipped indices outside 0 to {last} on {skipped} lines"));
         }
         Ok(())
+    }
+}
+
+/// Swaps `k` random nodes other than `node` to the front of `pool`.
+fn draw_others(k: usize, node: Node, pool: &mut [Node], rng: &mut Rng) {
+    for nth in 0..k {
+        let rest = &mut pool[nth..];
+        rest.swap(0, rng.below(rest.len()));
+        while rest[0] == node {
+            rest.swap(0, rng.below(rest.len()));
+        }
     }
 }
 

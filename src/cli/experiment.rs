@@ -17,7 +17,7 @@ use crate::{Library, files};
 const FLUSH_INTERVAL: Duration = Duration::from_millis(50);
 
 pub const SEED: &str = "random.seed";
-pub const COLUMNS: [&str; 5] = ["experiment", "cycle", "observer", "statistic", "value"];
+pub const COLUMNS: &str = "experiment,cycle,observer,statistic,value";
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Format {
@@ -42,8 +42,8 @@ pub fn run(
     if !has_seed {
         config.set(SEED, &SystemTime::UNIX_EPOCH.elapsed()?.as_millis().to_string())?;
     }
-    let _ = library;
-    let experiment = Experiment::new(config, &crate::cycles::Registry::stock())?;
+
+    let experiment = Experiment::new(config, &library.components)?;
     experiment.warnings().iter().for_each(|warning| tell("warning", warning));
     if !has_seed {
         let seed = experiment.seed();
@@ -54,10 +54,7 @@ pub fn run(
 
 /// The config in `source`, as the command line changes it.
 pub fn load(source: &Source, overrides: &Overrides) -> Result<Config> {
-    let folder = matches!(source.origin, crate::scenario::Origin::File(_))
-        .then(|| source.path().parent())
-        .flatten();
-    let mut config = Config::parse(&source.to_string(), folder, &source.bytes)?;
+    let mut config = source.config()?;
     for assignment in &overrides.set {
         let (key, text) = assignment
             .split_once('=')
@@ -72,7 +69,7 @@ pub fn load(source: &Source, overrides: &Overrides) -> Result<Config> {
 
 fn print(experiment: &Experiment, format: Format, out: &mut dyn Write) -> Result<()> {
     if format == Format::Csv {
-        writeln!(out, "{}", COLUMNS.join(","))?;
+        writeln!(out, "{COLUMNS}")?;
     }
     let mut flushed = Instant::now();
     for event in experiment.run() {

@@ -12,11 +12,22 @@ impl fmt::Display for JavaFloat {
         if number.is_infinite() {
             return f.write_str(if number > 0.0 { "Infinity" } else { "-Infinity" });
         }
-        if number == 0.0 || number.is_nan() || (1e-3..1e7).contains(&number.abs()) {
-            return write!(f, "{number:?}");
+        let is_plain = number == 0.0 || number.is_nan() || (1e-3..1e7).contains(&number.abs());
+        let shortest = if is_plain { format!("{number:?}") } else { format!("{number:E}") };
+        let Some((_, fraction)) = shortest.split_once('.') else {
+            return f.write_str(&shortest.replace('E', ".0E"));
+        };
+        // Exactly between two shortest forms, Rust takes the upper one and Java the even one, as
+        // Rust does when it is given the number of digits.
+        if shortest.len() > 16 {
+            let digits = fraction.bytes().take_while(u8::is_ascii_digit).count();
+            let even =
+                if is_plain { format!("{number:.digits$}") } else { format!("{number:.digits$E}") };
+            if even.parse() == Ok(number) {
+                return f.write_str(&even);
+            }
         }
-        let text = format!("{number:E}");
-        f.write_str(&if text.contains('.') { text } else { text.replace('E', ".0E") })
+        f.write_str(&shortest)
     }
 }
 
@@ -46,7 +57,8 @@ mod tests {
 
     #[test]
     fn floats_print_as_in_java() {
-        let texts = "1.0 -0.0 0.001 9.99E-4 9999999.0 1.0E7 -2.5E-10 NaN Infinity -Infinity";
+        let texts = "1.0 -0.0 0.001 9.99E-4 9999999.0 1.0E7 -2.5E-10 NaN Infinity -Infinity \
+            0.011720657348632812";
         for text in texts.split(' ') {
             assert_eq!(JavaFloat(text.parse().unwrap()).to_string(), text);
         }

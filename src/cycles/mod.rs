@@ -91,7 +91,7 @@ mod stats;
 mod stock;
 
 pub use component::{Component, Control, NodeInitializer, Passive, Protocol, Role};
-pub use config::{Config, Range, expand};
+pub use config::{Config, Range};
 pub use error::{Error, Result};
 pub use experiment::Experiment;
 pub use java::JavaFloat;

@@ -103,7 +103,7 @@ impl Params<'_> {
         let given = PathBuf::from(self.text(name).about(about));
         let beside = self.folder().map(|folder| folder.join(&given));
         let found =
-            [Some(&given), beside.as_ref()].into_iter().flatten().find(|path| path.exists());
+            [Some(&given), beside.as_ref()].into_iter().flatten().find(|path| path.is_file());
         if found.is_none() {
             self.reject(name, format!("there is no file `{}`", given.display()));
         }

@@ -13,14 +13,8 @@ type Make = dyn Fn(&mut Params) -> Component + Send + Sync;
 type Resolve = dyn Fn(&str, Role, &mut Params) -> Result<Option<Component>> + Send + Sync;
 
 /// Classes that PeerSim renamed for version 1.0.
-const RENAMED: [(&str, &str); 6] = [
-    ("WireRegularRandom", "WireKOut"),
-    ("WireRegularRandomUndirected", "WireKOut"),
-    ("GrowingNetwork", "DynamicNetwork"),
-    ("RandomNI", "RandNI"),
-    ("DegreeObserver", "DegreeStats"),
-    ("Clusters", "ConnectivityObserver"),
-];
+const RENAMED: [(&str, &str); 2] =
+    [("WireRegularRandom", "WireKOut"), ("GrowingNetwork", "DynamicNetwork")];
 
 /// A kind of component.
 #[derive(Clone)]

@@ -14,7 +14,7 @@ use indexmap::{IndexMap, IndexSet};
 
 pub(super) use expression::{Evaluator, symbols};
 pub(super) use number::Number;
-pub use range::{Range, expand};
+pub use range::Range;
 use syntax::Assignment;
 
 use super::error::{Error, Result, fail};

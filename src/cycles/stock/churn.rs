@@ -22,7 +22,10 @@ pub(super) fn register(registry: &mut Registry) {
     registry.node_initializer(
         "peersim.dynamics.RandNI",
         "Links a newcomer to k random nodes",
-        |p| RandomLinks { links: newcomers_links(p), k: p.count("k").about("Nodes to draw") },
+        |p| RandomLinks {
+            links: newcomers_links(p),
+            k: p.count("k").max(100_000).about("Nodes to draw"),
+        },
     );
     registry.node_initializer("peersim.dynamics.StarNI", "Links all newcomers to one node", |p| {
         StarLink { links: newcomers_links(p), centre: None }

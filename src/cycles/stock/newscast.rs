@@ -9,7 +9,8 @@ use crate::cycles::{Handle, Links, Network, Node, Protocol, Registry, Result, Rn
 pub(super) fn register(registry: &mut Registry) {
     let about = "Keeps a changing random overlay by swapping neighbour lists";
     registry.protocol("example.newscast.SimpleNewscast", about, |p| {
-        let capacity = p.count("cache").min(1).about("Most neighbours that a node keeps");
+        let capacity =
+            p.count("cache").min(1).max(100_000).about("Most neighbours that a node keeps");
         let caches = p.own_links(Caches { capacity, peers: Vec::new(), stamps: Vec::new() });
         Newscast { caches, merged: Merged::default(), has_warned: false }
     });

@@ -1,0 +1,197 @@
+//! `lanesim sweep`: every combination of some values, as one CSV.
+
+mod experiments;
+mod grid;
+mod scenarios;
+
+use std::collections::{BTreeSet, VecDeque};
+use std::io::Write;
+use std::ops::Range;
+use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc;
+use std::time::Duration;
+
+use color_eyre::eyre::{Report, Result};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::args::{Input, Output, Shard};
+use super::{VIOLATED, tell};
+use crate::Library;
+use crate::scenario::Kind;
+use experiments::Experiments;
+use grid::Grid;
+use scenarios::Scenarios;
+
+/// The blocks per thread that may wait in memory for a slower one before them.
+const BLOCKS_AHEAD: usize = 8;
+const MAX_RUNS_PER_BLOCK: u64 = 256;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    input: Input,
+    /// Try each of these values: 1,2,5 or 1:10 or '0:100|20' or '10:1000|*10'
+    #[arg(long, value_name = "KEY=VALUES")]
+    vary: Vec<String>,
+    /// Run each combination with this many seeds, counting on from the file's
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=1 << 40))]
+    seeds: Option<u64>,
+    /// Do only the Kth of N shares of the runs
+    #[arg(long, value_name = "K/N", default_value = "1/1")]
+    shard: Shard,
+    #[command(flatten)]
+    output: Output,
+}
+
+/// A file that can be swept.
+trait Subject: Sync {
+    /// A combination that has been checked.
+    type Ready;
+
+    /// The columns after `seed`.
+    const COLUMNS: &str;
+
+    fn prepare(&self, grid: &Grid, combination: u64) -> Result<Self::Ready>;
+
+    /// The seed of a combination's `nth` run.
+    fn seed(&self, ready: &Self::Ready, nth: u64) -> u64;
+
+    /// Does one run and adds its rows to `block`. It may give up once the block is not wanted.
+    fn run(&self, ready: &Self::Ready, seed: u64, block: &mut Block) -> Result<()>;
+}
+
+/// What some consecutive runs have produced.
+struct Block<'a> {
+    rows: String,
+    /// The cells that start each row of the current run.
+    lead: String,
+    warnings: BTreeSet<String>,
+    violations: u64,
+    error: Option<Report>,
+    abandoned: &'a AtomicBool,
+}
+
+impl Block<'_> {
+    fn add_row(&mut self, cells: &str) {
+        self.rows.extend([&self.lead, cells, "\n"]);
+    }
+
+    fn is_wanted(&self) -> bool {
+        !self.abandoned.load(Ordering::Relaxed)
+    }
+}
+
+pub fn run(args: &Args, library: &Library) -> Result<ExitCode> {
+    let source = args.input.source()?;
+    let mut grid = Grid::parse(&args.vary, args.seeds.unwrap_or(1))?;
+    let violations = if source.kind() == Kind::Experiment {
+        let subject = Experiments::new(&source, args, &mut grid, library)?;
+        let sweep = Sweep::new(subject, grid, args.shard)?;
+        args.output.write(&source, |out| sweep.write(out))?
+    } else {
+        let subject = Scenarios(args.input.overrides.open(&source, library)?);
+        let sweep = Sweep::new(subject, grid, args.shard)?;
+        args.output.write(&source, |out| sweep.write(out))?
+    };
+    if violations == 0 {
+        return Ok(ExitCode::SUCCESS);
+    }
+    tell("violated", format_args!("a property, in {violations} of the runs"));
+    Ok(VIOLATED.into())
+}
+
+struct Sweep<S> {
+    subject: S,
+    grid: Grid,
+    runs: Range<u64>,
+    abandoned: AtomicBool,
+    bar: ProgressBar,
+}
+
+impl<S: Subject> Sweep<S> {
+    /// Checks every combination first, so that a wrong last value does not cost a night.
+    fn new(subject: S, grid: Grid, shard: Shard) -> Result<Self> {
+        let runs = shard.share(grid.runs());
+        for combination in runs.start / grid.seeds..runs.end.div_ceil(grid.seeds) {
+            subject.prepare(&grid, combination)?;
+        }
+        let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} runs, {eta} left")?;
+        let bar = ProgressBar::new(runs.end - runs.start).with_style(style);
+        Ok(Self { subject, grid, runs, abandoned: AtomicBool::new(false), bar })
+    }
+
+    /// Writes the CSV, and returns the number of runs that violated a property.
+    fn write(&self, out: &mut dyn Write) -> Result<u64> {
+        writeln!(out, "run,{}seed,{}", self.grid.heading(), S::COLUMNS)?;
+        out.flush()?;
+        self.bar.enable_steady_tick(Duration::from_millis(200));
+        let (mut violations, mut told) = (0, BTreeSet::new());
+        let ended = self.for_each_block(|block| {
+            violations += block.violations;
+            self.bar.suspend(|| {
+                let news =
+                    block.warnings.into_iter().filter(|warning| told.insert(warning.clone()));
+                news.for_each(|warning| tell("warning", warning));
+                out.write_all(block.rows.as_bytes()).and_then(|()| out.flush())
+            })?;
+            block.error.map_or(Ok(()), Err)
+        });
+        self.bar.finish_and_clear();
+        ended.map(|()| violations)
+    }
+
+    /// Computes the blocks on all threads, and hands them to `take` in order.
+    fn for_each_block(&self, mut take: impl FnMut(Block) -> Result<()>) -> Result<()> {
+        let threads = rayon::current_num_threads();
+        let Range { start, end } = self.runs;
+        let size = ((end - start) / (64 * threads as u64)).clamp(1, MAX_RUNS_PER_BLOCK);
+        let mut starts = (start..end).step_by(size as usize);
+        rayon::in_place_scope_fifo(|scope| {
+            let mut under_way = VecDeque::new();
+            loop {
+                for start in starts.by_ref().take(threads * BLOCKS_AHEAD - under_way.len()) {
+                    let (done, block) = mpsc::channel();
+                    under_way.push_back(block);
+                    scope.spawn_fifo(move |_| {
+                        drop(done.send(self.block(start..end.min(start + size))))
+                    });
+                }
+                let Some(oldest) = under_way.pop_front() else { return Ok(()) };
+                take(oldest.recv()?)
+                    .inspect_err(|_| self.abandoned.store(true, Ordering::Relaxed))?;
+            }
+        })
+    }
+
+    fn block(&self, runs: Range<u64>) -> Block<'_> {
+        let (rows, lead, warnings) = Default::default();
+        let abandoned = &self.abandoned;
+        let mut block = Block { rows, lead, warnings, violations: 0, error: None, abandoned };
+        block.error = self.fill(&mut block, runs).err();
+        block
+    }
+
+    fn fill(&self, block: &mut Block, runs: Range<u64>) -> Result<()> {
+        let Self { subject, grid, .. } = self;
+        for combination in runs.start / grid.seeds..runs.end.div_ceil(grid.seeds) {
+            let (ready, cells) = (subject.prepare(grid, combination)?, grid.cells(combination));
+            let first = combination * grid.seeds;
+            for run in runs.start.max(first)..runs.end.min(first + grid.seeds) {
+                if !block.is_wanted() {
+                    return Ok(());
+                }
+                let (number, seed) = (run + 1, subject.seed(&ready, run - first));
+                block.lead = format!("{number},{cells}{seed},");
+                subject.run(&ready, seed, block).map_err(|error| {
+                    error.wrap_err(format!(
+                        "run {number} ({}--seed {seed})",
+                        grid.flags(combination)
+                    ))
+                })?;
+                self.bar.inc(1);
+            }
+        }
+        Ok(())
+    }
+}

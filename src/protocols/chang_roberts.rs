@@ -78,7 +78,6 @@ impl Protocol for ChangRoberts {
 impl ChangRoberts {
     fn nominate(&self, state: &mut State, ctx: &mut Context<Self>, candidate: Pid) {
         state.takes_part = true;
-        ctx.status(format_args!("backs {candidate}"));
         ctx.send(self.neighbour(ctx), Message::Election(candidate));
     }
 

@@ -218,7 +218,7 @@ fn three_phase_commit_finishes_whenever_the_coordinator_crashes() {
 fn the_bully_costs_most_when_the_lowest_starts() {
     let plan = Plan::peers("bully", 6).set("message.sendingtime.min=500").start(0, [1]);
     assert_eq!(plan.run().received["Election"], 6 * 5 / 2);
-    assert_eq!(Plan::example("bully").run().statuses()[2..4], ["follows P4", "leader"]);
+    assert_eq!(Plan::example("bully").run().statuses()[1..3], ["follows P3", "leader"]);
 }
 
 #[test]

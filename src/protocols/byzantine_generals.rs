@@ -70,7 +70,7 @@ impl Protocol for Generals {
         let order = if name == "attack" { Order::Attack } else { Order::Retreat };
         state.commanded = Some(order);
         if !self.is_traitor(ctx.pid()) {
-            ctx.status(format_args!("orders {name}"));
+            ctx.status(format_args!("says {name}"));
         }
         self.pass_on(ctx, &[], order);
     }

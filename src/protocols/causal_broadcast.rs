@@ -94,7 +94,8 @@ impl State {
     fn deliver(&mut self, ctx: &mut Context<CausalBroadcast>, id: Id) {
         *self.count_of(ctx, id.sender) += 1;
         self.delivered.push(id);
-        ctx.status(format_args!("delivered {id:?}"));
+        ctx.log(format_args!("deliver {id:?}"));
+        ctx.status(format_args!("{id:?}"));
         ctx.tally("deliver");
     }
 }

@@ -56,13 +56,9 @@ impl Protocol for Bank {
     type Message = Message;
     type Timer = ();
 
-    fn on_activate(&self, state: &mut State, ctx: &mut Context<Self>) {
-        self.show(state, ctx);
-    }
-
     fn on_start(&self, state: &mut State, ctx: &mut Context<Self>) {
         self.record(state, ctx);
-        self.finish(state, ctx);
+        state.finish(ctx);
     }
 
     fn on_request(&self, state: &mut State, ctx: &mut Context<Self>, _: &str, amount: &str) {
@@ -76,7 +72,6 @@ impl Protocol for Bank {
             state.gain -= amount;
             ctx.send(payee, Message::Transfer(amount));
             ctx.tally("transfer");
-            self.show(state, ctx);
         }
     }
 
@@ -99,7 +94,7 @@ impl Protocol for Bank {
                 state.snapshots[number - 1].markers.insert(from);
             }
         }
-        self.finish(state, ctx);
+        state.finish(ctx);
     }
 
     fn stable(&self, state: State) -> State {
@@ -118,8 +113,10 @@ impl Protocol for Bank {
 impl Bank {
     /// Records this process's state, and sends a marker before anything else.
     fn record(&self, state: &mut State, ctx: &mut Context<Self>) {
+        let balance = self.opening + state.gain;
+        ctx.status(format_args!("${balance} + ?"));
         state.snapshots.push(Snapshot {
-            balance: self.opening + state.gain,
+            balance,
             in_transit: 0,
             markers: BTreeSet::from([ctx.pid()]),
             lamport: ctx.lamport(),
@@ -127,23 +124,20 @@ impl Bank {
         });
         ctx.broadcast(Message::Marker(state.snapshots.len()));
     }
+}
 
-    fn finish(&self, state: &mut State, ctx: &mut Context<Self>) {
+impl State {
+    fn finish(&mut self, ctx: &mut Context<Bank>) {
         while let Some(Snapshot { balance, in_transit, markers, .. }) =
-            state.snapshots.get(state.finished)
+            self.snapshots.get(self.finished)
             && markers.len() == ctx.pids().len()
         {
-            state.finished += 1;
-            let number = state.finished;
+            self.finished += 1;
+            let number = self.finished;
             ctx.log(format_args!("snapshot {number}: ${balance} here, ${in_transit} in transit"));
+            ctx.status(format_args!("${balance} + ${in_transit}"));
             ctx.tally("record");
         }
-        self.show(state, ctx);
-    }
-
-    fn show(&self, state: &State, ctx: &mut Context<Self>) {
-        let note = if state.finished < state.snapshots.len() { " recording" } else { "" };
-        ctx.status(format_args!("${}{note}", self.opening + state.gain));
     }
 }
 

@@ -77,7 +77,8 @@ impl State {
         {
             self.queue.pop_first();
             self.delivered.push(first);
-            ctx.status(format_args!("delivered {first:?}"));
+            ctx.log(format_args!("deliver {first:?}"));
+            ctx.status(format_args!("{first:?}"));
             ctx.tally("deliver");
         }
     }
@@ -92,7 +93,7 @@ fn total_order() -> Property<TotalOrder> {
         let (pid, delivered) = (one.pid, &one.state.delivered);
         let before = checked.insert(pid, delivered.len()).unwrap_or(0);
         order.extend(delivered.iter().skip(order.len()).map(|stamp| (pid, *stamp)));
-        for (own, (other, theirs)) in delivered.iter().zip(&order).skip(before) {
+        for (own, (other, theirs)) in delivered[before..].iter().zip(&order[before..]) {
             require!(own == theirs, "{pid} delivered {own:?} where {other} delivered {theirs:?}");
         }
         Ok(())

@@ -2,7 +2,7 @@
 //!
 //! The oral-message algorithm OM(m) of Lamport, Shostak and Pease, "The Byzantine Generals Problem"
 //! (1982), where m is the number of traitors. It needs more than 3m generals, and a network that is
-//! never slower than `timeout`. Whoever is started is the commander. A run has one order.
+//! never slower than `timeout`. The lowest PID is the commander, and gives one order in a run.
 
 use std::collections::BTreeMap;
 
@@ -44,9 +44,7 @@ struct State {
 struct Says(Path, Order);
 
 #[derive(Clone, Debug)]
-struct Decide {
-    commander: Pid,
-}
+struct Decide;
 
 impl Protocol for Generals {
     type State = State;
@@ -64,8 +62,8 @@ impl Protocol for Generals {
     }
 
     fn on_request(&self, state: &mut State, ctx: &mut Context<Self>, name: &str, _: &str) {
-        if state.commanded.is_some() || !state.heard.is_empty() {
-            return ctx.log("the order has already been given");
+        if ctx.index() > 0 || state.commanded.is_some() {
+            return ctx.log("only the lowest PID commands, and only once");
         }
         let order = if name == "attack" { Order::Attack } else { Order::Retreat };
         state.commanded = Some(order);
@@ -79,16 +77,16 @@ impl Protocol for Generals {
         let Says(path, order) = says;
         if state.heard.is_empty() {
             let rounds = self.depth() as i64 + 1;
-            ctx.set_timer(self.timeout.saturating_mul(rounds), Decide { commander: path[0] });
+            ctx.set_timer(self.timeout.saturating_mul(rounds), Decide);
         }
         if state.heard.insert(path.clone(), order).is_none() && path.len() <= self.depth() {
             self.pass_on(ctx, &path, order);
         }
     }
 
-    fn on_timer(&self, state: &mut State, ctx: &mut Context<Self>, Decide { commander }: Decide) {
+    fn on_timer(&self, state: &mut State, ctx: &mut Context<Self>, _: Decide) {
         if !self.is_traitor(ctx.pid()) {
-            let order = self.majority(state, ctx, vec![commander]);
+            let order = self.majority(state, ctx, vec![ctx.pids()[0]]);
             state.decided = Some(order);
             let name = if order == Order::Attack { "attack" } else { "retreat" };
             ctx.status(name);

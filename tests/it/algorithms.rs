@@ -388,7 +388,9 @@ fn rows_of(protocol: &Definition) -> BTreeSet<String> {
     let setup = Setup::new(Scenario { events, ..Scenario::default() }, &registry()).unwrap();
     let claims = Simulation::new(&setup).unwrap().claims().into_iter().map(|claim| {
         let when = if claim.is_final { "finally" } else { "always" };
-        format!("| {} | {when} | {} |", claim.property, claim.faults.to_string().replace(',', ", "))
+        let faults = claim.faults.to_string().replace(',', ", ");
+        let faults = if claim.faults.is_all() { "all" } else { &faults };
+        format!("| {} | {when} | {faults} |", claim.property)
     });
     variables.chain(requests).chain(claims).collect()
 }

@@ -48,7 +48,7 @@ impl Scale {
             errors.fold((0, 0), |(low, high), error| (error.min(low), error.max(high)));
         // Round limits change seldom, and so does the picture.
         let mut steps = (1..18).flat_map(|power| [1, 2, 5].map(|digit| digit * 10_u64.pow(power)));
-        let step = steps.find(|step| step * 4 >= high.abs_diff(low)).unwrap_or(1);
+        let step = steps.find(|step| step.saturating_mul(8) >= high.abs_diff(low)).unwrap_or(1);
         let round = |error: Millis| error.unsigned_abs().next_multiple_of(step) as Millis;
         let (low, high) = if low == high { (1, 1) } else { (low, high) };
         Self { low: -round(low), high: round(high), rows }
@@ -67,9 +67,7 @@ impl Widget for ClockChart<'_> {
             return;
         }
         let (history, look) = (self.history, self.look);
-        if look.colour {
-            buffer.set_style(area, Style::new().bg(look.palette.background));
-        }
+        buffer.set_style(area, look.blank());
         let mut view = self.view.clone();
         view.causality = false;
         view.set_spacing(history, Spacing::Time);
@@ -137,7 +135,13 @@ impl ClockChart<'_> {
         let look = self.look;
         let (faint, rows) = (look.ink(look.palette.grid), 1..i32::from(scale.rows) + 1);
         for (x, label) in frame.ticks() {
-            canvas.write(cell(x), 0, &label, look.ink(look.palette.process), Layer::Line);
+            canvas.write(
+                cell(x),
+                0,
+                &look.tick(&label),
+                look.ink(look.palette.process),
+                Layer::Line,
+            );
             if look.colour {
                 canvas.column(cell(x), rows.clone(), (look.pick('┊', ':'), faint));
             }

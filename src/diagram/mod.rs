@@ -7,6 +7,7 @@
 //! a change of view. And a frame costs what is on screen, however long the history is.
 
 mod canvas;
+mod captions;
 mod chart;
 mod cone;
 mod flights;
@@ -14,7 +15,9 @@ mod history;
 mod index;
 pub(crate) mod layout;
 mod look;
+mod marks;
 mod names;
+mod painter;
 mod states;
 mod traffic;
 mod view;

@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
-use unicode_width::UnicodeWidthChar;
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::lanes::Message;
 use crate::text::printable;
@@ -81,19 +81,21 @@ pub(crate) fn shorten(text: fmt::Arguments, width: usize) -> String {
         start.push(c);
         start.len() <= 4 * width
     });
-    let (mut short, mut used, mut fits) = (String::new(), 0, 0);
-    for c in printable(&start).chars() {
-        used += c.width().unwrap_or(0);
-        if used > width {
-            short.truncate(fits);
-            return short + &".."[..width.min(2)];
-        }
-        short.push(c);
-        if used + 2 <= width {
-            fits = short.len();
-        }
+    let text = printable(&start);
+    if text.width() <= width {
+        return text.into_owned();
     }
-    short
+    [clip(&text, width.saturating_sub(2)), &".."[..width.min(2)]].concat()
+}
+
+/// The start of `text` that fits in `width` columns.
+pub(super) fn clip(text: &str, width: usize) -> &str {
+    let mut used = 0;
+    let over = text.char_indices().find(|(_, c)| {
+        used += c.width().unwrap_or(0);
+        used > width
+    });
+    over.map_or(text, |(end, _)| &text[..end])
 }
 
 /// A payload as a label of at most `width` columns: `Vote { yes: true }` becomes `Vote(yes: true)`.

@@ -10,6 +10,12 @@ use crate::lanes::{FlightId, Time};
 
 const MIN_SPAN: i64 = 5;
 
+/// The columns that an ordinary message needs to be read as an arrow.
+const COLUMNS_PER_FLIGHT: f64 = 5.0;
+
+/// About how many columns the lanes' names and clocks take.
+const MARGINS: u16 = 18;
+
 /// How many events are in sight on switching to [`Spacing::Order`].
 const ORDER_SPAN: i64 = 24;
 
@@ -117,6 +123,25 @@ impl View {
     /// Brings the whole run into sight.
     pub fn fit(&mut self, history: &History) {
         self.window = Window { start: 0, end: self.extent(history) };
+    }
+
+    /// Zooms as far out as a diagram `width` columns wide can go, while arrows still slant.
+    ///
+    /// That is the whole run if its messages are slow enough, and is the best view to open with.
+    pub fn fit_arrows(&mut self, history: &History, width: u16) {
+        let setup = history.setup();
+        let some = (0..setup.pids().len().min(64)).map(|lane| setup.process_settings(lane));
+        let delays = some.clone().map(|process| process.min_delay.midpoint(process.max_delay));
+        let delay = delays.sum::<i64>() as f64 / some.len() as f64;
+        let span = delay * f64::from(width.saturating_sub(MARGINS).max(1)) / COLUMNS_PER_FLIGHT;
+        self.spacing = Spacing::Time;
+        self.fit(history);
+        // A window that is nearly the whole run would only add a turn of the page.
+        if span >= MIN_SPAN as f64 && span * 1.5 < self.window.span() as f64 {
+            let round = 10_i64.pow((span as i64).ilog10());
+            self.window.end = (span / round as f64).round() as i64 * round;
+            self.follow(history);
+        }
     }
 
     /// Magnifies by `factor`, about the cursor if that is in sight. Below 1 it zooms out.

@@ -6,7 +6,7 @@ use std::fmt::{self, Write as _};
 use std::io::{self, Write};
 
 use crate::diagram::{History, Stamps, View, brief, shorten};
-use crate::lanes::{Action, Message, Pid, Record, Time, What};
+use crate::lanes::{Action, Clocks, Message, Pid, Record, Time, What};
 
 /// Mermaid's own `maxTextSize`.
 const MAX_BYTES: usize = 50_000;
@@ -67,6 +67,9 @@ impl Script<'_> {
             (What::Send(_) | What::Timer(_) | What::Log(_), _) => Ok(()),
             (What::Act(action), _) if matches!(**action, Action::Activate(..)) && time.0 == 0 => {
                 Ok(())
+            }
+            (What::Status, Some(Clocks { status: Some(status), .. })) => {
+                self.note(record.pid(), time, format_args!("{status}"))
             }
             (What::Calm, _) => self.note(None, time, format_args!("calm")),
             (What::Clock { was, .. }, Some(clocks)) if clocks.local != *was => {

@@ -1,0 +1,187 @@
+use std::collections::BTreeMap;
+
+use clap::ValueEnum;
+use lanesim::export::{self, Format, Options};
+use regex::Regex;
+use serde_json::{Value, json};
+
+use super::*;
+
+fn attempt(setup: &Setup, format: Format, options: &Options) -> Result<String, String> {
+    let mut out = Vec::new();
+    export::run_with(setup, format, options, &mut out).map_err(|error| error.to_string())?;
+    Ok(String::from_utf8(out).unwrap())
+}
+
+fn export(setup: &Setup, format: Format) -> String {
+    attempt(setup, format, &Options::default()).unwrap()
+}
+
+#[test]
+fn every_format_is_listed_and_in_the_manual() {
+    assert_eq!(Format::ALL, Format::value_variants());
+    for format in Format::ALL {
+        assert_eq!(Format::from_str(format.name(), false), Ok(format));
+        assert!(
+            include_str!("../../../docs/exports.md").contains(&format!("| `{}` |", format.name()))
+        );
+    }
+}
+
+#[test]
+fn jsonl_has_a_typed_object_for_each_line_of_the_log() {
+    let setup = eventful(1);
+    let text = export(&setup, Format::Jsonl);
+    let objects: Vec<Value> =
+        text.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!(objects.len(), export(&setup, Format::Log).lines().count());
+    assert!(objects.iter().map(|object| object["time_ms"].as_i64().unwrap()).is_sorted());
+    let manual = include_str!("../../../docs/exports.md");
+    for object in &objects {
+        let names = object.as_object().unwrap().keys().map(String::as_str);
+        for name in names.chain([object["kind"].as_str().unwrap()]) {
+            assert!(manual.contains(&format!("`{name}`")), "{name} is not in the manual");
+        }
+    }
+    let first = |kind: &str| objects.iter().find(|object| object["kind"] == kind).unwrap();
+    assert_eq!(first("partition")["groups"], json!([[1, 2]]));
+    assert_eq!(first("set")["value"], 77);
+    assert_eq!(first("violation")["property"], "whole");
+    let sent = json!({
+        "time_ms": 130, "kind": "send", "step": first("send")["step"], "pid": 1, "local_ms": 130,
+        "lamport": 1, "vector": [1, 0, 0, 0], "status": null, "from": 1, "nth": 1, "to": null,
+        "protocol": "puppet", "role": "Peer", "payload": "Hello",
+    });
+    assert_eq!(*first("send"), sent);
+}
+
+#[test]
+fn shiviz_gets_clocks_that_follow_its_rules() {
+    let long = example("relay", &["sim.process.num=5", "sim.seconds=400"]);
+    for setup in [eventful(1), eventful(2), long] {
+        let text = export(&setup, Format::Shiviz);
+        let mut lines = text.split_terminator('\n');
+        let pattern = Regex::new(&format!("^{}$", lines.next().unwrap())).unwrap();
+        assert!(lines.next() == Some("") && !text.contains('\r'));
+        type Clock = BTreeMap<String, u64>;
+        let (mut latest, mut sent) =
+            (BTreeMap::<String, Clock>::new(), BTreeMap::<String, Clock>::new());
+        for line in lines {
+            let parts = pattern.captures(line).unwrap();
+            let clock = latest.entry(parts["host"].into()).or_default();
+            *clock.entry(parts["host"].into()).or_default() += 1;
+            match parts["event"].split_whitespace().collect::<Vec<_>>()[..] {
+                ["send", id, ..] => drop(sent.insert(id.into(), clock.clone())),
+                ["recv", id, ..] => sent[id].iter().for_each(|(host, count)| {
+                    let own = clock.entry(host.clone()).or_default();
+                    *own = (*own).max(*count);
+                }),
+                _ => {}
+            }
+            assert_eq!(serde_json::from_str::<Clock>(&parts["clock"]).unwrap(), *clock, "{line}");
+        }
+        assert_eq!(latest.len(), setup.pids().len());
+    }
+}
+
+#[test]
+fn mermaid_tells_arrival_loss_and_flight_apart() {
+    let events =
+        [at(500, &[3], Action::Crash), tell(0, 1, "shout Hi"), tell(9500, 2, "send 1 Bye")];
+    insta::assert_snapshot!(export(&puppets(&[], events), Format::Mermaid));
+}
+
+#[test]
+fn a_drawing_has_labels_and_a_legend_of_what_is_in_it() {
+    let svg = export(&puppets(&[], [tell(0, 1, "send 2 Vote { yes: true }")]), Format::Svg);
+    assert!(svg.starts_with("<svg xmlns=") && svg.ends_with("</svg>\n"));
+    assert!(
+        svg.contains(">Vote(yes: true)<") && svg.contains(">arrived<") && !svg.contains(">lost<")
+    );
+    let svg = export(&eventful(1), Format::Svg);
+    for word in ["lost", "crashed", "partition P1 P2", "calm", "leader", "left", "VIOLATED whole"] {
+        assert!(svg.contains(&format!(">{word}<")), "{word}");
+    }
+    assert!(!svg.contains("NaN") && !svg.contains("inf"));
+}
+
+#[test]
+fn markup_and_control_characters_stay_text() {
+    let nasty = "<b>&;#%%\x1b[2J\u{9b}\r\n\u{2028}\u{ffff}";
+    let events = [tell(0, 1, &format!("status {nasty}")), tell(9, 1, &format!("send 2 {nasty}"))];
+    let scenario = puppets(&[], events).scenario().clone();
+    let setup = finish(Scenario { title: nasty.into(), ..scenario }, &[]);
+    for format in Format::ALL.into_iter().filter(|format| *format != Format::Summary) {
+        let text = export(&setup, format);
+        assert!(!text.contains(|c: char| c.is_control() && c != '\n'), "{format:?}");
+    }
+    let svg = export(&setup, Format::Svg);
+    assert!(svg.contains("&lt;b&gt;&amp;") && !svg.contains("<b>") && !svg.contains('\u{ffff}'));
+    let mermaid = export(&setup, Format::Mermaid).replace("<br/>", "");
+    assert!(
+        !Regex::new(r"#\d+;")
+            .unwrap()
+            .replace_all(&mermaid, "")
+            .contains(['<', '&', ';', '#', '%'])
+    );
+    let jsonl = export(&setup, Format::Jsonl);
+    assert_eq!(
+        serde_json::from_str::<Value>(jsonl.lines().last().unwrap()).unwrap()["payload"],
+        nasty
+    );
+}
+
+#[test]
+fn what_happened_before_a_halt_is_written() {
+    let setup =
+        puppets(&[], [tell(0, 1, "shout Hello"), tell(900, 1, "break"), tell(4000, 2, "drift -5")]);
+    for format in Format::ALL {
+        let mut out = Vec::new();
+        let outcome = export::run(&setup, format, &mut out).unwrap();
+        assert_eq!((outcome.halt.unwrap().time.0, outcome.violations.len()), (4000, 1));
+        let expected = if format == Format::Summary { "\"time_ms\":4000" } else { "Hello" };
+        assert!(String::from_utf8(out).unwrap().contains(expected), "{format:?}");
+    }
+}
+
+#[test]
+fn what_cannot_be_drawn_is_refused_by_name() {
+    let refusal = |setup, format, options| attempt(setup, format, &options).unwrap_err();
+    let crowd = puppets(&["sim.process.num=101"], []);
+    for format in [Format::Text, Format::Svg, Format::Mermaid, Format::Shiviz] {
+        assert!(refusal(&crowd, format, Options::default()).contains("limit of 100"));
+    }
+    let long = example("relay", &["sim.process.num=5", "sim.seconds=400"]);
+    assert!(refusal(&long, Format::Mermaid, Options::default()).contains("Mermaid's limit"));
+    let part = Options { from: Some(9000), to: Some(12_000), ..Options::default() };
+    assert!(attempt(&long, Format::Mermaid, &part).is_ok());
+    assert!(refusal(&long, Format::Log, part).contains("need --format"));
+    let (setup, typo) = (eventful(1), Options { hide: vec!["Helo".into()], ..Options::default() });
+    assert!(refusal(&setup, Format::Svg, typo).contains("did you mean `Hello`"));
+    let late = Options { from: Some(11_000), ..Options::default() };
+    assert!(refusal(&setup, Format::Svg, late).contains("before the end"));
+}
+
+#[test]
+fn a_long_text_is_cut_into_strips() {
+    let options = Options { ascii: true, ..Options::default() };
+    let text = attempt(&puppets(&["sim.seconds=60"], []), Format::Text, &options).unwrap();
+    let ends = text
+        .lines()
+        .filter(|row| row.starts_with(" P1"))
+        .map(|row| row.rsplit(' ').nth(1).unwrap());
+    assert!(text.is_ascii() && ends.eq(["20000ms", "40000ms", "60000ms"]), "{text}");
+}
+
+#[test]
+fn the_export_key_writes_no_further_than_the_cursor() {
+    let setup = eventful(1);
+    let history = record(&setup);
+    let log = export(&setup, Format::Log);
+    for index in [0, 5, 40] {
+        let (view, mut out) =
+            (View { cursor: history.cursor_after(index), ..View::new(&history) }, Vec::new());
+        export::shown(&history, &view, Glyphs::Ascii, Format::Log, &mut out).unwrap();
+        assert!(String::from_utf8(out).unwrap().lines().eq(log.lines().take(index as usize + 1)));
+    }
+}

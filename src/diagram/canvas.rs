@@ -71,11 +71,19 @@ impl<'a> Canvas<'a> {
         let is_apart = |x| self.place(x, y).is_none_or(|place| self.cells[place].0 < Layer::Solid);
         let fits = x < end && self.is_free(x..end, y, layer) && is_apart(x - 1) && is_apart(end);
         if fits {
-            (x..end).for_each(|x| self.put(x, y, (' ', style), Layer::Solid));
+            self.overwrite(x, y, text, style);
+        }
+        fits
+    }
+
+    /// Writes printable `text` over whatever is there, if it fits whole.
+    pub fn overwrite(&mut self, x: i32, y: i32, text: &str, style: Style) {
+        let columns = x..x + text.width() as i32;
+        if self.is_free(columns.clone(), y, Layer::Solid) {
+            columns.for_each(|x| self.put(x, y, (' ', style), Layer::Solid));
             let (x, y) = (self.area.x + x as u16, self.area.y + y as u16);
             self.buffer.set_stringn(x, y, text, text.width(), style);
         }
-        fits
     }
 
     /// Draws the first `reach` of the line from `from` to `aim`, both counted in cells.

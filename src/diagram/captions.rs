@@ -1,6 +1,7 @@
 //! The words in a terminal diagram. Each goes where there is room, or not at all.
 
 use std::cmp::Reverse;
+use std::ops::Range;
 
 use itertools::Itertools;
 use ratatui::style::Style;
@@ -38,7 +39,7 @@ impl Painter<'_> {
         self.canvas.write(x, y, &text, style, Layer::Line)
     }
 
-    /// Names each stretch above its start, as far as there is room before the next.
+    /// Names each stretch in the lane itself, where that hides nothing, or else on a flag.
     fn statuses(&mut self, y: i32, lane: &Lane) {
         let look = self.diagram.look;
         let mut had_status = false;
@@ -46,14 +47,40 @@ impl Painter<'_> {
             // A bare pole shows where a status ends.
             let bare = std::mem::replace(&mut had_status, stretch.status.is_some()).then_some("");
             let text = look.words.life(stretch.life).or(stretch.status.as_deref()).or(bare);
-            let x = cell(stretch.x.start.max(self.layout.kept));
-            let is_last = place + 1 == lane.stretches.len();
-            let end = if is_last { self.canvas.width() + 1 } else { cell(stretch.x.end) };
-            if let (Some(text), Ok(room)) = (text, usize::try_from(end - x - 2)) {
+            let Some(text) = text else { continue };
+            let (x, style) =
+                (cell(stretch.x.start.max(self.layout.kept)), self.stretch_style(stretch));
+            let (end, is_last) = (cell(stretch.x.end), place + 1 == lane.stretches.len());
+            let text = match self.inlay(x..end, y, lane, text, style) {
+                Some(at) if at <= x + 1 || place == 0 => continue,
+                Some(_) => "",
+                None => text,
+            };
+            let end = if is_last { self.canvas.width() + 1 } else { end };
+            if let Ok(room) = usize::try_from(end - x - 2) {
                 let text = abridge(text, room.min(LABEL_WIDTH), look.pick('…', '.'));
-                self.flag(x, y - 1, &text, self.stretch_style(stretch));
+                self.flag(x, y - 1, &text, style);
             }
         }
+    }
+
+    /// Writes `text` into the first part of `columns` that has no marks, and says where.
+    fn inlay(
+        &mut self,
+        columns: Range<i32>,
+        y: i32,
+        lane: &Lane,
+        text: &str,
+        style: Style,
+    ) -> Option<i32> {
+        let text = (!text.is_empty())
+            .then(|| format!(" {} ", shorten(format_args!("{text}"), LABEL_WIDTH)))?;
+        let marks = lane.marks.iter().map(|mark| cell(mark.x)).filter(|x| columns.contains(x));
+        let posts = [columns.start].into_iter().chain(marks.sorted()).chain([columns.end]);
+        let (post, _) =
+            posts.tuple_windows().find(|(post, next)| next - post > text.width() as i32 + 1)?;
+        self.canvas.overwrite(post + 1, y, &text, style);
+        Some(post + 1)
     }
 
     /// A column's last stamp stands for the others, unless one of them is selected.
@@ -147,13 +174,9 @@ impl Painter<'_> {
 
     fn axis(&mut self) {
         let look = self.diagram.look;
+        let style = look.ink(look.palette.process);
         for (x, label) in &self.layout.ticks {
-            let text = if look.colour {
-                label.clone()
-            } else {
-                format!("{}{label}", look.pick('╷', '|'))
-            };
-            self.canvas.write(cell(*x), 0, &text, look.ink(look.palette.process), Layer::Line);
+            self.canvas.write(cell(*x), 0, &look.tick(label), style, Layer::Line);
         }
     }
 

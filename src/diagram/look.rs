@@ -180,6 +180,20 @@ impl Look {
         if self.colour { Style::new().fg(colour) } else { Style::new() }
     }
 
+    /// Blanks have the now line's colour, so that moving it sends the terminal no change of colour.
+    pub(super) fn blank(&self) -> Style {
+        if self.colour {
+            self.ink(self.palette.now).bg(self.palette.background)
+        } else {
+            Style::new()
+        }
+    }
+
+    /// Without colour there is no grid, so the label itself shows where its time lies.
+    pub(super) fn tick(&self, label: &str) -> String {
+        if self.colour { label.to_owned() } else { format!("{}{label}", self.pick('╷', '|')) }
+    }
+
     pub(super) fn tint(&self, number: usize) -> Style {
         self.ink(Color::Indexed(TINTS[number % TINTS.len()]))
     }

@@ -10,7 +10,7 @@ use std::ops::Range;
 use super::index::{Listing, Track};
 use super::layout::{Frame, Shape};
 use super::{Fate, FlightState, Relation, Spacing};
-use crate::lanes::{FlightId, Time};
+use crate::lanes::{FlightId, Pid, Time};
 
 /// How many cells arrows may pass through, for each cell between the lanes.
 const INK_PER_CELL: f64 = 0.9;
@@ -52,6 +52,17 @@ impl Arrow {
     pub fn at(&self, share: f64) -> Point {
         let Self { from, aim, .. } = self;
         Point { x: from.x + (aim.x - from.x) * share, y: from.y + (aim.y - from.y) * share }
+    }
+
+    /// Only the part beside the lane that is in sight, so that it does not cross all the others.
+    fn stub(self, is_inbound: bool) -> Option<Self> {
+        let share = 0.75 / (self.aim.y - self.from.y).abs();
+        if is_inbound {
+            let reach = 1.0 - (1.0 - self.reach) / share;
+            (reach > 0.0).then(|| Self { from: self.at(1.0 - share), reach, ..self })
+        } else {
+            Some(Self { aim: self.at(share), reach: (self.reach / share).min(0.99), ..self })
+        }
     }
 }
 
@@ -300,7 +311,7 @@ impl Frame<'_> {
             Some(selected) => selected == id,
             None => self.view.record.is_some_and(|record| [send, last].contains(&Some(record))),
         };
-        Some(Arrow {
+        let arrow = Arrow {
             from: Point { x: start, y: y(id.message.from)? },
             aim: Point { x: aim, y: y(id.to)? },
             reach,
@@ -309,7 +320,19 @@ impl Frame<'_> {
             record,
             is_selected,
             relation: self.arrow_relation(record, last.filter(|_| end == End::Arrived)),
-        })
+        };
+        match [id.message.from, id.to].map(|pid| self.is_far(pid)) {
+            [false, false] => Some(arrow),
+            [true, true] => None,
+            [is_inbound, _] => arrow.stub(is_inbound),
+        }
+    }
+
+    /// Whether a lane is more than a screenful out of sight.
+    fn is_far(&self, pid: Pid) -> bool {
+        let lanes = &self.grid.lanes;
+        let near = lanes.start.saturating_sub(lanes.len())..lanes.end + lanes.len();
+        self.history.setup().index_of(pid).is_none_or(|lane| !near.contains(&lane))
     }
 
     /// An arrow is in the past if its arrival is, and in the future if its sending is.

@@ -13,6 +13,9 @@ const MIN_SPAN: i64 = 5;
 /// The columns that an ordinary message needs to be read as an arrow.
 const COLUMNS_PER_FLIGHT: f64 = 5.0;
 
+/// A now line that is any faster tires the eye, and a slow connection.
+const MAX_COLUMNS_PER_SECOND: f64 = 7.0;
+
 /// About how many columns the lanes' names and clocks take.
 const MARGINS: u16 = 18;
 
@@ -133,7 +136,9 @@ impl View {
         let some = (0..setup.pids().len().min(64)).map(|lane| setup.process_settings(lane));
         let delays = some.clone().map(|process| process.min_delay.midpoint(process.max_delay));
         let delay = delays.sum::<i64>() as f64 / some.len() as f64;
-        let span = delay * f64::from(width.saturating_sub(MARGINS).max(1)) / COLUMNS_PER_FLIGHT;
+        let per_second = 1000.0 * setup.settings().speed;
+        let per_column = (delay / COLUMNS_PER_FLIGHT).max(per_second / MAX_COLUMNS_PER_SECOND);
+        let span = per_column * f64::from(width.saturating_sub(MARGINS).max(1));
         self.spacing = Spacing::Time;
         self.fit(history);
         // A window that is nearly the whole run would only add a turn of the page.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
-use ratatui::style::{Modifier, Style};
+use ratatui::style::Modifier;
 use ratatui::widgets::Widget;
 
 use super::canvas::{Canvas, Layer};
@@ -67,6 +67,9 @@ impl Rows {
         let lanes = view.lanes_in_sight(history, height);
         let room = usize::from(height).saturating_sub(margin(view.stamps) + 1);
         let gaps = lanes.len() - 1;
+        // The first lane's flags give up their row if that buys a second row between the lanes.
+        let is_tight = room + 1 == 3 * gaps;
+        let room = room + usize::from(is_tight);
         // Notes and banners get rows of their own, unless that would cramp the arrows.
         let with = |spare: usize, most| (room.saturating_sub(spare) / gaps.max(1)).min(most);
         let pitch = MIN_PITCH.max(with(0, 4)).max(with(1, 5)).max(with(2, MAX_PITCH));
@@ -75,7 +78,8 @@ impl Rows {
         Self {
             lanes,
             pitch,
-            first_lane: (2 + banners + (spare - 2).max(0) / 2).min(height - 1),
+            first_lane: (2 - i32::from(is_tight) + banners + (spare - 2).max(0) / 2)
+                .min(height - 1),
             field: 1 + banners..height - i32::from(spare >= 1),
             banners,
             notes: if spare >= 1 { height - 1 } else { 0 },

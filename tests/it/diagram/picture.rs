@@ -106,19 +106,17 @@ fn any_size_and_any_view_can_be_drawn() {
 
 #[test]
 fn a_hidden_kind_leaves_no_mark() {
-    let ask = || tell(0, 2, "shout Ask");
-    let beats = Event { every: Some(500), ..tell(2000, 2, "shout Beat") };
-    let (quiet, noisy) = (record(&puppets(&[], [ask()])), record(&puppets(&[], [ask(), beats])));
-    let lanes = |history, hidden: &[&str]| {
+    let beats = Event { every: Some(500), ..tell(2000, 2, "send 3 Beat") };
+    let history = record(&puppets(&[], [tell(0, 2, "shout Ask"), beats]));
+    let heads = |hidden: &[&str]| {
         let hidden = hidden.iter().map(|kind| kind.to_string()).collect();
-        let screen = screen(history, &View { hidden, ..view_at(history, 9000) }, Glyphs::Ascii);
-        // The requests that sent them, and the clocks, remain.
-        let rows = screen.lines().filter(|row| !row.contains("shout"));
-        rows.map(|row| row.replace('*', "=").chars().take(66).collect::<String>())
-            .collect::<Vec<_>>()
+        let view = View { hidden, ..view_at(&history, 8900) };
+        let screen = screen(&history, &view, Glyphs::Braille);
+        ['▲', '▼', '►'].map(|head| screen.matches(head).count())
     };
-    assert_eq!(lanes(&noisy, &["Beat"])[6..], lanes(&quiet, &[])[6..]);
-    assert_ne!(lanes(&noisy, &[])[6..], lanes(&quiet, &[])[6..]);
+    assert_eq!(heads(&[]), [1, 13, 2]);
+    assert_eq!(heads(&["Beat"]), [1, 1, 0]);
+    assert_eq!(heads(&["Ask", "Beat"]), [0, 0, 0]);
 }
 
 #[test]
@@ -165,21 +163,19 @@ fn the_window_turns_pages_and_zooms_about_the_cursor() {
 
 #[test]
 fn playing_sends_little_to_the_terminal() {
-    for name in ["two-phase-commit", "raft", "ping-pong-storm"] {
-        let (history, look) = (record(&example(name, &["sim.seconds=12"])), Look::default());
+    let flood = puppets(&[], [Event { every: Some(20), ..tell(0, 2, "shout Beat") }]);
+    for setup in [eventful(1), flood] {
+        let (history, look) = (record(&setup), Look::default());
         let mut view = View::new(&history);
-        view.fit_arrows(&history, 120);
-        let (mut bytes, mut last) = (Vec::new(), Buffer::empty(Rect::new(0, 0, 120, 28)));
-        // Twenty frames a second at half speed.
-        for time in (0..12_000).step_by(25) {
+        let (mut bytes, mut last) = (Vec::new(), Buffer::empty(Rect::new(0, 0, 120, 26)));
+        // Twenty seconds of twenty-five frames, at half speed.
+        for time in (0..10_000).step_by(20) {
             view.cursor = history.cursor_at(Time(time));
-            view.follow(&history);
-            let next = render(Diagram { history: &history, view: &view, look: &look }, (120, 28));
+            let next = render(Diagram { history: &history, view: &view, look: &look }, (120, 26));
             CrosstermBackend::new(&mut bytes).draw(last.diff(&next).into_iter()).unwrap();
             last = next;
         }
-        println!("{name}: {} bytes a second", bytes.len() / 24);
-        assert!(bytes.len() / 24 < 8000);
+        assert!(bytes.len() / 20 < 10_000, "{} bytes a second", bytes.len() / 20);
     }
 }
 

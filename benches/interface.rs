@@ -1,3 +1,197 @@
-//! The interface benchmark.
+//! The interface's speed and appetite, measured on the real program through a pseudo-terminal.
 
-fn main() {}
+#[path = "../tests/it/tui/pty.rs"]
+mod pty;
+
+use std::path::Path;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use pty::Pty;
+
+const BINARY: &str = env!("CARGO_BIN_EXE_lanesim");
+/// Each frame ends by hiding the terminal's cursor, or by placing it in a line being typed.
+const HIDE_CURSOR: &[u8] = b"\x1b[?25l";
+/// A little over a million records.
+const MILLION: [&str; 5] = ["relay", "--set", "sim.process.num=8", "--set", "sim.seconds=80000"];
+
+fn main() {
+    let home = tempfile::tempdir().unwrap();
+    println!("{:<62}{:>12}{:>12}", "at 120x40", "measured", "target");
+    start_and_idle(home.path());
+    playing(home.path());
+    long_history(home.path());
+    storm(home.path());
+    experiment(home.path());
+    dead_terminal(home.path());
+}
+
+fn report(what: &str, measured: f64, target: f64, unit: &str) {
+    let verdict = if measured > target { "  MISSED" } else { "" };
+    println!(
+        "{what:<62}{:>12}{:>12}{verdict}",
+        format!("{measured:.1} {unit}"),
+        format!("{target} {unit}")
+    );
+}
+
+fn open(args: &[&str], home: &Path) -> Pty {
+    let mut pty = Pty::spawn(pty::command(BINARY, args, home), 120, 40);
+    pty.sees("q quit");
+    pty
+}
+
+fn millis(work: impl FnOnce()) -> f64 {
+    let start = Instant::now();
+    work();
+    start.elapsed().as_secs_f64() * 1000.0
+}
+
+/// The bytes that the program writes in the next `seconds`.
+fn listen(pty: &mut Pty, seconds: f64) -> f64 {
+    let (before, end) = (pty.output.len(), Instant::now() + Duration::from_secs_f64(seconds));
+    while let Some(left) = end.checked_duration_since(Instant::now()) {
+        pty.read(left);
+    }
+    (pty.output.len() - before) as f64
+}
+
+fn report_keys(what: &str, mut times: Vec<f64>) {
+    times.sort_by(f64::total_cmp);
+    report(&format!("key to frame, {what}: median"), times[times.len() / 2], 16.0, "ms");
+    report(&format!("  slowest of {}", times.len()), times[times.len() - 1], 16.0, "ms");
+}
+
+/// The time from each of `keys` to the end of the frame that follows, in a paused program.
+fn paused_keys(pty: &mut Pty, keys: &str) -> Vec<f64> {
+    let time = |key: char| {
+        while pty.read(Duration::from_millis(10)) {}
+        pty.output.clear();
+        millis(|| {
+            _ = pty.send(&key.to_string()).until("a frame", |pty| pty.output.ends_with(HIDE_CURSOR))
+        })
+    };
+    keys.chars().map(time).collect()
+}
+
+/// The same while frames come anyway: `key` makes `sight` come and go.
+fn playing_keys(pty: &mut Pty, key: &str, sight: &str) -> Vec<f64> {
+    let time = |count: usize| {
+        listen(pty, 0.013);
+        millis(|| {
+            _ = pty
+                .send(key)
+                .until(sight, |pty| pty.screen().contains(sight) == count.is_multiple_of(2))
+        })
+    };
+    (0..40).map(time).collect()
+}
+
+fn start_and_idle(home: &Path) {
+    for (what, args) in [("an example", &["two-phase-commit"][..]), ("the start screen", &[])] {
+        let mut times = [(); 9].map(|()| {
+            let start = Instant::now();
+            let _running = open(args, home);
+            start.elapsed().as_secs_f64() * 1000.0
+        });
+        times.sort_by(f64::total_cmp);
+        report(&format!("start to first frame, {what}"), times[4], 50.0, "ms");
+    }
+
+    let mut pty = open(&["two-phase-commit"], home);
+    let pid = pty.send("G").sees("recv").child.process_id().unwrap();
+    let kib =
+        Command::new("ps").args(["-o", "rss=", "-p", &pid.to_string()]).output().unwrap().stdout;
+    let kib: f64 = String::from_utf8(kib).unwrap().trim().parse().unwrap();
+    report("resident memory, after playing an example", kib * 1024.0 / 1e6, 15.0, "MB");
+
+    listen(&mut pty, 0.1);
+    let before = cpu_micros(pid);
+    report("paused for a second: output", listen(&mut pty, 1.0), 0.0, "B");
+    match before.zip(cpu_micros(pid)) {
+        Some((before, after)) => report("  CPU", after - before, 0.0, "us"),
+        None => println!("  CPU: only Linux tells"),
+    }
+}
+
+fn cpu_micros(pid: u32) -> Option<f64> {
+    let of_thread = |thread: std::io::Result<std::fs::DirEntry>| {
+        let statistics = std::fs::read_to_string(thread.ok()?.path().join("schedstat")).ok()?;
+        Some(statistics.split(' ').next()?.parse::<f64>().ok()? / 1000.0)
+    };
+    std::fs::read_dir(format!("/proc/{pid}/task")).ok()?.map(of_thread).sum()
+}
+
+fn playing(home: &Path) {
+    for example in ["two-phase-commit", "raft"] {
+        let mut pty = open(&[example], home);
+        pty.send("g2s\r ").sees("space pause");
+        report(
+            &format!("output while {example} plays"),
+            listen(&mut pty, 3.0) / 3000.0,
+            10.0,
+            "kB/s",
+        );
+    }
+}
+
+fn long_history(home: &Path) {
+    let mut pty = open(&MILLION, home);
+    pty.send("G").sees("80000.000s / ");
+    let steps = "hhhlllkkkjjjHL".repeat(3);
+    report_keys("a million records, zoomed out", paused_keys(&mut pty, &steps));
+    report_keys("zooming in", paused_keys(&mut pty, &"z".repeat(13)));
+    report_keys("zoomed in", paused_keys(&mut pty, &steps));
+
+    pty.send("G/").sees("regex");
+    for (what, pattern) in [("common", "P[12] recv"), ("rare", r"#3\.7777 ")] {
+        let is_done =
+            |screen: &str| screen.contains(&format!("/{pattern}  ")) && !screen.contains('…');
+        pty.send("\x15").until("no filter", |pty| !pty.screen().contains(" of "));
+        listen(&mut pty, 0.05);
+        // In a group, the pattern takes effect only with its last key.
+        pty.send(&format!("({pattern}")).sees(&format!("/({pattern}"));
+        let first = millis(|| _ = pty.send(")").sees(&format!("/({pattern})  ")));
+        let rest =
+            millis(|| _ = pty.until("all", |pty| is_done(&pty.screen().replace(['(', ')'], ""))));
+        let count = pty
+            .screen()
+            .lines()
+            .find_map(|line| Some(line.split_once(")  ")?.1.split(" ─").next()?.to_owned()));
+        report(&format!("a {what} filter: first frame"), first, 16.0, "ms");
+        report(&format!("  all lines ({})", count.unwrap_or_default()), first + rest, 500.0, "ms");
+    }
+    pty.send("\x15.*x.*y\r").sees("…");
+    report_keys(
+        "while a filter is at work",
+        playing_keys(&mut pty, "f", "not following")[..6].to_vec(),
+    );
+}
+
+fn storm(home: &Path) {
+    let mut pty =
+        open(&["ping-pong-storm", "--set", "sim.seconds=600", "--set", "sim.clock.speed=1"], home);
+    pty.send("g40s\r").sees("40.000s / ").send(" ").sees("space pause");
+    report_keys("while a storm plays", playing_keys(&mut pty, "f", "not following"));
+    pty.send("zzzzzz");
+    report_keys("the same, zoomed in", playing_keys(&mut pty, "f", "not following"));
+}
+
+fn experiment(home: &Path) {
+    let mut pty = open(&["gossip-average", "--set", "network.size=1000000"], home);
+    pty.send(" ").sees("cycle 1 / ");
+    report_keys("an experiment of a million nodes", playing_keys(&mut pty, "F", "paused"));
+}
+
+fn dead_terminal(home: &Path) {
+    let mut command = pty::command(BINARY, &["two-phase-commit"], home);
+    command.set_controlling_tty(false);
+    let mut pty = Pty::spawn(command, 120, 40);
+    pty.sees("q quit").line = None;
+    report(
+        "from a dead terminal, without SIGHUP, to the end",
+        millis(|| _ = pty.status()),
+        2000.0,
+        "ms",
+    );
+}

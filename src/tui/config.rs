@@ -28,7 +28,7 @@ impl Sizes {
     fn read(vars: &mut Vars) -> Self {
         let log = vars.int("div.log", 0).min(0).max(80).unit("%");
         let log = log.about("Height of the log; 0 is automatic") as u16;
-        let inspector = vars.int("div.inspector", 40).min(20).max(70).unit("%");
+        let inspector = vars.int("div.inspector", 33).min(20).max(70).unit("%");
         Self { log, inspector: inspector.about("Width of the inspector") as u16 }
     }
 }

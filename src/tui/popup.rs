@@ -123,6 +123,16 @@ impl Picker {
         (0..self.items.len()).filter(|place| passes(&self.items[*place])).collect()
     }
 
+    /// Edits the search with `key`. A name that fits is selected before a description that does.
+    pub fn type_key(&mut self, key: Key) -> bool {
+        let is_typed = self.menu.type_key(key);
+        if is_typed {
+            let is_named = |place: &usize| self.menu.finds(&[&self.items[*place].name]);
+            self.menu.selected = self.found().iter().position(is_named).unwrap_or(0);
+        }
+        is_typed
+    }
+
     pub fn selected(&self) -> Option<usize> {
         self.found().get(self.menu.selected).copied()
     }

@@ -12,7 +12,8 @@ use crossterm::{cursor, execute};
 use ratatui::Frame;
 use ratatui::backend::CrosstermBackend;
 use rustix::event::{PollFd, PollFlags, poll};
-use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGSTOP, SIGTERM, SIGTSTP, SIGWINCH};
+use rustix::process::{self, Signal};
+use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGWINCH};
 use signal_hook::{flag, low_level};
 
 const FATAL_SIGNALS: [i32; 4] = [SIGTERM, SIGHUP, SIGINT, SIGQUIT];
@@ -78,8 +79,12 @@ impl Terminal {
 
     /// Hands the terminal to the shell until the user brings the program back.
     pub fn suspend(&mut self) -> io::Result<()> {
+        // Under `ssh -t host lanesim` there is no such shell, and stopping would hang the session.
+        if process::getsid(None)? == process::getpgrp() {
+            return Ok(());
+        }
         give_back();
-        low_level::raise(SIGSTOP)?;
+        process::kill_current_process_group(Signal::STOP)?;
         self.take()
     }
 

@@ -50,13 +50,7 @@ pub struct Lab {
 
 impl Lab {
     pub fn open(source: Source, registry: &Registry, options: &Options) -> Outcome<Self> {
-        let mut config = source.config().map_err(text)?;
-        for assignment in &options.set {
-            let wrong = || format!("--set {assignment}: expected KEY=VALUE, or KEY= for a flag");
-            let (key, value) = assignment.split_once('=').ok_or_else(wrong)?;
-            config.set(key, value).map_err(text)?;
-        }
-        options.seed.map_or(Ok(()), |seed| config.set(SEED, &seed.to_string())).map_err(text)?;
+        let config = source.config_with(options.seed, &options.set).map_err(text)?;
         Ok(Self::new(source, registry, Experiment::new(config, registry).map_err(text)?))
     }
 

@@ -218,7 +218,6 @@ labels! {
     DueAt "due at {}" "erwartet bei {}"
     ArrivedAt "arrived {} (+{}ms)" "angekommen {} (+{}ms)"
     LostAt "lost {} ({})" "verloren {} ({})"
-    Irrelevant "has no role for it" "hat keine Rolle dafür"
     TimerAt "timer {} at {}" "Timer {} bei {}"
     Traffic "sent {}, received {}" "{} gesendet, {} empfangen"
 

@@ -79,7 +79,7 @@ fn describe_message(
     for copy in copies.iter().take(MAX_ROWS) {
         let fate = match copy.fate {
             Fate::InFlight => say!(DueAt, copy.due),
-            Fate::Irrelevant => say!(Irrelevant),
+            Fate::Irrelevant => continue,
             Fate::Arrived(index) => say!(ArrivedAt, time_of(index), time_of(index) - message.sent),
             Fate::Lost(index, cause) => say!(LostAt, time_of(index), cause),
         };

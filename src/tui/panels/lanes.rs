@@ -17,10 +17,15 @@ use crate::tui::workbench::{Run, Workbench};
 
 /// Below this width, the inspector leaves the diagram its room and shares the log's.
 const WIDE: u16 = 120;
+/// It then has half the height, and gets this many percent more of the width for that.
+const NARROW_EXTRA_SHARE: u16 = 25;
+
+const TALL: u16 = 32;
 
 pub fn draw(bench: &mut Workbench, config: &Config, frame: &mut Frame, area: Rect) {
     let area = log::draw_alarm(&alarms(&bench.run), frame, area);
-    let share = if bench.inspector.is_some() { config.sizes.inspector } else { 0 };
+    let extra = if area.width < WIDE { NARROW_EXTRA_SHARE } else { 0 };
+    let share = if bench.inspector.is_some() { config.sizes.inspector + extra } else { 0 };
     let beside =
         |area| Layout::horizontal([Constraint::Fill(1), Constraint::Percentage(share)]).areas(area);
     let notes = opening_notes(bench, config);
@@ -38,8 +43,20 @@ pub fn draw(bench: &mut Workbench, config: &Config, frame: &mut Frame, area: Rec
         [diagram, log, side]
     };
 
+    // In a low terminal the chart has no room of its own, and takes the log's.
+    let hides_log = bench.shows_clock_errors && area.height < TALL && bench.log.filter().is_none();
+    let chart_share = if bench.shows_clock_errors && !hides_log { 45 } else { 0 };
+    let heights = [Constraint::Fill(1), Constraint::Percentage(chart_share)];
+    let [diagram, chart] = Layout::vertical(heights).areas(diagram);
+
     draw_diagram(bench, config, frame, diagram);
+    if bench.shows_clock_errors {
+        let inside = open(pane(say!(ClockChart)), frame, if hides_log { log } else { chart });
+        let Run { history, view, .. } = &bench.run;
+        frame.render_widget(ClockChart { history, view, look: &config.look }, inside);
+    }
     match notes {
+        _ if hides_log => {}
         Some(notes) => log::draw_notes(
             &bench.scenario().title,
             &notes,
@@ -79,14 +96,12 @@ fn log_height(bench: &Workbench, notes: Option<&str>, config: &Config, area: Rec
         percent => (u32::from(area.height) * u32::from(percent) / 100) as u16,
     };
     let notes = notes.map_or(0, |notes| log::notes_height(notes, area.width));
-    let inspector = if bench.inspector.is_some() && area.width < WIDE { area.height } else { 0 };
-    usual.max(notes.max(inspector).min(area.height / 2))
+    let has_guest = bench.inspector.is_some() && area.width < WIDE
+        || bench.shows_clock_errors && area.height < TALL;
+    usual.max(if has_guest { area.height } else { notes }.min(area.height / 2))
 }
 
 fn draw_diagram(bench: &mut Workbench, config: &Config, frame: &mut Frame, area: Rect) {
-    let chart_share = if bench.shows_clock_errors { 50 } else { 0 };
-    let [area, chart] =
-        Layout::vertical([Constraint::Fill(1), Constraint::Percentage(chart_share)]).areas(area);
     let inside = open(pane(heading(bench)), frame, area);
     let is_playing = bench.is_playing();
     let Run { history, view, .. } = &mut bench.run;
@@ -98,10 +113,6 @@ fn draw_diagram(bench: &mut Workbench, config: &Config, frame: &mut Frame, area:
     }
     view.reveal_lane(history, view.lane.unwrap_or(view.first_lane), inside.height);
     frame.render_widget(Diagram { history, view, look: &config.look }, inside);
-    if bench.shows_clock_errors {
-        let inside = open(pane(say!(ClockChart)), frame, chart);
-        frame.render_widget(ClockChart { history, view, look: &config.look }, inside);
-    }
 }
 
 /// Names each mode that is on, so that nobody wonders why the picture looks as it does.

@@ -6,6 +6,7 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::Line;
 
 use super::parts::*;
+use crate::prefs::{PID_UNIT, Var};
 use crate::tui::app::App;
 use crate::tui::command::Command;
 use crate::tui::labels::{Label, say};
@@ -47,10 +48,8 @@ pub fn draw(app: &App, table: &mut PrefsTable, frame: &mut Frame, area: Rect) {
     let lines = shown.map(|at| {
         let Pref { var, value, is_set, .. } = &rows[at];
         let (mark, style) = if *is_set { ('*', STRONG) } else { (' ', PLAIN) };
-        let text = line(
-            mark,
-            [&var.key, &format!("{value} {}", var.unit), &var.range_text(), &var.description],
-        );
+        let text =
+            line(mark, [&var.key, &with_unit(value, var), &var.range_text(), &var.description]);
         Line::styled(text, if at == selected { SELECTED } else { style })
     });
     draw_lines(lines, frame, list);
@@ -65,11 +64,18 @@ pub fn draw(app: &App, table: &mut PrefsTable, frame: &mut Frame, area: Rect) {
     draw_menu_edge(&table.menu, rows.len(), frame, area);
 }
 
+fn with_unit(value: &str, var: &Var) -> String {
+    if ["", PID_UNIT].contains(&&*var.unit) {
+        value.to_owned()
+    } else {
+        format!("{value} {}", var.unit)
+    }
+}
+
 fn details(Pref { var, default, overridden_by, .. }: &Pref) -> [String; 2] {
     let range = Some(var.range_text()).filter(|range| !range.is_empty());
     let facts = [
-        (!default.is_empty())
-            .then(|| say!(DefaultIs, format!("{default} {}", var.unit).trim_end())),
+        (!default.is_empty()).then(|| say!(DefaultIs, with_unit(default, var))),
         range.map(|range| format!("{}: {range}", Label::Range)),
         (!overridden_by.is_empty())
             .then(|| say!(OverriddenBy, overridden_by.iter().take(20).join(" "))),

@@ -47,7 +47,7 @@ impl App {
         if is_free && !picker.menu.is_typing && key.typed().is_some_and(char::is_alphanumeric) {
             picker.menu.begin_search();
         }
-        (command != Some(Command::Tick) && picker.menu.type_key(key)).then_some(Ok(()))
+        (command != Some(Command::Tick) && picker.type_key(key)).then_some(Ok(()))
     }
 
     /// The list that has the keyboard: a popup, or the start screen.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::paths;
 use crate::export::{self, Format};
 use crate::files;
-use crate::scenario::{Error, Origin, Source};
+use crate::scenario::{Error, Kind};
 use crate::tui::Outcome;
 use crate::tui::app::App;
 use crate::tui::labels::{Label, say};
@@ -40,10 +40,8 @@ impl App {
             work.path().map_or(format!("{}.{extension}", work.name()).into(), Path::to_owned);
         self.ask(paths::prompt(Label::SaveAs, proposal.display(), move |app, path| {
             // The extension is all that tells the two kinds of file apart.
-            let kind =
-                |path: PathBuf| Source { origin: Origin::File(path), bytes: [].into() }.kind();
             let path = with_extension(path, extension);
-            if kind(path.clone()) != kind(path.with_extension(extension)) {
+            if Kind::of(&path) != Kind::of(&path.with_extension(extension)) {
                 return Err(say!(WrongExtension, extension));
             }
             app.save_to(&path, false, afterwards)

@@ -13,17 +13,8 @@ use crate::tui::popup::{Item, Picker, Prompt, Then, then};
 /// With more processes than this, typing is quicker than a list.
 const MAX_LISTED: usize = 50;
 
-/// Reads `2500`, `2500ms`, `2.5s` or `2.5`.
 pub fn parse_millis(text: &str) -> Outcome<Millis> {
-    let bare = text.trim().to_lowercase().replace(',', ".");
-    let (number, scale) = match (bare.strip_suffix("ms"), bare.strip_suffix('s')) {
-        (Some(number), _) => (number, 1.0),
-        (_, Some(number)) => (number, 1000.0),
-        _ => (&*bare, if bare.contains('.') { 1000.0 } else { 1.0 }),
-    };
-    let number =
-        number.trim().parse().ok().filter(|number: &f64| number.is_finite() && *number >= 0.0);
-    number.map(|number| (number * scale).round() as Millis).ok_or_else(|| say!(NotTime, text))
+    text.trim().parse().map(|Time(millis)| millis).map_err(|_| say!(NotTime, text))
 }
 
 pub fn parse_count(text: &str) -> Outcome<u64> {
@@ -141,7 +132,7 @@ impl App {
             let state = if run.view.hidden.contains(kind) { Label::Hidden } else { Label::Shown };
             let owned = kind.to_owned();
             let switch = move |app: &mut App| {
-                app.bench()?.switch_kind(&owned);
+                app.bench()?.switch_kind(&owned)?;
                 app.pick_hidden_kinds(place)
             };
             Item::new(kind, switch).detail(state)
@@ -157,11 +148,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn times_and_processes_are_read_as_people_type_them() {
-        for text in ["2500", " 2500 ms", "2.5s", "2,5 S", "2.500"] {
-            assert_eq!(parse_millis(text), Ok(2500), "{text}");
-        }
-        assert!(["", "-1", "soon", "inf", "NaNs"].iter().all(|text| parse_millis(text).is_err()));
+    fn processes_are_read_as_people_type_them() {
         let among = [1, 2, 4, 7].map(Pid);
         assert_eq!(parse_pids("P7, 1-4 2", &among), Ok(among.to_vec()));
         assert!(parse_pids("3", &among).is_err());

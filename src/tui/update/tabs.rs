@@ -27,8 +27,7 @@ impl App {
             let warnings = lab.experiment.warnings();
             (Content::Charts(Box::new(lab)), warnings)
         } else {
-            let document = Document::open(source.clone(), &self.library.protocols);
-            let bench = Workbench::with_options(document.map_err(|why| why.to_string())?, options)?;
+            let bench = Workbench::open(source, &self.library.protocols, options)?;
             let warnings = bench.document().warnings().to_vec();
             (Content::Lanes(Box::new(bench)), warnings)
         };

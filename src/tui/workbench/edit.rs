@@ -41,7 +41,7 @@ impl Workbench {
         if time.0 >= self.setup.settings().seconds * 1000 {
             return Err(say!(TooLateToSteer));
         }
-        let who = on.iter().map(|pid| format!("{pid} ")).collect::<String>();
+        let who = if let [pid] = on[..] { format!("{pid} ") } else { String::new() };
         let news = say!(Steered, time, who + &action.to_string().replace("  ", " "));
         let event = Event { steered: true, ..Event::new(When::Global(time.0), on, action) };
         self.commit(|scenario| scenario.events.push(event))?;
@@ -102,8 +102,16 @@ impl Workbench {
     /// Makes `scenario` the current one if it is valid, and returns the old one.
     fn adopt(&mut self, scenario: Scenario) -> Outcome<Scenario> {
         let setup = Setup::new(scenario.clone(), self.document.registry());
-        self.setup = setup.map_err(|problem| problem.message)?;
-        self.run.history.set_limit(self.setup.settings().max_trace_mib);
+        let old = std::mem::replace(&mut self.setup, setup.map_err(|problem| problem.message)?);
+        let (old, new) = (old.settings(), self.setup.settings());
+        self.run.history.set_limit(new.max_trace_mib);
+        if old.view_seconds != new.view_seconds {
+            self.run.fit(new);
+        }
+        if old.hidden_kinds != new.hidden_kinds {
+            self.run.hide(new);
+            self.log.rescan();
+        }
         Ok(std::mem::replace(&mut self.document.scenario, scenario))
     }
 
@@ -131,7 +139,7 @@ impl Workbench {
             (self.run.view.lane, self.run.view.first_lane) = (None, 0);
         }
         if old.settings().end() != self.setup.settings().end() {
-            self.run.view.fit(&self.run.history);
+            self.run.fit(self.setup.settings());
         }
         self.forget_run();
     }

@@ -20,8 +20,8 @@ use super::state::Draft;
 use super::tab::{Content, Pace, Pref, Work, tab_name};
 use super::undo::{Versions, Way};
 use super::{Options, Outcome};
-use crate::lanes::{Pid, Scenario, Setup};
-use crate::scenario::{self, Document};
+use crate::lanes::{Pid, Registry, Scenario, Setup};
+use crate::scenario::{self, Document, Source};
 
 pub struct Workbench {
     document: Document,
@@ -72,14 +72,9 @@ impl Workbench {
         }
     }
 
-    /// Opens `document` as the command line says.
-    pub fn with_options(mut document: Document, options: &Options) -> Outcome<Self> {
-        let registry = document.registry().clone();
-        for assignment in &options.set {
-            let applied = document.scenario.assign(assignment, &registry);
-            applied.map_err(|why| format!("--set {assignment}: {why}"))?;
-        }
-        document.scenario.seed = options.seed.unwrap_or(document.scenario.seed);
+    pub fn open(source: &Source, registry: &Registry, options: &Options) -> Outcome<Self> {
+        let document = source.document_with(options.seed, &options.set, registry);
+        let document = document.map_err(|error| error.to_string())?;
         // What the command line says can be said again, so quitting loses nothing.
         let mut bench = Self { is_modified: false, ..Self::new(document)? };
         if let Some(time) = options.at {

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use super::run::{Run, STEPS};
+use super::run::{Run, slice};
 use crate::lanes::{Setup, Simulation, Time};
 
 /// A millisecond, and the last step taken in it. None is before its first.
@@ -30,9 +30,9 @@ impl Probe {
         }
         let Some(simulation) = &mut self.simulation else { return true };
         let until = time + i64::from(step.is_some());
+        let most = slice(setup);
         loop {
-            let steps =
-                step.map_or(STEPS, |step| step.saturating_sub(simulation.steps()).min(STEPS));
+            let steps = step.map_or(most, |step| step.saturating_sub(simulation.steps()).min(most));
             self.has_arrived = simulation.advance(until, steps).is_err()
                 || steps == 0
                 || simulation.is_over()

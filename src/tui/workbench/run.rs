@@ -5,13 +5,15 @@ use std::time::Instant;
 
 use regex::Regex;
 
-use crate::diagram::{Cursor, History, View};
-use crate::lanes::{Entry, Flight, Halt, Record, Setup, Simulation, Time, Violation};
+use crate::diagram::{Cursor, History, Spacing, View};
+use crate::lanes::{Entry, Flight, Halt, Record, Settings, Setup, Simulation, Time, Violation};
 use crate::tui::log::Lines;
 use crate::tui::undo::Way;
 
-/// How many steps are taken between two looks at the clock.
-pub const STEPS: u64 = 16;
+/// How many steps are taken between two looks at the clock. One in a script can take a second.
+pub fn slice(setup: &Setup) -> u64 {
+    if setup.scenario().scripts.is_empty() { 16 } else { 1 }
+}
 
 /// Where the cursor is heading.
 pub enum Goal {
@@ -56,7 +58,24 @@ impl Run {
         let mut run =
             Self { history, view, goal: None, simulation: None, halt: None, known: Time(0) };
         run.simulate(setup);
+        run.fit(setup.settings());
+        run.hide(setup.settings());
         run
+    }
+
+    /// Goes back to the stretch of time that the scenario opens with.
+    pub fn fit(&mut self, settings: &Settings) {
+        self.view.spacing = Spacing::Time;
+        self.view.fit(&self.history);
+        if settings.view_seconds > 0 {
+            self.view.window.end = self.view.window.end.min(settings.view_seconds * 1000);
+        }
+    }
+
+    /// Hides the kinds of message that the scenario names, and no others.
+    pub fn hide(&mut self, settings: &Settings) {
+        let kinds = settings.hidden_kinds.split(',').map(str::trim).filter(|kind| !kind.is_empty());
+        self.view.hidden = kinds.map(str::to_owned).collect();
     }
 
     /// Starts again from nothing with `setup`, and heads for where the cursor was.
@@ -222,7 +241,7 @@ impl Run {
         if self.halt.is_some() {
             return false;
         }
-        self.halt = simulation.advance(until, STEPS).err();
+        self.halt = simulation.advance(until, slice(simulation.setup())).err();
         for entry in simulation.take_trace() {
             let (Entry::Record(Record { time, .. }) | Entry::Flight(Flight { time, .. })) = &entry;
             if *time >= self.known {

@@ -1,5 +1,7 @@
 //! The one selection that the log, the diagram and the inspector share.
 
+use itertools::Itertools;
+
 use super::Workbench;
 use crate::diagram::{Fate, FlightState, brief};
 use crate::lanes::{FlightId, Life, Message, Pid, What};
@@ -69,11 +71,9 @@ impl Workbench {
     }
 
     /// Hides a kind of message, or shows it again.
-    pub fn switch_kind(&mut self, kind: &str) {
-        if !self.run.view.hidden.remove(kind) {
-            self.run.view.hidden.insert(kind.to_owned());
-        }
-        self.log.rescan();
+    pub fn switch_kind(&mut self, kind: &str) -> Outcome {
+        let kinds = (&self.run.view.hidden ^ &[kind.to_owned()].into()).iter().join(", ");
+        self.assign(None, "sim.view.hide", Some(&*kinds).filter(|kinds| !kinds.is_empty()))
     }
 
     fn cycle_lanes(&mut self, way: Way) {

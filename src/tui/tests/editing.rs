@@ -1,0 +1,155 @@
+//! Prefs, events, steering, undo, scripts and checking.
+
+use super::*;
+use crate::lanes::Pid;
+use crate::tui::popup::Popup;
+
+#[test]
+fn an_invalid_value_is_refused_in_place() {
+    let mut user = User::with_commit();
+    user.keys("p / 'outage enter '120 enter").sees("must be 0 to 100, not 120").misses("commit*");
+    user.keys("'100 enter").sees("100 %").sees("commit*");
+    user.keys("esc esc G").sees("(outage)");
+    user.keys("p / 'outage enter esc d").misses("100 %").misses("commit*");
+    user.keys("/ 'time.min enter '1001 enter").sees("is above");
+}
+
+#[test]
+fn a_process_has_its_own_values() {
+    let mut user = User::with_commit();
+    user.keys("p tab tab").sees("Prefs · P2").misses("sim.seconds");
+    user.keys("/ 'localtime enter '777 enter backtab backtab").sees("Own value on P2");
+    user.keys("esc esc").sees("777ms");
+}
+
+#[test]
+fn undo_and_redo_cover_edits_but_not_the_view() {
+    let mut user = User::with_commit();
+    let opened = user.events();
+    user.keys("S + e d esc").sees("seed 2");
+    user.keys("u u").sees("1x  seed 1").misses("commit*");
+    assert_eq!(user.events(), opened);
+    user.keys("u").sees("Nothing to undo").keys("U U").sees("seed 2");
+    assert_eq!(user.events(), opened[1..]);
+}
+
+#[test]
+fn marked_events_are_changed_copied_and_deleted_together() {
+    let mut user = User::with_commit();
+    user.keys("e down down down space space c").keys("right right right right enter 'P3 enter");
+    assert_eq!(user.events()[5..], ["Global(2500) [P3] crash", "Global(4000) [P3] recover"]);
+    user.keys("esc left left left enter 'lamport enter '4 enter");
+    assert_eq!(user.events()[5], "Lamport(4) [P3] crash");
+    user.keys("down right enter '1s enter right enter '2s enter")
+        .sees("`until` must be at least 4000");
+    user.keys("esc home space space d");
+    assert_eq!(user.events().len(), 5);
+    assert_eq!(user.bench().scenario().events[4].every, Some(1000));
+}
+
+#[test]
+fn pickers_offer_only_what_is_valid() {
+    let mut user = User::with_commit();
+    // Only P2 has the role that starts it, so there is nothing to ask but the time.
+    user.keys("e a 'start enter '7s enter");
+    assert_eq!(user.events()[5], "Global(7000) [P2] start two-phase-commit");
+    user.keys("a 'set_change enter").sees("message.prob.outage").misses("sim.seconds");
+    user.keys("esc esc g '3s enter s 'recover enter");
+    assert_eq!(user.events()[6], "Global(3000) [P1] recover");
+    user.keys("s 'recover enter").sees("No process can do that now");
+}
+
+#[test]
+fn removing_a_process_takes_along_all_that_names_it() {
+    let mut user = User::with_commit();
+    user.keys("p enter '1,3 enter esc g '0.5s enter m d e + - 'P1 enter").sees("all 3 processes");
+    assert_eq!(user.bench().setup.pids(), [2, 3, 4].map(Pid));
+    assert_eq!(user.events().len(), 3);
+    assert_eq!(user.bench().scenario().prefs["two-phase-commit.pids"].to_string(), "[3]");
+    assert_eq!(user.keys("u u").events().len(), 6);
+}
+
+#[test]
+fn each_kind_of_steering_becomes_an_event() {
+    let mut user = User::with_commit();
+    user.keys("g '500 enter m s 'delay enter '300 enter m s 'duplicate enter");
+    user.keys("s 'partition enter enter s 'heal enter s 'cut enter enter enter");
+    user.keys("s 'set_change enter 'outage enter '5 enter 'all enter tab c c s 'reboot enter");
+    let steered = [
+        "Global(500) [] delay #2.1 to P1 by 300ms",
+        "Global(501) [] duplicate #2.1 to P3",
+        "Global(502) [] partition P1 | P2 P3",
+        "Global(503) [] heal",
+        "Global(504) [] cut   P1 to P2",
+        "Global(505) [] set   message.prob.outage = 5",
+        "Global(506) [P1] crash",
+        "Global(507) [P1] recover",
+        "Global(508) [P1] reboot",
+    ];
+    assert_eq!(user.events()[5..], steered);
+    assert_eq!(user.keys("D").events().len(), 5);
+    user.misses("commit*").keys("G c").sees("Go back first");
+}
+
+#[test]
+fn dropping_a_message_that_has_arrived_goes_back_to_its_flight() {
+    let mut user = User::with_commit();
+    user.keys("G / 'recv.*from_P3.*Vote enter up d").sees("‖ 1.501s");
+    assert_eq!(user.events()[5], "Global(1500) [] drop  #3.1 to P2");
+}
+
+#[test]
+fn a_script_error_pauses_the_run_and_a_reload_replays_with_the_fix() {
+    let script = |body: &str| {
+        format!("local mine = protocol {{ name = 'mine' }}\nfunction mine.on_start() {body} end")
+    };
+    let scenario = r#"Scenario(version: 1, scripts: ["mine.lua"], events: [
+        (at: Global(0), action: Activate("mine", Peer)),
+        (at: Global(1000), on: [1], action: Start("mine")),
+    ])"#;
+    let home = home(&[("mine.ron", scenario), ("mine.lua", &script("error('oops')"))]);
+    let mut user = User::start(&home, &["mine.ron"], Options::default());
+    user.keys("space")
+        .wait(9000)
+        .sees("‖ 1.000s")
+        .sees("mine.lua:")
+        .sees("oops")
+        .sees("P3 activate");
+
+    fs::write(user.path("mine.lua"), script("(")).unwrap();
+    user.keys("ctrl-e").sees("mine.lua:").sees("P3 activate");
+    fs::write(user.path("mine.lua"), script("print('mended')")).unwrap();
+    user.keys("ctrl-e").sees("log   mended").misses("oops");
+}
+
+impl User {
+    fn finish_check(&mut self) -> &mut Self {
+        while matches!(self.app.popups.last(), Some(Popup::Check(_))) {
+            std::thread::sleep(Duration::from_millis(5));
+            self.wait(0);
+        }
+        self
+    }
+}
+
+#[test]
+fn a_check_opens_its_failure_in_a_tab_that_cannot_replace_the_original() {
+    let text =
+        COMMIT.replace("two-phase", "one-phase").replace("\"one-phase-commit.yes_prob\": 100,", "");
+    let mut user = User::with_file(
+        "commit.ron",
+        &text.lines().filter(|line| !line.contains("on: [1],")).join("\n"),
+    );
+    user.keys("! 'loss enter").finish_check().sees("2 commit-failure*").sees("Found a failure");
+    user.keys("esc").sees("VIOLATED at").keys("r").misses("VIOLATED");
+    user.keys("w").sees("commit-failure.ron");
+}
+
+#[test]
+fn a_check_can_be_cancelled() {
+    let mut user = User::with_commit();
+    user.keys("!");
+    user.app.press("enter".parse().unwrap());
+    user.sees("of 10000 seeds tried").app.press("esc".parse().unwrap());
+    user.wait(0).misses("seeds tried").misses("failure");
+}

@@ -1,0 +1,131 @@
+//! Playing, time travel, the log and the inspector.
+
+use super::*;
+use crate::lanes::Time;
+use crate::tui::log::Lines;
+
+#[test]
+fn playing_follows_real_time_and_carries_the_fraction() {
+    let mut user = User::with_commit();
+    user.wait(500).sees("‖ 0.000s").keys("space");
+    (0..1001).for_each(|_| _ = user.wait(1));
+    user.sees("▶ 0.500s").keys("+ +").wait(1000).sees("▶ 2.500s / 10s  2x").misses("commit*");
+    user.keys("space").wait(1000).sees("‖ 2.500s");
+    assert_eq!(user.app.tick(Duration::ZERO, Instant::now()), Pace::Idle);
+    user.keys("space").wait(9000).sees("‖ 10.000s").keys("space").sees("▶ 0.000s");
+}
+
+#[test]
+fn a_periodic_run_repeats_with_the_next_seed_and_is_no_edit() {
+    let mut user = User::with_commit();
+    user.keys("P space").wait(20_000).sees("▶ 0.000s").sees("seed 2").misses("commit*");
+}
+
+#[test]
+fn stepping_visits_every_record_both_ways() {
+    let mut user = User::with_commit();
+    let total = user.keys("G").bench().run.shown();
+    for shown in (0..=total).rev().chain([0]) {
+        assert_eq!(user.keys("left").bench().run.shown(), shown);
+    }
+    for shown in 1..=total {
+        assert_eq!(user.keys("right").bench().log.selected, Some(shown - 1));
+    }
+    user.keys("right").sees("10.000s / 10s");
+}
+
+#[test]
+fn the_filter_counts_as_it_is_typed_and_survives_a_broken_regex() {
+    let mut user = User::with_commit();
+    user.keys("G / 'recover").sees("/recover  1 of ").sees("4.000s P1 recover").misses("send");
+    user.keys("'(").sees("unclosed group").sees("4.000s P1 recover");
+    user.keys("')|crash enter").sees("/recover()|crash  2 of ");
+    user.keys("r n").sees("‖ 2.500s").keys("n").sees("‖ 4.000s");
+    user.keys("n").sees("No further match").sees("‖ 4.000s").keys("N").sees("‖ 2.500s");
+    user.keys("/ esc").sees("send").misses("/recover");
+}
+
+#[test]
+fn the_log_pauses_clears_and_scrolls() {
+    let mut user = User::with_commit();
+    user.keys("g '3s enter F G").sees("paused").sees("P1 crash").misses("acknowledged");
+    user.keys("F").sees("acknowledged").misses("P2 start");
+    user.keys("pageup pageup pageup pageup pageup").sees("P2 start");
+    user.keys("X").misses("P2 start").misses("acknowledged").keys("g '3s enter").sees("P1 crash");
+}
+
+#[test]
+fn the_inspector_shows_the_state_at_the_cursor() {
+    let mut user = User::with_commit();
+    user.keys("g '1.5s enter tab tab i")
+        .sees("P2 running")
+        .sees("waiting_for: {P1, P3}")
+        .sees("at 2500ms");
+    user.keys("/ 'P2_recv enter n tab backtab").sees("waiting_for: {P3}");
+    user.keys("g '1.5s enter m").sees("#1.1 Vote").sees("→ P2 due at 2.000s");
+    user.keys("G / ctrl-u 'lost enter up").sees("lost 3.000s (receiver down)");
+}
+
+#[test]
+fn a_hidden_kind_leaves_the_log_and_the_steps() {
+    let mut user = User::with_commit();
+    user.keys("g '1.5s enter")
+        .sees("AskVote")
+        .keys("b enter esc")
+        .sees("hidden: AskVote")
+        .misses("AskVote(");
+    user.keys("r right right right right right right").misses("AskVote(");
+    user.keys("g '1.5s enter b enter esc").sees("AskVote(");
+}
+
+#[test]
+fn what_the_history_has_forgotten_is_reached_by_replay() {
+    let set =
+        ["sim.limit.trace=1", "sim.process.num=50", "sim.seconds=200"].map(String::from).to_vec();
+    let mut user = User::start(&home(&[]), &["relay"], Options { set, ..Options::default() });
+    let early = user.keys("g '3s enter").screen(80, 24);
+    let first_kept = user.keys("G").bench().run.kept().start;
+    assert!(first_kept > 0);
+    assert_eq!(user.keys("g '3s enter").screen(80, 24), early);
+
+    user.keys("G").bench().log.selected = Some(first_kept);
+    assert_eq!(user.keys("enter left").bench().log.selected, Some(first_kept - 1));
+}
+
+#[test]
+fn a_heavy_run_goes_in_slices_and_esc_stops_it() {
+    let mut user = User::start(
+        &home(&[]),
+        &["relay"],
+        Options { set: vec!["sim.seconds=9999999".into()], ..Options::default() },
+    );
+    user.app.press("G".parse().unwrap());
+    assert_eq!(user.app.tick(Duration::ZERO, Instant::now()), Pace::Busy);
+    user.sees("catching up").keys("esc").misses("catching up");
+    assert!(user.bench().run.cursor().time < Time(100_000));
+}
+
+#[test]
+fn a_limit_pauses_the_run_with_its_history() {
+    let set = ["sim.seconds=600", "sim.limit.pending=1"].map(String::from).to_vec();
+    let mut user =
+        User::start(&home(&[]), &["ping-pong-storm"], Options { set, ..Options::default() });
+    user.keys("space").wait(2_000_000).sees("‖").sees("sim.limit.pending").sees("recv");
+    user.keys("g '2s enter").misses("sim.limit.pending").sees("send");
+}
+
+#[test]
+fn at_opens_just_after_that_millisecond() {
+    let options = Options { at: Some(Time(2500)), ..Options::default() };
+    User::start(&home(&[("commit.ron", COMMIT)]), &["commit.ron"], options)
+        .sees("2.501s")
+        .sees("P1 crash");
+}
+
+#[test]
+fn tabs_play_on_their_own() {
+    let mut user = User::with_commit();
+    user.keys("space").wait(2000).keys("T S").wait(2000).sees("2 commit*").sees("‖ 1.000s");
+    user.keys("[").sees("▶ 2.000s").sees("seed 1");
+    user.keys("] Q y").misses("2 commit").keys("Q").sees("Choose an example");
+}

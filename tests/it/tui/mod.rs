@@ -1,0 +1,5 @@
+//! The real program in a pseudo-terminal.
+
+mod pty;
+mod story;
+mod terminal;

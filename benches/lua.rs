@@ -1,3 +1,73 @@
-//! The lua benchmark.
+//! `relay-lua` beside the same protocol in Python under the `anysystem` crate.
+//!
+//! The peer is the package in `lua-peer`, which needs Python with its shared library. This builds
+//! it, unless `LUA_PEER` names a finished build. Each side is timed as a whole process.
 
-fn main() {}
+mod support;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use support::{Measured, best_of};
+
+/// About 200,000 messages for the peer, which keeps every one of them in memory.
+const PEER_PROCESS_SECONDS: u32 = 250_000;
+const OUR_PROCESS_SECONDS: u32 = 1_250_000;
+const TARGET: f64 = 5.0;
+const RUNS: usize = 2;
+
+fn main() {
+    let peer = std::env::var_os("LUA_PEER").map_or_else(build_peer, PathBuf::from);
+    let library = python_library();
+    println!("processes  lanesim k/s     MB  (at 1/10)  anysystem k/s     MB   ratio  target");
+    for processes in [8, 1000] {
+        let mut command = Command::new(&peer);
+        command.args([processes, PEER_PROCESS_SECONDS / processes].map(|n| n.to_string()));
+        let theirs = best_of(RUNS, command.env("LD_LIBRARY_PATH", library.trim()));
+        let their_rate = rate(serde_json::from_slice(&theirs.output).unwrap(), &theirs);
+
+        let ours = best_of(RUNS, &mut lanesim(processes, OUR_PROCESS_SECONDS));
+        let shorter = best_of(1, &mut lanesim(processes, OUR_PROCESS_SECONDS / 10));
+        let our_rate = rate(deliveries(&ours.output), &ours);
+        println!(
+            "{processes:>9} {our_rate:>12.0} {:>6.1} {:>10.1} {their_rate:>14.0} {:>6.1} {:>6.1}x {TARGET:>6}x",
+            ours.megabytes,
+            shorter.megabytes,
+            theirs.megabytes,
+            our_rate / their_rate
+        );
+    }
+}
+
+fn deliveries(summary: &[u8]) -> u64 {
+    let summary: serde_json::Value = serde_json::from_slice(summary).unwrap();
+    summary["processes"].as_array().unwrap().iter().filter_map(|one| one["received"].as_u64()).sum()
+}
+
+fn rate(deliveries: u64, run: &Measured) -> f64 {
+    deliveries as f64 / run.seconds / 1e3
+}
+
+fn lanesim(processes: u32, process_seconds: u32) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_lanesim"));
+    command.args(["run", "relay-lua", "--format", "summary"]);
+    command.arg(format!("--set=sim.process.num={processes}"));
+    command.arg(format!("--set=sim.seconds={}", process_seconds / processes));
+    command
+}
+
+fn build_peer() -> PathBuf {
+    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("lua-peer");
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/lua-peer"));
+    let built = cargo.args(["build", "--release", "--target-dir"]).arg(&target).status().unwrap();
+    assert!(built.success(), "the peer needs Python with its shared library");
+    target.join("release/lua-peer")
+}
+
+/// The folder of libpython, which the loader need not know.
+fn python_library() -> String {
+    let code = "import sysconfig; print(sysconfig.get_config_var('LIBDIR'))";
+    let output = Command::new("python3").args(["-c", code]).output().expect("python3 is needed");
+    String::from_utf8(output.stdout).unwrap()
+}

@@ -2,6 +2,7 @@
 -- maintenance" (1987). A node that spreads the rumour tells a random neighbour in each turn. If
 -- that one knows it already, the teller loses interest with a chance of 1/k.
 
+local rumour = component()
 local links = params:links("linkable", "Protocol that gives the neighbours")
 local k = params:float("k", 2, "A wasted call ends the spreading with a chance of 1/k")
 
@@ -9,7 +10,7 @@ local knows = params:own_field("knows", false)
 local is_bored = params:own_field("is_bored", false)
 
 ---@param node Node
-function component.step(node)
+function rumour.step(node)
   if not knows[node] or is_bored[node] then
     return
   end

@@ -1,10 +1,11 @@
 -- Reports how far a rumour has got, and ends the experiment when nobody spreads it any more.
 
+local observer = component()
 local knows = params:field("protocol", "knows", "The Rumour protocol")
 local is_bored = params:field("protocol", "is_bored", "The Rumour protocol")
 local name = params:name()
 
-function component.run()
+function observer.run()
   local knowing, spreading = 0, 0
   for _, node in ipairs(sim:nodes()) do
     if knows[node] then

@@ -1,6 +1,7 @@
 -- Grows a tree, after Fabrikant, Koutsoupias and Papadimitriou, "Heuristically optimized
 -- trade-offs" (2002). Each node links to the earlier one that is both near it and near the root.
 
+local wiring = component()
 local links = params:links("protocol", "Protocol to wire")
 local x = params:field("coord_protocol", "x", "Protocol with the coordinates")
 local y = params:field("coord_protocol", "y", "Protocol with the coordinates")
@@ -25,7 +26,7 @@ local function best_parent(index)
   return best
 end
 
-function component.run()
+function wiring.run()
   local nodes = sim:nodes()
   for index, node in ipairs(nodes) do
     xs[index], ys[index], hops[index] = x[node], y[node], 0

@@ -132,7 +132,10 @@ function expect(condition, reason, ...) end
 ---@field step? fun(node: Node) A protocol's turn on a node that is up.
 ---@field run? fun() The job of a control or an initializer.
 ---@field initialize? fun(node: Node) Prepares a newcomer.
-component = nil
+
+---The file's component, on which to define what it does.
+---@return Component
+function component() end
 
 ---Keys of the config. One without a default is required.
 ---@class Config

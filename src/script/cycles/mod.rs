@@ -57,8 +57,7 @@ fn component(name: &str, text: &str, role: Role, p: &mut Params) -> Result<Compo
     let (step, run, initialize): (Option<Function>, Option<Function>, Option<Function>) =
         bridge.params.lend(p, || sandbox.call(("load", sandbox.load(&script)?)))?;
     let scripted = |handler| Scripted { machine: machine.clone(), handler };
-    let lacks =
-        |what| Err(script.locate(None, &format!("a {role} must define `component.{what}`")));
+    let lacks = |what| Err(script.locate(None, &format!("a {role} must define `{what}`")));
     match (role, step, run, initialize) {
         (Role::Protocol, Some(step), ..) => Ok(Component::protocol(scripted(step))),
         (Role::Protocol, None, None, None) => Ok(Component::protocol(Passive)),
@@ -108,7 +107,7 @@ impl Lendable for Reading {
 impl Lendable for Running {
     type Borrowed<'a> = Sim;
     const ELSEWHERE: &str = "nodes, `sim`, `print` and `math.random` work only in \
-                             `component.step`, `.run` and `.initialize`";
+                             `step`, `run` and `initialize`";
 }
 
 impl Machine {

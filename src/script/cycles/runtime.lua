@@ -16,20 +16,25 @@ local HANDLERS = { step = true, run = true, initialize = true }
 ---@type table<string, function>?
 local loading
 
-library.component = setmetatable({}, {
+local component = setmetatable({}, {
   __index = function(_, name)
-    return loading and loading[name] or fail("`component.%s` is not defined here; call a local function", name)
+    return loading and loading[name] or fail("`%s` is not defined here; call a local function", name)
   end,
   __newindex = function(_, name, handler)
     if not HANDLERS[name] then
       unknown("a component has no `%s`", name, HANDLERS)
     elseif not loading or loading[name] or type(handler) ~= "function" then
-      return fail("`component.%s` is a function, defined once at the top of the file", name)
+      return fail("`%s` is a function, defined once at the top of the file", name)
     end
     rawset(loading --[[@as table]], name, handler)
   end,
   __metatable = false,
 })
+
+---@return table
+function library.component()
+  return component
+end
 
 local params = host.params
 

@@ -5,8 +5,9 @@ use std::rc::Rc;
 use mlua::{Error, IntoLuaMulti, Lua, LuaString, Result, Table, Value};
 
 use super::declaration::{Kind, role};
+use super::machine::{Acting, Bridge};
 use super::payload::Shapes;
-use super::run::{Acting, Bridge, Scripted};
+use super::run::Scripted;
 use crate::lanes::{Clock, Context, LocalTime, Pid, Role, TimerId};
 use crate::script::sandbox::{Api, Data, Label, charge, excerpt, expected, list, whole};
 

@@ -51,6 +51,7 @@ pub(super) struct Promise {
     pub name: String,
     pub faults: Faults,
     pub is_final: bool,
+    pub place: Option<Place>,
 }
 
 impl Declaration {

@@ -2,6 +2,7 @@
 
 mod context;
 mod declaration;
+mod machine;
 mod payload;
 mod run;
 
@@ -13,7 +14,8 @@ use mlua::{Error, Lua, Value};
 
 pub use self::declaration::check_name;
 use self::declaration::{Declaration, Promise};
-use self::run::{Bridge, Run};
+use self::machine::Bridge;
+use self::run::Run;
 use super::sandbox::{Builtin, Data, Limits, Sandbox, Script, calling_place};
 use crate::lanes::Definition;
 use crate::prefs::Vars;
@@ -68,9 +70,9 @@ fn read(script: Arc<Script>) -> Result<Program, String> {
         declared.replace(Some(declaration.map_err(Error::runtime)?));
         Ok(())
     };
-    let claim = move |_: &Lua, (name, faults, is_final): (String, String, bool)| {
+    let claim = move |lua: &Lua, (name, faults, is_final): (String, String, bool)| {
         let faults = faults.parse().map_err(Error::runtime)?;
-        let promise = Promise { name, faults, is_final };
+        let promise = Promise { name, faults, is_final, place: calling_place(lua) };
         let mut declaration = claimed.borrow_mut();
         declaration
             .as_mut()

@@ -1,52 +1,21 @@
 //! A script in one run, behind the [`Protocol`] trait.
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::fmt;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use mlua::{IntoLua, IntoLuaMulti, Table, Value};
 
+use super::Program;
+use super::machine::Machine;
 use super::payload::Payload;
-use super::{Program, RUNTIME, context};
 use crate::lanes::{Context, Pid, Property, Protocol, Settings, Verdict, View};
 use crate::prefs::{Var, Vars};
-use crate::script::sandbox::{Data, Lendable, Limits, Loan, Sandbox};
-
-/// What Rust's functions in the interpreter work on.
-#[derive(Default)]
-pub(super) struct Bridge {
-    pub context: Rc<Loan<Acting>>,
-    pub view: Rc<Loan<Judging>>,
-    /// The variables, by name, of each set of processes that differs in them.
-    pub profiles: RefCell<Vec<Data>>,
-    /// Why the property that is being tested does not hold.
-    pub violation: Cell<Option<String>>,
-}
-
-pub(super) struct Acting;
-pub(super) struct Judging;
-
-impl Lendable for Acting {
-    type Borrowed<'a> = Context<'a, Scripted>;
-    const ELSEWHERE: &str = "`ctx`, `print` and `math.random` work only in a handler";
-    /// A call may leave a record in the trace, and those of one handler must fit in memory.
-    const CALL_INSTRUCTIONS: usize = 100;
-
-    fn has_halted(ctx: &Context<Scripted>) -> bool {
-        ctx.has_halted()
-    }
-}
-
-impl Lendable for Judging {
-    type Borrowed<'a> = &'a View<'a, Scripted>;
-    const ELSEWHERE: &str = "`view` works only in a property";
-}
+use crate::script::sandbox::{Data, Limits};
 
 pub(super) struct Run {
-    program: Arc<Program>,
-    sandbox: Sandbox,
-    bridge: Rc<Bridge>,
+    machine: Rc<Machine>,
     /// Each process's copy of the file, by PID.
     processes: Table,
     process_count: usize,
@@ -54,44 +23,50 @@ pub(super) struct Run {
     failure: Cell<Option<String>>,
 }
 
+impl Drop for Run {
+    fn drop(&mut self) {
+        self.machine.give_back();
+    }
+}
+
 impl Run {
     pub fn begin(program: &Arc<Program>, settings: &Settings) -> Result<Rc<Self>, String> {
-        let (bridge, declared) = (Rc::new(Bridge::default()), &program.declaration);
-        let sandbox = Sandbox::new(Limits::of(settings), &RUNTIME, |lua, host| {
-            context::offer(lua, host, &bridge, &declared.messages, &declared.timers)
-        })?;
-        let processes = sandbox.table()?;
-        sandbox.call::<()>(("begin", &processes, sandbox.load(&program.script)?))?;
-        Ok(Rc::new(Self {
-            program: program.clone(),
-            sandbox,
-            bridge,
-            processes,
-            process_count: settings.processes,
-            failure: Cell::new(None),
-        }))
+        let machine = Machine::take(program, Limits::of(settings))?;
+        machine.bridge.profiles.take();
+        let processes = machine.sandbox.table()?;
+        machine.sandbox.call::<()>(("begin", &processes, &machine.file))?;
+        let process_count = settings.processes;
+        Ok(Rc::new(Self { machine, processes, process_count, failure: Cell::new(None) }))
     }
 
     pub fn configure(self: &Rc<Self>, vars: &mut Vars) -> Scripted {
-        let declared = &self.program.declaration;
+        let declared = &self.machine.program.declaration;
         let read = |var: &Var| {
             let name = &var.key[declared.name.len() + 1..];
             let value = vars.declare(name, var.default.clone()).about("");
             (Data::Text(name.as_bytes().into()), Data::from(&value))
         };
-        let mut profiles = self.bridge.profiles.borrow_mut();
+        let mut profiles = self.machine.bridge.profiles.borrow_mut();
         profiles.push(Data::Table(declared.variables.iter().map(read).collect()));
         Scripted { run: self.clone(), profile: profiles.len() - 1, survives: Cell::new(None) }
     }
 
     /// Tests the property with this number, from 1.
     fn judge(&self, number: usize, acted: Option<Pid>, view: &View<Scripted>) -> Verdict {
+        let Machine { program, sandbox, bridge, .. } = &*self.machine;
         let arguments = ("judge", number, acted.map(|pid| pid.0));
-        let outcome = self.bridge.view.lend(&mut &*view, || self.sandbox.call::<()>(arguments));
-        if let Some(reason) = self.bridge.violation.take() {
+        let has_returned = bridge.view.lend(&mut &*view, || sandbox.call(arguments));
+        if let Some(reason) = bridge.violation.take() {
             return Err(reason);
         }
-        outcome.unwrap_or_else(|error| view.fail(error));
+        match has_returned {
+            Ok(false) => {}
+            Ok(true) => view.fail(program.script.locate(
+                program.declaration.properties[number - 1].place,
+                "a property returned a value; say what must hold with `expect(condition, reason)`",
+            )),
+            Err(error) => view.fail(error),
+        }
         Ok(())
     }
 }
@@ -121,7 +96,7 @@ impl Scripted {
         let arguments = (handler, pid.0, self.profile, arguments);
         let outcome = match run.failure.take() {
             Some(error) => Err(error),
-            None => run.bridge.context.lend(ctx, || run.sandbox.call(arguments)),
+            None => run.machine.bridge.context.lend(ctx, || run.machine.sandbox.call(arguments)),
         };
         outcome.unwrap_or_else(|error| ctx.fail(error));
     }
@@ -158,7 +133,7 @@ impl Protocol for Scripted {
 
     fn stable(&self, state: State) -> State {
         if let Some((run, pid)) = &state.0
-            && let Err(error) = run.sandbox.call::<()>(("reboot", pid.0))
+            && let Err(error) = run.machine.sandbox.call::<()>(("reboot", pid.0))
         {
             run.failure.set(Some(error));
         }
@@ -167,13 +142,14 @@ impl Protocol for Scripted {
 
     fn properties(&self) -> Vec<Property<Self>> {
         // Asked for now, since only a run that is yet to begin can still report an error.
-        if self.run.program.has_survives {
-            match self.run.sandbox.call(("survivors", self.run.process_count, self.profile)) {
+        if self.run.machine.program.has_survives {
+            match self.run.machine.sandbox.call(("survivors", self.run.process_count, self.profile))
+            {
                 Ok(count) => self.survives.set(Some(count)),
                 Err(error) => self.run.failure.set(Some(error)),
             }
         }
-        let promises = self.run.program.declaration.properties.iter().zip(1..);
+        let promises = self.run.machine.program.declaration.properties.iter().zip(1..);
         let property = |(promise, number): (&super::Promise, usize)| {
             let (run, name, faults) = (self.run.clone(), &promise.name, promise.faults);
             if promise.is_final {

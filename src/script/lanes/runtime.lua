@@ -4,7 +4,7 @@
 ---@class LanesHost: Host
 ---@field declare? fun(declaration: table) there only while the file is first read
 ---@field claim? fun(name: string, faults: string, is_final: boolean) likewise
----@field context table<string, function> the methods of `ctx`
+---@field context table<string, any> the methods of `ctx`
 ---@field variables fun(profile: integer): table
 ---@field index fun(): integer
 ---@field violate fun(reason: string)
@@ -219,6 +219,7 @@ for _, name in ipairs({ "log", "status" }) do
     write(ctx, select("#", ...) == 0 and "" or format(...))
   end
 end
+-- Each `ctx` has its own of these. Here they are only names to suggest.
 methods.pid, methods.index, methods.vars = false, false, false
 local context_meta = sandbox.record("`ctx`", methods)
 context_meta.__index = setmetatable(methods, sandbox.record("`ctx`", methods))
@@ -339,22 +340,15 @@ function requests.reboot(pid)
   processes[pid] = new
 end
 
----@param ... any
-local function check_silent(...)
-  if select("#", ...) > 0 then
-    fail("a property returned a value; say what must hold with `expect(condition, reason)`")
-  end
-end
-
 ---@param number integer
 ---@param pid? integer the process that has just acted
+---@return boolean whether the test returned anything
 function requests.judge(number, pid)
   local test = assert(judge).handlers[number]
   if pid then
-    check_silent(test(member(pid), view))
-  else
-    check_silent(test(view))
+    return select("#", test(member(pid), view)) > 0
   end
+  return select("#", test(view)) > 0
 end
 
 ---@param name string a request, or the name of a handler

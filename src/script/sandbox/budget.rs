@@ -15,7 +15,7 @@ use super::Place;
 const INSTRUCTIONS_PER_TICK: c_int = 100;
 /// Several times what an instruction takes on a slow machine.
 const NANOS_PER_INSTRUCTION: u64 = 40;
-const MIN_TIME: Duration = Duration::from_secs(4);
+const MIN_TIME: Duration = Duration::from_secs(2);
 /// Reading the processor's time is a system call, so the cheaper wall clock says when to do it.
 const LOOK_EVERY: Duration = Duration::from_millis(50);
 

@@ -39,6 +39,7 @@ sandbox.library = library
 
 ---@param reason string
 ---@param ... any
+---@return any never
 function sandbox.fail(reason, ...)
   error(string.format(reason, ...), 0)
 end

@@ -16,6 +16,7 @@ use std::sync::{Arc, OnceLock};
 
 use itertools::Itertools;
 use mlua::chunk::ChunkMode;
+use mlua::state::GcMode;
 use mlua::{
     Error, FromLuaMulti, Function, IntoLuaMulti, Lua, LuaOptions, LuaString, StdLib, Table, Thread,
     Value,
@@ -108,6 +109,8 @@ impl Sandbox {
             let serve: Function = LIBRARY.load(&lua)?.call((host, parts))?;
             let thread = RefCell::new(lua.create_thread(serve.clone())?);
             lua.set_memory_limit(limits.bytes())?;
+            // States live long, and messages die at once.
+            lua.gc_set_mode(GcMode::Generational(Default::default()));
             Ok(Self { lua, scripts, limits, serve, thread })
         };
         build().map_err(|error| explain(&error, limits))
@@ -122,6 +125,11 @@ impl Sandbox {
     pub fn load(&self, script: &Arc<Script>) -> Result<Function, String> {
         self.scripts.borrow_mut().push(script.clone());
         script.load(&self.lua).map_err(|error| script.locate(None, &explain(&error, self.limits)))
+    }
+
+    /// Whether it uses only a small part of its memory.
+    pub fn is_light(&self) -> bool {
+        self.lua.used_memory() < self.limits.bytes() / 16
     }
 
     /// A new table, through which Rust can see what the runtime keeps.

@@ -107,7 +107,8 @@ local walks = setmetatable({}, { __mode = "k" })
 ---@return any, any
 function library.next(t, after)
   check_table(t, "next")
-  local current, key, value = walks[t], nil, nil
+  local current = walks[t]
+  local key, value
   if after ~= nil and current and current.key == after then
     key, value = current.step()
   else

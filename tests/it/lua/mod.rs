@@ -1,7 +1,14 @@
 //! Protocols and components in Lua.
 
+mod api;
+mod docs;
+mod examples;
+mod experiments;
 mod mistakes;
 mod sandbox;
+
+use std::fs;
+use std::path::Path;
 
 use lanesim::lanes::{Action, Event, Pid, Registry, Role, Scenario, Setup, Simulation, When};
 use lanesim::lanes::{Entry, Halt, What};
@@ -41,6 +48,11 @@ impl Trial {
         self
     }
 
+    fn at(mut self, time: i64, pid: u32, action: Action) -> Self {
+        self.scenario.events.push(Event::new(When::Global(time), [Pid(pid)], action));
+        self
+    }
+
     fn setup(&self) -> Result<Setup, String> {
         let registry = Registry::from_iter([lanesim::script::protocol("test.lua", &self.script)?]);
         Ok(Setup::new(self.scenario.clone(), &registry).unwrap())
@@ -69,6 +81,14 @@ impl Trial {
     fn error(&self) -> String {
         self.run().err().unwrap_or_else(|| "no error".into())
     }
+}
+
+/// Replaces `old`, which must be there exactly once, in a file.
+#[track_caller]
+fn edit(path: &Path, old: &str, new: &str) {
+    let text = fs::read_to_string(path).unwrap();
+    assert_eq!(text.matches(old).count(), 1, "{old}");
+    fs::write(path, text.replace(old, new)).unwrap();
 }
 
 /// Checks that each case's error is at `line` and says what is expected.

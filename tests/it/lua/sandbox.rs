@@ -62,8 +62,8 @@ fn endless_work_ends_with_its_line() {
 #[test]
 fn instructions_that_are_slow_by_themselves_end_too() {
     let body = "local a, b = ('x'):rep(1 << 20), ('x'):rep(1 << 20); while a == b do end";
-    let error = Trial::starting(body).set("sim.limit.lua.instructions", 100_000_000).error();
-    assert!(error.starts_with("test.lua:5: one call took more than the 4 s"), "{error}");
+    let error = Trial::starting(body).set("sim.limit.lua.instructions", 10_000_000).error();
+    assert!(error.starts_with("test.lua:5: one call took more than the 2 s"), "{error}");
 }
 
 #[test]

@@ -1,0 +1,114 @@
+//! The manual and the annotations, held against the program.
+
+use std::collections::BTreeSet;
+use std::fs;
+
+use lanesim::script::ANNOTATIONS;
+
+use super::{Trial, edit};
+use crate::common::lanesim_in;
+
+const REFERENCE: &str = include_str!("../../../docs/lua.md");
+const TUTORIAL: &str = include_str!("../../../docs/tutorial.md");
+
+/// Each fenced block's language and text.
+fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
+    page.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'))
+}
+
+/// Whether `text` has the pieces of `shown`, in order. `...` stands for anything.
+fn shows(text: &str, shown: &str) -> bool {
+    let mut pieces = shown.lines().flat_map(|line| line.split("...")).map(str::trim);
+    pieces.try_fold(text, |rest, piece| Some(rest.split_once(piece)?.1)).is_some()
+}
+
+#[test]
+fn the_tutorial_goes_as_it_says() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut statuses = Vec::new();
+    for (language, text) in blocks(TUTORIAL) {
+        if language == "diff" {
+            let side = |other| {
+                let kept = text.lines().filter(|line| !line.starts_with(other));
+                kept.map(|line| format!("{}\n", &line[1..])).collect::<String>()
+            };
+            edit(&folder.path().join("mine.lua"), &side('+'), &side('-'));
+        } else if language == "console" {
+            for command in text.split("$ lanesim ").skip(1) {
+                let (args, shown) = command.split_once('\n').unwrap();
+                let ran = lanesim_in(folder.path(), &args.split(' ').collect::<Vec<_>>());
+                assert!(shows(&[&*ran.out, &*ran.err].concat(), shown), "{args}: {ran:?}");
+                statuses.push(ran.status);
+            }
+        }
+    }
+    assert_eq!(statuses, [0, 0, 0, 1, 1, 2, 0, 1, 0]);
+}
+
+#[test]
+fn the_first_example_of_the_reference_runs() {
+    let (_, script) = blocks(REFERENCE).find(|(language, _)| *language == "lua").unwrap();
+    let (simulation, _) = Trial::of(&script.replace("\"ping\"", "\"test\"")).run().unwrap();
+    assert!(simulation.processes().all(|process| process.received > 3));
+}
+
+/// The names of the fields that the annotations give `classes`.
+fn annotated(classes: &[&str]) -> BTreeSet<&'static str> {
+    let is_wanted = |class: &&str| classes.contains(&class.split([':', '\n']).next().unwrap());
+    let bodies = ANNOTATIONS.split("---@class ").filter(is_wanted);
+    let fields = bodies.flat_map(|body| body.split("---@field ").skip(1));
+    fields.filter_map(|field| field.split([' ', '?']).next()).collect()
+}
+
+#[test]
+fn the_annotations_and_the_reference_name_all_that_there_is() {
+    let lanes = Trial::of(
+        "local p = protocol { name = 'test' }
+         p.always('names', 'none', function(_, view)
+           local names = {}
+           for name in pairs(view) do table.insert(names, name) end
+           expect(false, table.concat(names, ' '))
+         end)",
+    );
+    let view = lanes.run().unwrap().0.violations()[0].reason.clone();
+
+    let folder = tempfile::tempdir().unwrap();
+    let script = "local all = { sim, params, config, params:own_links() }
+        local this = component()
+        function this.step()
+          for _, owner in ipairs(all) do
+            local names = {}
+            for name in pairs(owner) do table.insert(names, name) end
+            print(table.concat(names, ' '))
+          end
+        end";
+    fs::write(folder.path().join("Names.lua"), script).unwrap();
+    let config = "network.size 1\nsimulation.cycles 1\nprotocol.p Names";
+    fs::write(folder.path().join("names.cfg"), config).unwrap();
+    let cycles = lanesim_in(folder.path(), &["run", "names.cfg"]).out;
+
+    // `ctx` cannot be walked, so its methods are read from where they are defined.
+    let definitions = regex::Regex::new(r#"api\.(?:method|action)\("(\w+)""#).unwrap();
+    let methods = definitions.captures_iter(include_str!("../../../src/script/lanes/context.rs"));
+    let ctx = methods.fold("pid index vars".to_owned(), |names, found| names + " " + &found[1]);
+
+    let classes: [&[&str]; 6] = [
+        &["Context"],
+        &["View"],
+        &["Sim"],
+        &["Params", "Config"],
+        &["Config"],
+        &["Links", "OwnLinks"],
+    ];
+    let actual: Vec<_> = [ctx.as_str(), &view].into_iter().chain(cycles.trim().lines()).collect();
+    assert_eq!(actual.len(), classes.len(), "{cycles}");
+    for (names, classes) in actual.into_iter().zip(classes) {
+        assert_eq!(names.split(' ').collect::<BTreeSet<_>>(), annotated(classes));
+        for name in names.split(' ') {
+            let is_described = [format!(":{name}("), format!(".{name}`")]
+                .iter()
+                .any(|use_| REFERENCE.contains(use_));
+            assert!(is_described, "{name}");
+        }
+    }
+}

@@ -20,8 +20,10 @@ use crate::files;
 
 static RUNTIME: Builtin = Builtin::new(include_str!("runtime.lua"));
 
-/// What a control may do for each node, besides the budget of one call.
-const INSTRUCTIONS_PER_NODE: u64 = 1000;
+/// A control works on all nodes, so it gets the budget of one call for each so many of them.
+const NODES_PER_BUDGET: usize = 500;
+/// An endless loop must still end soon.
+const MAX_BUDGETS: usize = 20;
 /// A turn in Lua takes about as long as this many built-in ones.
 const TURN_UNITS: usize = 20;
 
@@ -132,8 +134,8 @@ impl Scripted {
     fn call(&self, node: Option<Node>, sim: &mut Sim) -> Result {
         let Machine { sandbox, bridge } = &*self.machine;
         let nodes = if node.is_some() { 1 } else { sim.network.size() };
-        let budget =
-            sandbox.limits.instructions + (nodes as u64).saturating_sub(1) * INSTRUCTIONS_PER_NODE;
+        let budgets = (nodes / NODES_PER_BUDGET).clamp(1, MAX_BUDGETS) as u64;
+        let budget = sandbox.limits.instructions.saturating_mul(budgets);
         let arguments = (&self.handler, node.map(|node| sim.network.id(node)));
         bridge.is_control.set(node.is_none());
         sim.charge(nodes * TURN_UNITS);

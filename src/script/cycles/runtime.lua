@@ -23,9 +23,10 @@ local component = setmetatable({}, {
   __newindex = function(_, name, handler)
     if not HANDLERS[name] then
       unknown("a component has no `%s`", name, HANDLERS)
-    elseif not loading or loading[name] or type(handler) ~= "function" then
-      return fail("`%s` is a function, defined once at the top of the file", name)
+    elseif not loading or loading[name] then
+      return fail("`%s` is defined once, at the top of the file", name)
     end
+    sandbox.check_handler(name, handler)
     rawset(loading --[[@as table]], name, handler)
   end,
   __metatable = false,

@@ -6,8 +6,11 @@ use std::rc::Rc;
 use mlua::{Error, IntoLua, Lua, LuaString, Result, Value};
 
 use super::declaration::Kind;
-use crate::script::sandbox::{Copier, Data, expected};
+use crate::script::sandbox::{Copier, Data, charge, expected};
 use crate::text::suggestion;
+
+/// A message leaves several records in the trace, and those of one handler must fit in memory.
+const PACK_INSTRUCTIONS: usize = 400;
 
 /// A [`Kind`], with its names as the strings of one interpreter.
 pub(super) struct Shape {
@@ -52,6 +55,7 @@ impl Shapes {
 
     /// Copies the table `fields` as a payload of the kind `name`.
     pub fn pack(&self, name: &Value, fields: &Value) -> Result<Payload> {
+        charge(PACK_INSTRUCTIONS)?;
         let shape = self.find(name)?.clone();
         let mut values: Box<[Data]> = shape.fields.iter().map(|_| Data::Nil).collect();
         let mut copier = Copier::exact();

@@ -59,10 +59,10 @@ end
 local function define(name, handler)
   if not loading then
     return fail("`%s` must be defined at the top of the file, not in a handler", name)
-  elseif type(handler) ~= "function" then
-    fail("`%s` must be a function", name)
   elseif loading.handlers[name] then
     fail("`%s` is defined twice", name)
+  elseif host.declare then
+    sandbox.check_handler(name, handler)
   end
   loading.handlers[name] = handler
 end

@@ -9,6 +9,7 @@
 ---@field show fun(value: any): string
 ---@field copy fun(value: any): any
 ---@field suggest fun(name: string, known: string, in_code: boolean): string
+---@field is_method fun(handler: function): boolean
 ---@field print fun(line: string)
 ---@field fraction fun(): number
 ---@field within fun(low: integer, high: integer): integer
@@ -81,6 +82,17 @@ function sandbox.unknown(reason, name, known, in_code)
   fail(reason .. "%s", name, host.suggest(name, table.concat(names, " "), in_code or false))
 end
 local unknown = sandbox.unknown
+
+---A handler that is defined with a colon would get all its arguments one place too late.
+---@param name string|integer
+---@param handler any
+function sandbox.check_handler(name, handler)
+  if type(handler) ~= "function" then
+    fail("`%s` must be a function", name)
+  elseif host.is_method(handler) then
+    fail("`%s` is defined with a dot, not a colon", name)
+  end
+end
 
 ---A metatable under which only the keys of `fields` can be read or set.
 ---@param owner string

@@ -202,6 +202,14 @@ fn basic_host(lua: &Lua, scripts: &Scripts) -> mlua::Result<Table> {
         copier.finish().and_then(|_| lua.pack(&copy))
     };
     host.set("copy", lua.create_function(copy)?)?;
+    let known = scripts.clone();
+    let is_method = move |_: &Lua, function: Function| {
+        let info = function.info();
+        let place = (info.short_src.zip(info.line_defined))
+            .and_then(|(chunk, line)| Place::new(&chunk, line as u32));
+        Ok(place.is_some_and(|place| known.borrow()[place.script].defines_method(place)))
+    };
+    host.set("is_method", lua.create_function(is_method)?)?;
     let scripts = scripts.clone();
     let suggest = move |lua: &Lua, (name, known, in_code): (LuaString, LuaString, bool)| {
         let (name, known, scripts) = (name.display(), known.to_string_lossy(), scripts.borrow());

@@ -58,6 +58,14 @@ impl Script {
         format!("{}{line}: {}", printable(&self.name), excerpt(reason))
     }
 
+    /// Whether a function that begins on this line has a colon in its name, and so takes `self`.
+    pub(super) fn defines_method(&self, place: Place) -> bool {
+        let line = self.text.lines().nth((place.line as usize).saturating_sub(1));
+        let name =
+            line.and_then(|line| line.trim_start().strip_prefix("function ")?.split_once('('));
+        name.is_some_and(|(name, _)| name.contains(':'))
+    }
+
     /// The words of the code, among which a misspelt local variable is sought.
     pub(super) fn words(&self) -> impl Iterator<Item = &str> {
         let code = self.text.lines().filter_map(|line| line.split("--").next());

@@ -82,6 +82,7 @@ fn slips_in_a_declaration_are_found_before_the_run() {
             ("function p.on_strat() end", "a protocol has no `on_strat`; did you mean `on_start`?"),
             ("function p.on_mesage.Ping() end", "did you mean `on_message`?"),
             ("function p.on_timer.Tock() end", "did you mean `Tick`?"),
+            ("function p:on_start() end", "`on_start` is defined with a dot, not a colon"),
             ("function p.on_timer() end", "write `on_timer.Kind`"),
             ("function p.on_start() end function p.on_start() end", "`on_start` is defined twice"),
             ("p.always('safe', 'los', print)", "did you mean `loss`?"),

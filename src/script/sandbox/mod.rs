@@ -246,7 +246,7 @@ fn explain(error: &Error, limits: Limits) -> String {
                 other if other.starts_with("Vec") => "list",
                 other => other,
             };
-            format!("expected a {wanted}, not this {from}")
+            format!("expected a {wanted}, got {from}")
         }
         Error::RuntimeError(message) | Error::SyntaxError { message, .. } => {
             let message = message.split("\nstack traceback:").next().unwrap_or_default();

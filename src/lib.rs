@@ -12,6 +12,7 @@ pub mod export;
 pub mod files;
 pub mod lanes;
 mod library;
+mod memory;
 pub mod prefs;
 pub mod protocols;
 pub mod scenario;

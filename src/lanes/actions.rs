@@ -39,6 +39,7 @@ impl Stage {
     pub fn act_on_simulation(&mut self, action: &Action) {
         let world = &mut self.world;
         world.record_action(None, action);
+        world.is_plain = false;
         match action {
             Action::Set(key, value) => {
                 world.changed_prefs.insert(key.clone(), value.clone());
@@ -175,6 +176,7 @@ impl Stage {
             Arc::make_mut(&mut world.profiles).insert_full(prefs).0
         });
         world.processes[index].profile = profile as u32;
+        world.is_plain &= !world.settings_of(index).has_faults();
         self.hosts.iter_mut().for_each(|host| host.read_profiles(world));
         match (key, value) {
             (ProcessSettings::LOCAL_TIME, &Value::Int(time)) => {

@@ -76,7 +76,7 @@ pub(super) struct Agenda {
     due: BinaryHeap<Reverse<Job>>,
     global: BinaryHeap<Reverse<(Time, Job)>>,
     alarms: BTreeSet<(Time, usize)>,
-    /// Nothing in `global` or `alarms` is earlier.
+    /// No job is earlier. While some are due, this is in the past.
     pub next_time: Time,
 }
 
@@ -92,6 +92,7 @@ impl Agenda {
 
     pub fn make_due(&mut self, job: Job) {
         self.due.push(Reverse(job));
+        self.next_time = Time(0);
     }
 }
 
@@ -130,16 +131,14 @@ impl World {
 
     pub fn take_timer(&mut self, index: usize, id: TimerId) -> Option<Timer> {
         let timer = self.details[index].timers.remove(&id)?;
-        self.pending_bytes -= timer.bytes;
+        self.release(timer.bytes);
         Some(timer)
     }
 
     pub fn cancel_timers(&mut self, index: usize, cancels: impl Fn(&Timer) -> bool) {
-        self.details[index].timers.retain(|_, timer| {
-            let is_cancelled = cancels(timer);
-            self.pending_bytes -= if is_cancelled { timer.bytes } else { 0 };
-            !is_cancelled
-        });
+        let cancelled = self.details[index].timers.extract_if(.., |_, timer| cancels(timer));
+        let bytes = cancelled.map(|(_, timer)| timer.bytes).sum();
+        self.release(bytes);
     }
 
     /// Makes due all that waits for the millisecond that has just begun.
@@ -159,7 +158,8 @@ impl World {
         }
         let global = self.agenda.global.peek().map_or(Time::NEVER, |Reverse((time, _))| *time);
         let alarm = self.agenda.alarms.first().map_or(Time::NEVER, |(time, _)| *time);
-        self.agenda.next_time = global.min(alarm);
+        self.agenda.next_time =
+            if self.agenda.due.is_empty() { global.min(alarm) } else { Time(0) };
     }
 
     /// Makes due the deadlines that a process's clock has reached, and sets its alarm for the next.

@@ -10,8 +10,8 @@ use super::time::Clock;
 use super::validate::find_var;
 use super::world::World;
 use super::{
-    ClockHistory, Dice, Envelope, Life, LocalTime, Message, Millis, Pid, ProcessSettings, Protocol,
-    Role, Roles, Settings, Time, TimerId, What,
+    ClockHistory, Dice, Envelope, Life, LocalTime, Millis, Pid, ProcessSettings, Protocol, Role,
+    Roles, Settings, Time, TimerId, What,
 };
 use crate::prefs::Value;
 
@@ -87,11 +87,11 @@ impl<P: Protocol> Context<'_, P> {
     }
 
     /// Sends a message to one process. One to itself arrives at once and is never lost.
-    #[inline]
+    #[inline(always)]
     pub fn send(&mut self, to: Pid, message: P::Message) {
         match self.index_of(to) {
             Some(index) => self.post(Some(index), message),
-            None => self.fail(format_args!("sent a message to {to}, which does not exist")),
+            None => self.fail(unknown_receiver(to)),
         }
     }
 
@@ -106,40 +106,40 @@ impl<P: Protocol> Context<'_, P> {
             return;
         }
         let number = self.mailroom.blank();
-        self.world.stamp(self.index, self.role, &mut self.mailroom.letters[number].envelope);
-        if self.world.trace.is_some() {
-            self.trace_send(number, to, payload.clone());
-        }
         let letter = &mut self.mailroom.letters[number];
+        self.world.stamp(self.index, self.role, &mut letter.envelope);
+        let (id, protocol) = (letter.envelope.id, self.mailroom.protocol);
         let shipment = Shipment {
             from: self.index,
-            id: letter.envelope.id,
-            protocol: self.mailroom.protocol,
+            id,
+            protocol,
+            role: self.role,
             letter: number,
-            traced: letter.traced.as_ref(),
+            traced: None,
         };
-        let copies = self.world.dispatch(shipment, to);
+        let copies = match to {
+            Some(to) if self.world.is_plain && to != self.index => {
+                self.world.ship_plainly(shipment, to);
+                1
+            }
+            _ => {
+                if self.world.trace.is_some() {
+                    letter.traced = Some(self.world.trace_send::<P>(
+                        &letter.envelope,
+                        &self.mailroom.name,
+                        to,
+                        payload.clone(),
+                    ));
+                }
+                self.world.dispatch(Shipment { traced: letter.traced.as_ref(), ..shipment }, to)
+            }
+        };
         if copies == 0 {
             return self.mailroom.recycle(number);
         }
         let weight = P::weight(&payload);
         (letter.in_flight, letter.copies, letter.payload) = (copies, copies, Some(payload));
         self.world.reserve(letter_bytes(&letter.envelope, weight));
-    }
-
-    #[inline(never)]
-    fn trace_send(&mut self, number: usize, to: Option<usize>, payload: P::Message) {
-        let letter = &mut self.mailroom.letters[number];
-        let message = letter.traced.insert(Rc::new(Message {
-            envelope: letter.envelope.clone(),
-            sent: self.world.now,
-            to: to.map(|index| self.world.roster.pid(index)),
-            protocol: self.mailroom.name.clone(),
-            among_others: self.world.setup.protocols().len() > 1,
-            weight: size_of::<P::Message>() + P::weight(&payload),
-            payload: Box::new(payload),
-        }));
-        self.world.record(Some(self.index), || What::Send(message.clone()));
     }
 
     /// False once the process has crashed, or the run has halted, in this very handler.
@@ -211,19 +211,17 @@ impl<P: Protocol> Context<'_, P> {
 
     /// Adds 1 to the Lamport time.
     pub fn tick_lamport(&mut self) {
-        self.world.tick(self.index, true, false);
+        self.world.change_logical(self.index, |process| process.tick(self.index, true, false));
     }
 
     /// Sets the Lamport time.
     pub fn set_lamport(&mut self, time: u64) {
-        self.world.processes[self.index].lamport = 0;
-        self.merge_lamport(time);
+        self.world.change_logical(self.index, |process| process.lamport = time);
     }
 
     /// Raises the Lamport time to at least `time`.
     pub fn merge_lamport(&mut self, time: u64) {
-        self.world.merge(self.index, time, None);
-        self.world.tick(self.index, false, false);
+        self.world.change_logical(self.index, |process| process.merge(time, None));
     }
 
     /// This process's vector time, unless `sim.vectortime` is off.
@@ -233,7 +231,7 @@ impl<P: Protocol> Context<'_, P> {
 
     /// Adds 1 to this process's own entry of the vector time.
     pub fn tick_vector(&mut self) {
-        self.world.tick(self.index, false, true);
+        self.world.change_logical(self.index, |process| process.tick(self.index, false, true));
     }
 
     /// Sets the vector time. Entries that `time` lacks become 0.
@@ -246,8 +244,7 @@ impl<P: Protocol> Context<'_, P> {
 
     /// Raises each entry of the vector time to at least that in `time`.
     pub fn merge_vector(&mut self, time: &[u64]) {
-        self.world.merge(self.index, 0, Some(time));
-        self.world.tick(self.index, false, false);
+        self.world.change_logical(self.index, |process| process.merge(0, Some(time)));
     }
 
     /// The values that both clocks have had, if the protocol
@@ -346,4 +343,9 @@ impl<P: Protocol> Context<'_, P> {
     pub fn has_halted(&self) -> bool {
         self.world.halt.is_some()
     }
+}
+
+#[cold]
+fn unknown_receiver(to: Pid) -> String {
+    format!("sent a message to {to}, which does not exist")
 }

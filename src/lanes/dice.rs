@@ -21,7 +21,12 @@ impl Dice {
     /// An independent stream, named by two numbers. This one stays as it is.
     #[inline(always)]
     pub fn fork(&self, first: u64, second: u64) -> Self {
-        Self::new(self.clone().bits().wrapping_add(spread(first, second)))
+        self.family().member(first, second)
+    }
+
+    #[inline(always)]
+    pub(super) fn family(&self) -> Family {
+        Family(self.clone().bits())
     }
 
     /// 64 random bits.
@@ -73,10 +78,16 @@ impl Dice {
     }
 }
 
-/// Takes small numbers far apart, from each other and from the steps of SplitMix64.
-#[inline(always)]
-fn spread(first: u64, second: u64) -> u64 {
-    first
-        .wrapping_mul(0xd134_2543_de82_ef95)
-        .wrapping_add(second.wrapping_mul(0xaf25_1af3_b0f0_25b5))
+/// The streams that [fork](Dice::fork) from one, with their common part worked out.
+#[derive(Clone, Copy)]
+pub(super) struct Family(u64);
+
+impl Family {
+    #[inline(always)]
+    pub fn member(self, first: u64, second: u64) -> Dice {
+        // These take small numbers far apart, from each other and from the steps of SplitMix64.
+        let first = first.wrapping_mul(0xd134_2543_de82_ef95);
+        let second = second.wrapping_mul(0xaf25_1af3_b0f0_25b5);
+        Dice::new(self.0.wrapping_add(first).wrapping_add(second))
+    }
 }

@@ -5,11 +5,16 @@ use std::rc::Rc;
 
 use super::agenda::Payload;
 use super::mailroom::{Mailroom, letter_bytes};
-use super::network::Transit;
+use super::network::{Fate, Transit};
 use super::property::Test;
+use super::turn::Turn;
 use super::world::World;
 use super::{Claim, Context, Message, MessageId, Property, Protocol, Role, View, Violation, What};
+use crate::memory::{ask_for_huge_pages, prefetch};
 use crate::prefs::Vars;
+
+/// With more processes than this, waiting for memory is most of a run's time.
+const CACHED_PROCESSES: usize = 4096;
 
 /// A reason, other than a message, to run a handler.
 pub(super) enum Call<'a> {
@@ -26,14 +31,13 @@ pub(super) trait Host {
     /// Reads the protocol's variables from the profiles that are new.
     fn read_profiles(&mut self, world: &World);
 
-    fn deliver(&mut self, world: &mut World, transit: &Transit);
+    /// Delivers the message whose turn it is, and goes on while the turns are its protocol's.
+    fn deliver(&mut self, world: &mut World);
     fn call(&mut self, world: &mut World, index: usize, role: Role, call: Call);
     /// Leaves a process only its stable state.
     fn forget(&mut self, world: &World, index: usize);
     fn state(&self, index: usize) -> &dyn std::fmt::Debug;
 
-    /// Brings the letters of those `transits` that are its own into the cache.
-    fn touch(&self, transits: &[Transit]);
     fn id_of(&self, letter: u32) -> MessageId;
     fn traced(&self, letter: u32) -> Option<&Rc<Message>>;
     /// Counts one more copy of a message, and returns a number for it.
@@ -67,6 +71,44 @@ impl<P: Protocol, C: Fn(&mut Vars) -> P> Hosted<P, C> {
     }
 
     #[inline(always)]
+    fn deliver_one(&mut self, world: &mut World, transit: &Transit) {
+        let number = transit.letter as usize;
+        let letter = &mut self.mailroom.letters[number];
+        let is_handled = world.land(transit, letter);
+        letter.in_flight -= 1;
+        let is_last = letter.in_flight == 0;
+        let payload = if is_last {
+            let weight = letter.payload.as_ref().map_or(0, P::weight);
+            world.release(letter_bytes(&letter.envelope, weight));
+            letter.payload.take().filter(|_| is_handled)
+        } else {
+            letter.payload.as_ref().filter(|_| is_handled).cloned()
+        };
+        if let Some(payload) = payload {
+            let (from, role) = (letter.envelope.id.from, transit.role);
+            self.handle(world, transit.to as usize, role, Some(number), |protocol, state, ctx| {
+                protocol.on_message(state, ctx, from, payload);
+            });
+        }
+        if is_last {
+            self.mailroom.recycle(number);
+        }
+    }
+
+    /// Prefetches what some later delivery needs.
+    #[inline(never)]
+    fn look_ahead(&self, world: &mut World) {
+        let Some(transit) = world.in_flight.scout(world.steps as usize) else { return };
+        prefetch(&world.processes[transit.to as usize]);
+        prefetch(&self.states[transit.to as usize]);
+        // The letter may be another protocol's, and then this only wastes a little time.
+        if let Some(letter) = self.mailroom.letters.get(transit.letter as usize) {
+            prefetch(&letter.payload);
+            prefetch(&letter.in_flight);
+        }
+    }
+
+    #[inline(always)]
     fn handle(
         &mut self,
         world: &mut World,
@@ -88,6 +130,8 @@ impl<P: Protocol, C: Fn(&mut Vars) -> P> Host for Hosted<P, C> {
     fn enter(&mut self, world: &World, protocol: usize) {
         self.mailroom.protocol = protocol;
         self.mailroom.name = world.setup.protocols()[protocol].name.as_str().into();
+        self.mailroom.letters.reserve(world.processes.len() + 8);
+        ask_for_huge_pages(&mut self.mailroom.letters);
         self.states.resize_with(world.processes.len(), P::State::default);
         self.read_profiles(world);
         self.properties = self.profiles[0].properties();
@@ -98,27 +142,19 @@ impl<P: Protocol, C: Fn(&mut Vars) -> P> Host for Hosted<P, C> {
         self.profiles.extend(world.profiles.as_slice()[self.profiles.len()..].iter().map(read));
     }
 
-    fn deliver(&mut self, world: &mut World, transit: &Transit) {
-        let number = transit.letter as usize;
-        let letter = &mut self.mailroom.letters[number];
-        let is_handled = world.land(transit, &letter.envelope, letter.traced.as_ref());
-        letter.in_flight -= 1;
-        let is_last = letter.in_flight == 0;
-        let payload = if is_last {
-            let weight = letter.payload.as_ref().map_or(0, P::weight);
-            world.pending_bytes -= letter_bytes(&letter.envelope, weight);
-            letter.payload.take().filter(|_| is_handled)
-        } else {
-            letter.payload.as_ref().filter(|_| is_handled).cloned()
-        };
-        if let Some(payload) = payload {
-            let (from, role) = (letter.envelope.id.from, letter.envelope.role.counterpart());
-            self.handle(world, transit.to as usize, role, Some(number), |protocol, state, ctx| {
-                protocol.on_message(state, ctx, from, payload);
-            });
-        }
-        if is_last {
-            self.mailroom.recycle(number);
+    fn deliver(&mut self, world: &mut World) {
+        let is_large = world.processes.len() > CACHED_PROCESSES;
+        loop {
+            if is_large {
+                self.look_ahead(world);
+            }
+            let transit = world.dequeue();
+            if transit.fate != Fate::Moved {
+                self.deliver_one(world, &transit);
+            }
+            if world.turn() != Turn::Message(self.mailroom.protocol) {
+                return;
+            }
         }
     }
 
@@ -144,13 +180,6 @@ impl<P: Protocol, C: Fn(&mut Vars) -> P> Host for Hosted<P, C> {
 
     fn state(&self, index: usize) -> &dyn std::fmt::Debug {
         &self.states[index]
-    }
-
-    fn touch(&self, transits: &[Transit]) {
-        let own = transits.iter().filter(|one| usize::from(one.protocol) == self.mailroom.protocol);
-        for letter in own.filter_map(|transit| self.mailroom.letters.get(transit.letter as usize)) {
-            std::hint::black_box((letter.in_flight, letter.envelope.lamport));
-        }
     }
 
     fn id_of(&self, letter: u32) -> MessageId {

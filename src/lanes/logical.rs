@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 use std::rc::Rc;
 
 use super::agenda::Job;
-use super::world::World;
+use super::world::{Process, World};
 use super::{Time, When};
 
 /// A vector time: one entry for each process, in PID order. Clones share their memory.
@@ -34,33 +34,40 @@ impl Watch {
     }
 }
 
-impl World {
-    /// Ticks the chosen clocks of a process.
-    #[inline]
+impl Process {
+    /// Ticks the chosen clocks. `index` is its own entry of the vector.
+    #[inline(always)]
     pub fn tick(&mut self, index: usize, lamport: bool, vector: bool) {
-        let process = &mut self.processes[index];
-        process.lamport = process.lamport.saturating_add(lamport.into());
-        if vector && let Some(own) = &mut process.vector {
+        self.lamport = self.lamport.wrapping_add(lamport.into());
+        if vector && let Some(own) = &mut self.vector {
             tick_entry(own, index);
         }
-        if process.watch.is_some() {
+    }
+
+    /// Raises its clocks to at least these values.
+    #[inline(always)]
+    pub fn merge(&mut self, lamport: u64, vector: Option<&[u64]>) {
+        self.lamport = self.lamport.max(lamport);
+        if let (Some(own), Some(other)) = (&mut self.vector, vector) {
+            merge_entries(own, other);
+        }
+    }
+}
+
+impl World {
+    /// Changes a process's logical clocks, and tells whatever waits for them.
+    pub fn change_logical(&mut self, index: usize, change: impl FnOnce(&mut Process)) {
+        change(&mut self.processes[index]);
+        if self.processes[index].watch.is_some() {
             self.tell_watch(index);
         }
     }
 
     /// Ticks the clocks that count events other than sending and receiving.
     pub fn tick_on_event(&mut self, index: usize) {
-        self.tick(index, self.settings.lamport_ticks_on_all, self.settings.vector_ticks_on_all);
-    }
-
-    /// Raises a process's clocks to at least these values. A [`tick`](Self::tick) must follow.
-    #[inline]
-    pub fn merge(&mut self, index: usize, lamport: u64, vector: Option<&[u64]>) {
-        let process = &mut self.processes[index];
-        process.lamport = process.lamport.max(lamport);
-        if let (Some(own), Some(other)) = (&mut process.vector, vector) {
-            merge_entries(own, other);
-        }
+        let (lamport, vector) =
+            (self.settings.lamport_ticks_on_all, self.settings.vector_ticks_on_all);
+        self.change_logical(index, |process| process.tick(index, lamport, vector));
     }
 
     /// Makes `job` due once its process's logical clock reaches `when`.
@@ -77,7 +84,7 @@ impl World {
     }
 
     #[cold]
-    fn tell_watch(&mut self, index: usize) {
+    pub fn tell_watch(&mut self, index: usize) {
         self.release_lamport_jobs(index);
         let process = &mut self.processes[index];
         let Some(watch) = &mut process.watch else { return };
@@ -110,11 +117,13 @@ fn note<T: Clone + PartialEq>(history: &mut Vec<(Time, T)>, now: Time, value: &T
     }
 }
 
+#[inline(never)]
 fn tick_entry(vector: &mut Vector, index: usize) {
     let entry = &mut Rc::make_mut(vector)[index];
-    *entry = entry.saturating_add(1);
+    *entry = entry.wrapping_add(1);
 }
 
+#[inline(never)]
 fn merge_entries(vector: &mut Vector, other: &[u64]) {
     for (own, other) in Rc::make_mut(vector).iter_mut().zip(other) {
         *own = (*own).max(*other);

@@ -31,7 +31,7 @@ impl World {
             let letters = text.bytes().take_while(u8::is_ascii_alphabetic);
             let word = letters.fold(0u64, |word, letter| word.rotate_left(7) ^ u64::from(letter));
             cues.push(Cue { pid: self.roster.pid(index), word });
-            self.last_step = 0;
+            self.bounds.last_step = 0;
         }
     }
 }
@@ -43,6 +43,7 @@ impl Simulation {
     }
 
     pub(crate) fn meddle(&mut self, meddler: impl FnMut(&Departure) -> Option<Action> + 'static) {
+        self.stage.world.is_plain = false;
         self.stage.world.orders.meddler = Some(Box::new(meddler));
     }
 

@@ -68,6 +68,7 @@ mod simulation;
 mod tamper;
 mod time;
 mod trace;
+mod turn;
 mod validate;
 mod wheel;
 mod world;

@@ -2,11 +2,12 @@
 
 use std::rc::Rc;
 
+use super::mailroom::Letter;
 use super::meddle::Departure;
 use super::world::World;
 use super::{
-    Course, Dice, Entry, Envelope, Flight, FlightId, Life, Loss, Message, MessageId, Millis, Role,
-    Time, What,
+    Course, Dice, Entry, Envelope, Flight, FlightId, Life, Loss, Message, MessageId, Millis,
+    Protocol, Role, Time, What,
 };
 
 /// What a copy in flight counts towards the limit on pending events.
@@ -22,6 +23,8 @@ pub(super) struct Transit {
     pub to: u32,
     pub copy: u32,
     pub protocol: u16,
+    /// The role that is to handle it.
+    pub role: Role,
     pub fate: Fate,
 }
 
@@ -39,6 +42,7 @@ pub(super) struct Shipment<'a> {
     pub from: usize,
     pub id: MessageId,
     pub protocol: usize,
+    pub role: Role,
     pub letter: usize,
     pub traced: Option<&'a Rc<Message>>,
 }
@@ -59,25 +63,44 @@ impl World {
     /// Counts a new message of a process, and fills in its envelope.
     #[inline(always)]
     pub fn stamp(&mut self, from: usize, role: Role, envelope: &mut Envelope) {
-        self.tick(from, true, true);
         let process = &mut self.processes[from];
+        process.tick(from, true, true);
         process.sent += 1;
         envelope.id = MessageId { from: self.roster.pid(from), nth: process.sent };
         envelope.role = role;
         envelope.lamport = process.lamport;
-        envelope.vector = process.vector.clone();
-    }
-
-    /// Sends a message to one process or, with none, to all. Returns how many copies set out.
-    #[inline(always)]
-    pub fn dispatch(&mut self, shipment: Shipment, to: Option<usize>) -> u32 {
-        match to {
-            Some(to) if self.orders.is_empty() => self.ship(shipment, to),
-            _ => self.dispatch_any(shipment, to),
+        if process.vector.is_some() {
+            envelope.vector.clone_from(&process.vector);
+        }
+        if process.watch.is_some() {
+            self.tell_watch(from);
         }
     }
 
-    fn dispatch_any(&mut self, shipment: Shipment, to: Option<usize>) -> u32 {
+    /// Records the sending of a message, and returns it as the trace has it.
+    #[inline(never)]
+    pub fn trace_send<P: Protocol>(
+        &mut self,
+        envelope: &Envelope,
+        protocol: &Rc<str>,
+        to: Option<usize>,
+        payload: P::Message,
+    ) -> Rc<Message> {
+        let message = Rc::new(Message {
+            envelope: envelope.clone(),
+            sent: self.now,
+            to: to.map(|index| self.roster.pid(index)),
+            protocol: protocol.clone(),
+            among_others: self.setup.protocols().len() > 1,
+            weight: size_of::<P::Message>() + P::weight(&payload),
+            payload: Box::new(payload),
+        });
+        self.record(self.roster.index(envelope.id.from), || What::Send(message.clone()));
+        message
+    }
+
+    /// Sends a message to one process or, with none, to all. Returns how many copies set out.
+    pub fn dispatch(&mut self, shipment: Shipment, to: Option<usize>) -> u32 {
         let last_words = self.orders.take_last_words(shipment.id);
         let mut copies = 0;
         for receiver in to.map_or(0..self.processes.len(), |to| to..to + 1) {
@@ -95,19 +118,21 @@ impl World {
 
     #[inline(always)]
     fn ship(&mut self, shipment: Shipment, to: usize) -> u32 {
-        let from = shipment.from;
-        if from == to {
+        if shipment.from == to {
             self.depart(shipment, to, 0, self.now, None);
-            return 1;
-        }
-        let (sender, receiver) = (self.settings_of(from), self.settings_of(to));
-        let chances = sender.loss_percent + receiver.loss_percent + sender.duplicate_percent;
-        if chances > 0.0 || self.settings.fifo || !self.orders.is_empty() {
+        } else if self.is_plain {
+            self.ship_plainly(shipment, to);
+        } else {
             return self.ship_with_faults(shipment, to);
         }
-        let delay = self.draw_delay(&mut self.link_dice(shipment.id, to), from, to);
-        self.depart(shipment, to, 0, self.now + delay, None);
         1
+    }
+
+    /// Sends one copy to another process, in a world that [is plain](World::is_plain).
+    #[inline(always)]
+    pub fn ship_plainly(&mut self, shipment: Shipment, to: usize) {
+        let delay = self.draw_delay(&mut self.link_dice(shipment.id, to), shipment.from, to);
+        self.depart(shipment, to, 0, Time(self.now.0 + delay), None);
     }
 
     fn ship_with_faults(&mut self, shipment: Shipment, to: usize) -> u32 {
@@ -143,14 +168,14 @@ impl World {
     /// Each message has a stream of its own on each link, so dropping one leaves the others alone.
     #[inline(always)]
     fn link_dice(&self, id: MessageId, to: usize) -> Dice {
-        self.dice.fork(id.from.0.into(), id.nth).fork(self.roster.pid(to).0.into(), 0)
+        self.streams.member(id.from.0.into(), id.nth).fork(self.roster.pid(to).0.into(), 0)
     }
 
     #[inline(always)]
     fn draw_delay(&self, dice: &mut Dice, from: usize, to: usize) -> Millis {
         let (sender, receiver) = (self.settings_of(from), self.settings_of(to));
-        let sender = dice.within(sender.min_delay..=sender.max_delay);
-        let receiver = dice.within(receiver.min_delay..=receiver.max_delay);
+        let sender = sender.min_delay + dice.below(sender.delays) as Millis;
+        let receiver = receiver.min_delay + dice.below(receiver.delays) as Millis;
         if self.settings.mean_delay { (sender + receiver) >> 1 } else { sender }
     }
 
@@ -179,7 +204,16 @@ impl World {
     ) {
         let (time, fate) = loss.map_or((due, Fate::Arrives), |(at, why)| (at, Fate::Lost(why)));
         let (letter, protocol) = (shipment.letter as u32, shipment.protocol as u16);
-        let transit = Transit { serial: 0, due, letter, to: to as u32, copy, protocol, fate };
+        let transit = Transit {
+            serial: 0,
+            due,
+            letter,
+            to: to as u32,
+            copy,
+            protocol,
+            role: shipment.role.counterpart(),
+            fate,
+        };
         self.enqueue(time, transit);
         if let Some(message) = shipment.traced {
             self.announce(transit, message);
@@ -195,14 +229,14 @@ impl World {
 
     #[inline]
     pub fn dequeue(&mut self) -> Transit {
-        self.pending_bytes -= TRANSIT_BYTES;
+        self.steps += 1;
+        self.release(TRANSIT_BYTES);
         self.in_flight.pop()
     }
 
     /// Tells the trace where a copy is heading.
     pub fn announce(&mut self, transit: Transit, message: &Rc<Message>) {
-        let is_hidden =
-            self.settings.only_relevant && !self.is_relevant(&transit, &message.envelope);
+        let is_hidden = self.settings.only_relevant && !self.is_relevant(&transit);
         self.push_flight(&transit, message, if is_hidden { Course::Hidden } else { Course::Shown });
     }
 
@@ -215,29 +249,48 @@ impl World {
     }
 
     #[inline]
-    fn is_relevant(&self, transit: &Transit, envelope: &Envelope) -> bool {
-        self.roles(transit.to as usize, transit.protocol.into()).has(envelope.role.counterpart())
+    fn is_relevant(&self, transit: &Transit) -> bool {
+        self.roles(transit.to as usize, transit.protocol.into()).has(transit.role)
     }
 
     /// Ends a copy's flight. Returns whether the receiver's handler is to run.
     #[inline(always)]
-    pub fn land(
+    pub fn land<M>(&mut self, transit: &Transit, letter: &Letter<M>) -> bool {
+        let to = transit.to as usize;
+        if self.is_plain && self.is_relevant(transit) && self.processes[to].life == Life::Up {
+            self.take_in(to, &letter.envelope);
+            return true;
+        }
+        self.land_with_care(transit, &letter.envelope, letter.traced.as_ref())
+    }
+
+    #[inline(always)]
+    fn take_in(&mut self, to: usize, envelope: &Envelope) {
+        let process = &mut self.processes[to];
+        process.merge(envelope.lamport, envelope.vector.as_deref());
+        process.tick(to, true, true);
+        process.received += 1;
+        if process.watch.is_some() {
+            self.tell_watch(to);
+        }
+    }
+
+    #[inline(never)]
+    fn land_with_care(
         &mut self,
         transit: &Transit,
         envelope: &Envelope,
         traced: Option<&Rc<Message>>,
     ) -> bool {
         let to = transit.to as usize;
-        let handled = self.is_relevant(transit, envelope);
+        let handled = self.is_relevant(transit);
         let loss = self.loss_of(transit, envelope);
         if !handled && self.settings.only_relevant {
             traced.inspect(|message| self.push_flight(transit, message, Course::Vanished));
             return false;
         }
         if loss.is_none() {
-            self.merge(to, envelope.lamport, envelope.vector.as_deref());
-            self.tick(to, true, true);
-            self.processes[to].received += 1;
+            self.take_in(to, envelope);
         }
         if let Some(message) = traced.cloned() {
             let Transit { copy, due, .. } = *transit;
@@ -249,7 +302,6 @@ impl World {
         handled && loss.is_none()
     }
 
-    #[inline(always)]
     fn loss_of(&mut self, transit: &Transit, envelope: &Envelope) -> Option<Loss> {
         let to = transit.to as usize;
         if let Fate::Lost(cause) = transit.fate {

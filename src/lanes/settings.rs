@@ -188,6 +188,8 @@ pub struct ProcessSettings {
     pub min_delay: Millis,
     /// `message.sendingtime.max`
     pub max_delay: Millis,
+    /// How many different delays there are. A Set may put the two limits the wrong way round.
+    pub(super) delays: usize,
 }
 
 impl ProcessSettings {
@@ -201,7 +203,7 @@ impl ProcessSettings {
 
     pub(super) fn read(vars: &mut Vars) -> Self {
         let longest = MAX_MILLIS as f64;
-        Self {
+        let settings = Self {
             variance: vars
                 .float(Self::VARIANCE, 0.0)
                 .above(-1)
@@ -220,6 +222,12 @@ impl ProcessSettings {
                 .about("Chance of delivering it twice"),
             min_delay: vars.millis(Self::MIN_DELAY, 500).max(longest).about("Shortest delay"),
             max_delay: vars.millis(Self::MAX_DELAY, 2000).max(longest).about("Longest delay"),
-        }
+            delays: 1,
+        };
+        Self { delays: (settings.max_delay - settings.min_delay).max(0) as usize + 1, ..settings }
+    }
+
+    pub(super) fn has_faults(&self) -> bool {
+        self.loss_percent > 0.0 || self.duplicate_percent > 0.0
     }
 }

@@ -5,8 +5,7 @@ use std::fmt;
 
 use super::actions::Stage;
 use super::agenda::{JOB_BYTES, Job, Phase, Task};
-use super::host::Host;
-use super::network::{Fate, Transit};
+use super::turn::{Bounds, Turn};
 use super::world::World;
 use super::{
     Action, Claim, Entry, Event, Life, LocalTime, Pid, Settings, Setup, Time, TimerId, Violation,
@@ -15,10 +14,6 @@ use super::{
 
 /// How many steps [`Simulation::run_traced`] takes between two deliveries to its sink.
 const STEPS_PER_DELIVERY: u64 = 64;
-
-/// With more processes than this, waiting for memory is most of a run's time.
-const CACHED_PROCESSES: usize = 4096;
-const LOOK_AHEAD: usize = 16;
 
 /// Why a run stopped before its end: a limit was reached, or a protocol failed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -50,7 +45,6 @@ pub struct Simulation {
     /// For each event that acts on the whole simulation, how often it has happened.
     happened: BTreeMap<u64, i64>,
     reached: Time,
-    steps_before_this_ms: u64,
     is_over: bool,
 }
 
@@ -76,7 +70,6 @@ impl Simulation {
             added: Vec::new(),
             happened: BTreeMap::new(),
             reached: Time(0),
-            steps_before_this_ms: 0,
             is_over: false,
         };
         let world = &mut simulation.stage.world;
@@ -95,6 +88,7 @@ impl Simulation {
 
     pub(crate) fn keep_trace(mut self) -> Self {
         self.stage.world.trace = Some(Vec::new());
+        self.stage.world.is_plain = false;
         self
     }
 
@@ -123,12 +117,17 @@ impl Simulation {
     pub fn advance(&mut self, until: Time, max_steps: u64) -> Result<(), Halt> {
         let end = self.settings().end();
         let until = until.min(end);
-        self.stage.world.last_step = self.steps().saturating_add(max_steps);
+        self.stage.world.bounds =
+            Bounds { until, last_step: self.steps().saturating_add(max_steps) };
         if self.reached < until && self.stage.world.halt.is_none() {
-            while self.steps() < self.stage.world.last_step {
-                if !self.step(until) {
-                    self.reached = until;
-                    break;
+            loop {
+                match self.stage.world.turn() {
+                    Turn::Job => self.run_job(),
+                    Turn::Message(protocol) => {
+                        self.stage.hosts[protocol].deliver(&mut self.stage.world)
+                    }
+                    Turn::Idle => break self.reached = until,
+                    Turn::Pause => break,
                 }
             }
             self.reached = self.reached.max(self.stage.world.now);
@@ -184,53 +183,12 @@ impl Simulation {
         self.stage.world.halt.clone().map_or(Ok(()), Err)
     }
 
-    /// Runs the next thing that is due before `until`. Returns false if there is none.
-    #[inline(always)]
-    fn step(&mut self, until: Time) -> bool {
-        let world = &mut self.stage.world;
-        if world.agenda.peek().is_none() {
-            let next = world.in_flight.next_time().min(world.agenda.next_time);
-            if next >= until {
-                return false;
-            }
-            let is_new = next > world.now;
-            self.steps_before_this_ms =
-                std::hint::select_unpredictable(is_new, world.steps, self.steps_before_this_ms);
-            world.now = next;
-            world.in_flight.turn_to(next);
-            if next == world.agenda.next_time {
-                world.collect_due();
-                return true;
-            }
-        }
-        world.steps += 1;
-        if world.steps - self.steps_before_this_ms > world.settings.max_events_per_ms {
-            halt_endless_millisecond(world);
-        } else if world.agenda.peek().is_some_and(|job| {
-            job.phase < Phase::Timer
-                || world.in_flight.due().first().is_none_or(|next| job.order < next.serial)
-        }) {
-            self.run_job();
-        } else {
-            if world.steps.is_multiple_of(LOOK_AHEAD as u64)
-                && world.processes.len() > CACHED_PROCESSES
-            {
-                look_ahead(world, &self.stage.hosts);
-            }
-            let transit = world.dequeue();
-            if transit.fate != Fate::Moved {
-                self.stage.hosts[usize::from(transit.protocol)].deliver(world, &transit);
-            }
-        }
-        true
-    }
-
-    #[inline(never)]
     fn run_job(&mut self) {
         let world = &mut self.stage.world;
         let Some(job @ Job { process, .. }) = world.agenda.pop() else { return };
+        world.steps += 1;
         if job.phase != Phase::Timer {
-            world.pending_bytes -= JOB_BYTES;
+            world.release(JOB_BYTES);
         }
         match job.task {
             Task::Timer(deadline) => {
@@ -281,25 +239,6 @@ impl Simulation {
         }
         self.is_over = true;
     }
-}
-
-/// Touches what the next deliveries need, so that their cache misses overlap.
-#[inline(never)]
-fn look_ahead(world: &mut World, hosts: &[Box<dyn Host>]) {
-    let due = world.in_flight.due();
-    let next = &due[..due.len().min(LOOK_AHEAD)];
-    let touch = |transit: &Transit| world.processes[transit.to as usize].received;
-    std::hint::black_box(next.iter().map(touch).fold(0, u64::max));
-    hosts.iter().for_each(|host| host.touch(next));
-}
-
-#[cold]
-fn halt_endless_millisecond(world: &mut World) {
-    let limit = world.settings.max_events_per_ms;
-    world.halt(
-        None,
-        format!("more than the limit of {limit} events in one millisecond (`sim.limit.events`)"),
-    );
 }
 
 /// Schedules the first occurrence of an event on each of its processes.

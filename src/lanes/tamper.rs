@@ -27,11 +27,6 @@ pub(super) struct Orders {
 }
 
 impl Orders {
-    #[inline]
-    pub fn is_empty(&self) -> bool {
-        self.on_link.is_empty() && self.last_words.is_empty() && self.meddler.is_none()
-    }
-
     pub fn take(&mut self, departure: &Departure) -> Order {
         let meddling = self.meddler.as_mut().and_then(|meddler| meddler(departure));
         let mut order = Order::default();
@@ -55,6 +50,7 @@ impl Orders {
 impl World {
     pub fn crash_when_sending(&mut self, index: usize, nth: u64, reached: &[Pid]) {
         let id = MessageId { from: self.roster.pid(index), nth };
+        self.is_plain = false;
         self.orders.last_words.insert(id, reached.to_vec());
     }
 
@@ -69,10 +65,10 @@ impl World {
 
         let id_of = |transit: &Transit| hosts[usize::from(transit.protocol)].id_of(transit.letter);
         let (mut copies, mut behind) = (Vec::new(), Vec::new());
-        for (handle, &transit) in self.in_flight.items() {
-            if transit.to as usize != link.1 || transit.fate == Fate::Moved {
-                continue;
-            }
+        let is_inbound =
+            |transit: &Transit| transit.to as usize == link.1 && transit.fate != Fate::Moved;
+        for handle in self.in_flight.find(is_inbound) {
+            let transit = *self.in_flight.get_mut(handle);
             let is_behind =
                 self.settings.fifo && !copies.is_empty() && transit.fate == Fate::Arrives;
             match id_of(&transit) {

@@ -1,92 +1,89 @@
 //! The queue of messages in flight: ordered by time, then first in, first out.
 //!
-//! The near future is a ring with one list for each millisecond, and a bitmap to skip the empty
-//! ones, so that pushing and popping take constant time. The far future waits in a tree.
-//!
-//! New items are filed in batches, so the next pop need not wait until a random delay is computed.
+//! The near future is a ring with one linked list for each millisecond, and a bitmap to skip the
+//! empty ones, so that pushing and popping take constant time. The far future waits in a heap.
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::hint::select_unpredictable;
+
+use itertools::Itertools;
 
 use super::Time;
+use crate::memory::{ask_for_huge_pages, prefetch};
 
 const WORDS: usize = 64;
 const SPAN: usize = WORDS * 64;
-/// A list that has grown beyond this gives its memory back once it is empty.
-const KEPT_CAPACITY: usize = 1024;
-const BATCH: usize = 64;
+const NONE: u32 = u32::MAX;
+const SCOUTS: usize = 4;
 
-/// Where an item is. It holds until the next pop.
+/// Where an item is. It holds until the item is popped.
 #[derive(Clone, Copy)]
 pub(super) struct Handle {
     pub time: Time,
-    place: usize,
+    node: u32,
+}
+
+struct Node<T> {
+    item: T,
+    /// In the last node of a list, this may be anything.
+    next: u32,
+}
+
+/// Walks the list of a millisecond to come.
+#[derive(Clone, Copy, Default)]
+struct Scout {
+    time: Time,
+    node: u32,
+    last: u32,
 }
 
 pub(super) struct Wheel<T> {
     now: Time,
-    /// How many items of the current millisecond have been popped.
-    popped: usize,
-    /// Lists are lent to milliseconds, latest returned first, so a quiet run stays in the cache.
-    lists: Vec<Vec<T>>,
-    spare_lists: Vec<u16>,
-    /// The list of each millisecond whose bit is set.
-    list_of: Box<[u16; SPAN]>,
+    nodes: Vec<Node<T>>,
+    /// The head of the list of unused nodes.
+    free: u32,
+    /// The first and the last node of each millisecond whose bit is set.
+    lists: Box<[[u32; 2]; SPAN]>,
     bits: [u64; WORDS],
     /// One bit for each word of `bits` that is not zero.
     used_words: u64,
-    far: BTreeMap<Time, Vec<T>>,
-    first_far: Time,
-    unfiled: Vec<(Time, T)>,
-    first_unfiled: Time,
+    far: BinaryHeap<Reverse<(Time, u64, u32)>>,
+    far_pushes: u64,
+    scouts: [Scout; SCOUTS],
+    scouted: Time,
 }
 
-impl<T: Copy> Wheel<T> {
-    pub fn new() -> Self {
+impl<T> Wheel<T> {
+    pub fn with_capacity(capacity: usize) -> Self {
+        let mut nodes = Vec::with_capacity(capacity);
+        ask_for_huge_pages(&mut nodes);
         Self {
             now: Time(0),
-            popped: 0,
-            lists: Vec::new(),
-            spare_lists: Vec::new(),
-            list_of: bytemuck::zeroed_box(),
+            nodes,
+            free: NONE,
+            lists: bytemuck::zeroed_box(),
             bits: [0; WORDS],
             used_words: 0,
-            far: BTreeMap::new(),
-            first_far: Time::NEVER,
-            unfiled: Vec::with_capacity(16),
-            first_unfiled: Time::NEVER,
+            far: BinaryHeap::new(),
+            far_pushes: 0,
+            scouts: Default::default(),
+            scouted: Time(0),
         }
-    }
-
-    /// Adds an item for `time`, which must not be in the past.
-    #[inline(always)]
-    pub fn push(&mut self, time: Time, item: T) {
-        self.unfiled.push((time, item));
-        self.first_unfiled = self.first_unfiled.min(time);
     }
 
     /// The time of the earliest item.
     #[inline(always)]
-    pub fn next_time(&mut self) -> Time {
-        let filed = self.first_filed();
-        if filed < self.first_unfiled && self.unfiled.len() < BATCH {
-            return filed;
-        }
-        let next = filed.min(self.first_unfiled);
-        self.file();
-        next
-    }
-
-    #[inline(always)]
-    fn first_filed(&self) -> Time {
+    pub fn next_time(&self) -> Time {
         if self.used_words == 0 {
-            return self.first_far;
+            return self.far.peek().map_or(Time::NEVER, |Reverse((time, ..))| *time);
         }
         let here = slot(self.now);
         let (word, bit) = (here / 64, here % 64);
         let rest_of_word = self.bits[word] >> bit;
         let skipped = self.used_words.rotate_right(word as u32 + 1).trailing_zeros() as usize + 1;
         let in_later_word = self.bits[(word + skipped) % WORDS].trailing_zeros() as usize;
-        let distance = std::hint::select_unpredictable(
+        let distance = select_unpredictable(
             rest_of_word != 0,
             rest_of_word.trailing_zeros() as usize,
             skipped * 64 + in_later_word - bit,
@@ -95,122 +92,117 @@ impl<T: Copy> Wheel<T> {
     }
 
     /// Moves on to `now`, which must not be later than [`next_time`](Self::next_time).
-    #[inline]
+    #[inline(always)]
     pub fn turn_to(&mut self, now: Time) {
         self.now = now;
-        while self.is_near(self.first_far) {
-            self.bring_near();
+        while let Some(&Reverse((time, _, node))) = self.far.peek()
+            && time - now < SPAN as i64
+        {
+            self.far.pop();
+            self.link(time, node);
         }
     }
 
-    /// The items that are left in the current millisecond.
-    #[inline]
-    pub fn due(&mut self) -> &[T] {
-        if self.first_unfiled == self.now {
-            self.file();
-        }
-        self.list_at(slot(self.now)).map_or(&[], |list| &self.lists[list][self.popped..])
+    /// The first item of the current millisecond.
+    pub fn peek(&self) -> Option<&T> {
+        self.list(self.now).map(|_| self.first())
     }
 
-    /// Takes the first item of the current millisecond, after [`next_time`](Self::next_time) or
-    /// [`due`](Self::due) has shown that there is one.
+    /// The same, when it is known that there is one.
+    #[inline(always)]
+    pub fn first(&self) -> &T {
+        &self.nodes[self.lists[slot(self.now)][0] as usize].item
+    }
+
+    /// Some item that will soon be popped, so that the caller can prefetch what it needs.
+    ///
+    /// Each step along a list is a cache miss, so several lists are walked in turn.
     #[inline]
+    pub fn scout(&mut self, turn: usize) -> Option<&T> {
+        let mut scout = self.scouts[turn % SCOUTS];
+        let mut found = None;
+        if scout.time > self.now && scout.node != NONE {
+            let node = &self.nodes[scout.node as usize];
+            scout.node = if scout.node == scout.last { NONE } else { node.next };
+            found = Some(&node.item);
+        } else if self.scouted - self.now < 2 * SCOUTS as i64 {
+            self.scouted = self.scouted.max(self.now + SCOUTS as i64) + 1;
+            let [node, last] = self.list(self.scouted).unwrap_or([NONE; 2]);
+            scout = Scout { time: self.scouted, node, last };
+        }
+        self.nodes.get(scout.node as usize).inspect(|node| prefetch(&node.next));
+        self.nodes.get(scout.node as usize).inspect(|node| prefetch(&node.item));
+        self.scouts[turn % SCOUTS] = scout;
+        found
+    }
+
+    /// The items that satisfy `wanted`, in the order they would be popped.
+    pub fn find(&self, wanted: impl Fn(&T) -> bool) -> Vec<Handle> {
+        let near = (0..SPAN as i64).map(|ahead| self.now + ahead).flat_map(|time| {
+            let [first, last] = self.list(time).unwrap_or([NONE; 2]);
+            let next = move |node: &u32| (*node != last).then(|| self.nodes[*node as usize].next);
+            std::iter::successors(Some(first).filter(|node| *node != NONE), next)
+                .map(move |node| (time, 0, node))
+        });
+        let is_wanted = |(.., node): &(Time, u64, u32)| wanted(&self.nodes[*node as usize].item);
+        let far = self.far.iter().map(|far| far.0).filter(is_wanted).sorted();
+        near.filter(is_wanted).chain(far).map(|(time, _, node)| Handle { time, node }).collect()
+    }
+
+    pub fn get_mut(&mut self, handle: Handle) -> &mut T {
+        &mut self.nodes[handle.node as usize].item
+    }
+
+    #[inline(always)]
+    fn list(&self, time: Time) -> Option<[u32; 2]> {
+        let here = slot(time);
+        (self.bits[here / 64] >> (here % 64) & 1 != 0).then(|| self.lists[here])
+    }
+
+    #[inline(always)]
+    fn link(&mut self, time: Time, node: u32) {
+        let here = slot(time);
+        // Whether a list is empty is a coin toss, so this does not branch on it.
+        let [first, last] =
+            select_unpredictable(self.list(time).is_some(), self.lists[here], [node; 2]);
+        self.nodes[last as usize].next = node;
+        self.lists[here] = [first, node];
+        self.bits[here / 64] |= 1 << (here % 64);
+        self.used_words |= 1 << (here / 64);
+    }
+}
+
+impl<T: Copy> Wheel<T> {
+    /// Adds an item for `time`, which must not be in the past.
+    #[inline(always)]
+    pub fn push(&mut self, time: Time, item: T) {
+        let mut node = self.free;
+        if let Some(unused) = self.nodes.get_mut(node as usize) {
+            self.free = unused.next;
+            unused.item = item;
+        } else {
+            node = self.nodes.len() as u32;
+            self.nodes.push(Node { item, next: NONE });
+        }
+        if time - self.now < SPAN as i64 {
+            self.link(time, node);
+        } else {
+            self.far_pushes += 1;
+            self.far.push(Reverse((time, self.far_pushes, node)));
+        }
+    }
+
+    /// Takes the first item of the current millisecond, which must have one.
+    #[inline(always)]
     pub fn pop(&mut self) -> T {
         let here = slot(self.now);
-        let number = self.list_of[here];
-        let list = &mut self.lists[usize::from(number)];
-        let item = list[self.popped];
-        self.popped += 1;
-        if self.popped == list.len() {
-            self.popped = 0;
-            list.clear();
-            list.shrink_to(KEPT_CAPACITY);
-            self.spare_lists.push(number);
-            self.bits[here / 64] &= !(1 << (here % 64));
-            self.used_words &= !(u64::from(self.bits[here / 64] == 0) << (here / 64));
-        }
-        item
-    }
-
-    /// Every item, in the order they would be popped.
-    pub fn items(&mut self) -> impl Iterator<Item = (Handle, &T)> {
-        self.file();
-        self.filed()
-    }
-
-    fn filed(&self) -> impl Iterator<Item = (Handle, &T)> {
-        let near = (0..SPAN as i64).map(|ahead| self.now + ahead);
-        let near = near.filter_map(|time| Some((time, &self.lists[self.list_at(slot(time))?])));
-        near.chain(self.far.iter().map(|(time, list)| (*time, list))).flat_map(|(time, list)| {
-            let items =
-                list.iter().enumerate().skip(if time == self.now { self.popped } else { 0 });
-            items.map(move |(place, item)| (Handle { time, place }, item))
-        })
-    }
-
-    pub fn get_mut(&mut self, Handle { time, place }: Handle) -> &mut T {
-        &mut self.list(time)[place]
-    }
-
-    #[inline(never)]
-    fn file(&mut self) {
-        for index in 0..self.unfiled.len() {
-            let (time, item) = self.unfiled[index];
-            self.list(time).push(item);
-        }
-        self.unfiled.clear();
-        self.first_unfiled = Time::NEVER;
-    }
-
-    #[inline(always)]
-    fn list(&mut self, time: Time) -> &mut Vec<T> {
-        if self.is_near(time) { self.near_list(time) } else { self.far_list(time) }
-    }
-
-    #[inline]
-    fn is_near(&self, time: Time) -> bool {
-        time - self.now < SPAN as i64
-    }
-
-    #[inline]
-    fn list_at(&self, slot: usize) -> Option<usize> {
-        (self.bits[slot / 64] >> (slot % 64) & 1 != 0).then(|| self.list_of[slot].into())
-    }
-
-    #[inline(always)]
-    fn near_list(&mut self, time: Time) -> &mut Vec<T> {
-        let here = slot(time);
-        let number = match self.list_at(here) {
-            Some(number) => number,
-            None => {
-                let number = self.spare_lists.pop().unwrap_or_else(|| self.new_list());
-                self.list_of[here] = number;
-                self.bits[here / 64] |= 1 << (here % 64);
-                self.used_words |= 1 << (here / 64);
-                number.into()
-            }
-        };
-        &mut self.lists[number]
-    }
-
-    #[cold]
-    fn new_list(&mut self) -> u16 {
-        self.lists.push(Vec::new());
-        (self.lists.len() - 1) as u16
-    }
-
-    #[inline(never)]
-    fn far_list(&mut self, time: Time) -> &mut Vec<T> {
-        self.first_far = self.first_far.min(time);
-        self.far.entry(time).or_insert_with(|| Vec::with_capacity(1))
-    }
-
-    #[inline(never)]
-    fn bring_near(&mut self) {
-        if let Some((time, list)) = self.far.pop_first() {
-            *self.near_list(time) = list;
-        }
-        self.first_far = self.far.first_key_value().map_or(Time::NEVER, |(time, _)| *time);
+        let [first, last] = self.lists[here];
+        let node = &mut self.nodes[first as usize];
+        self.lists[here][0] = std::mem::replace(&mut node.next, self.free);
+        self.free = first;
+        self.bits[here / 64] ^= u64::from(first == last) << (here % 64);
+        self.used_words ^= u64::from(self.bits[here / 64] == 0) << (here / 64);
+        node.item
     }
 }
 
@@ -230,10 +222,11 @@ mod tests {
     proptest! {
         #[test]
         fn it_pops_like_a_sorted_set(delays in prop::collection::vec(
-            prop::option::weighted(0.6, prop_oneof![0..3i64, 4090..4100i64, 0..20_000i64]), 0..200,
+            prop::option::weighted(0.6, prop_oneof![0..9i64, 4090..4100i64, 0..20_000i64]), 0..200,
         )) {
-            let (mut wheel, mut model) = (Wheel::new(), BTreeSet::new());
+            let (mut wheel, mut model) = (Wheel::with_capacity(0), BTreeSet::new());
             for (order, delay) in delays.into_iter().enumerate() {
+                wheel.scout(order);
                 if let Some(delay) = delay {
                     model.insert((wheel.now + delay, order));
                     wheel.push(wheel.now + delay, order);
@@ -243,7 +236,8 @@ mod tests {
                     prop_assert_eq!(wheel.pop(), order);
                 }
             }
-            prop_assert!(wheel.items().map(|(handle, item)| (handle.time, *item)).eq(model));
+            let found = wheel.find(|_| true).into_iter().map(|handle| (handle.time, *wheel.get_mut(handle)));
+            prop_assert!(found.eq(model));
         }
     }
 }

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 
 use super::agenda::{Agenda, Job, Timer};
+use super::dice::Family;
 use super::links::Links;
 use super::logical::Watch;
 use super::meddle::Cue;
@@ -16,11 +17,13 @@ use super::network::Transit;
 use super::party::Roster;
 use super::tamper::Orders;
 use super::time::Clock;
+use super::turn::Bounds;
 use super::wheel::Wheel;
 use super::{
     Action, Clocks, Dice, Entry, Halt, Life, LocalTime, Pid, ProcessSettings, Record, Roles,
     Settings, Setup, Time, TimerId, Vector, Violation, What,
 };
+use crate::memory::ask_for_huge_pages;
 use crate::prefs::Prefs;
 
 /// What sending and receiving need of a process: one cache line.
@@ -55,14 +58,17 @@ pub(super) struct World {
     pub changed_prefs: Prefs,
     pub profiles: Arc<IndexSet<Prefs>>,
     pub profile_settings: Vec<ProcessSettings>,
-    pub dice: Dice,
+    pub streams: Family,
+    /// No trace is kept, and the network has had no fault, cut or FIFO. Messages take a short cut.
+    pub is_plain: bool,
 
     pub now: Time,
     /// When the calm begins.
     pub calm: Time,
     pub steps: u64,
-    /// The step at which the current advance ends.
-    pub last_step: u64,
+    pub bounds: Bounds,
+    /// The step by which the clock must have moved on.
+    pub last_step_of_ms: u64,
     serial: u64,
 
     pub processes: Vec<Process>,
@@ -74,8 +80,9 @@ pub(super) struct World {
     pub links: Links,
     pub orders: Orders,
     pub agenda: Agenda,
-    /// A count, not a measurement, so that a run stops at the same event on every machine.
-    pub pending_bytes: u64,
+    /// The bytes left for pending events. A count, not a measurement, so that a run stops at the
+    /// same event on every machine.
+    room: i64,
 
     pub trace: Option<Vec<Entry>>,
     /// Kept only for a search for bugs, and then each one ends the advance.
@@ -91,7 +98,7 @@ impl World {
     pub fn new(setup: &Setup, seed: u64) -> Self {
         let checked = &setup.0;
         let count = checked.settings.processes;
-        let dice = Dice::new(seed);
+        let streams = Dice::new(seed).family();
         let vector = checked.settings.vector_time.then(|| Vector::from(vec![0; count]));
         let keeps_history = checked.protocols.iter().any(|protocol| protocol.keeps_history);
         let process = |index| Process {
@@ -99,7 +106,7 @@ impl World {
             vector: vector.clone(),
             sent: 0,
             received: 0,
-            dice: dice.fork(checked.roster.pid(index).0.into(), 0).fork(0, 0),
+            dice: streams.member(checked.roster.pid(index).0.into(), 0).fork(0, 0),
             watch: keeps_history.then(Watch::with_history),
             profile: checked.profile_of[index],
             life: Life::Up,
@@ -112,8 +119,11 @@ impl World {
             status: None,
             crashes: 0,
         };
+        let mut processes = Vec::with_capacity(count);
+        ask_for_huge_pages(&mut processes);
+        processes.extend((0..count).map(process));
         Self {
-            processes: (0..count).map(process).collect(),
+            processes,
             details: (0..count).map(|index| details(setup.process_settings(index))).collect(),
             roles: vec![Roles::default(); count * checked.protocols.len()],
             setup: setup.clone(),
@@ -122,17 +132,20 @@ impl World {
             changed_prefs: Prefs::new(),
             profiles: checked.profiles.clone(),
             profile_settings: checked.profile_settings.clone(),
-            dice,
+            streams,
+            is_plain: !checked.settings.fifo
+                && !checked.profile_settings.iter().any(ProcessSettings::has_faults),
             now: Time(0),
             calm: checked.settings.calm().unwrap_or(Time::NEVER),
             steps: 0,
-            last_step: 0,
+            bounds: Bounds::default(),
+            last_step_of_ms: checked.settings.max_events_per_ms,
             serial: 0,
-            in_flight: Wheel::new(),
+            in_flight: Wheel::with_capacity(count + 16),
             links: Links::default(),
             orders: Orders::default(),
             agenda: Agenda::default(),
-            pending_bytes: 0,
+            room: (checked.settings.max_pending_mib << 20) as i64,
             trace: None,
             cues: None,
             tallies: Vec::new(),
@@ -170,10 +183,15 @@ impl World {
     /// Counts memory for something pending, and halts the run at the limit.
     #[inline]
     pub fn reserve(&mut self, bytes: u64) {
-        self.pending_bytes += bytes;
-        if self.pending_bytes >> 20 >= self.settings.max_pending_mib {
+        self.room -= bytes as i64;
+        if self.room < 0 {
             self.halt_for_memory();
         }
+    }
+
+    #[inline]
+    pub fn release(&mut self, bytes: u64) {
+        self.room += bytes as i64;
     }
 
     #[cold]
@@ -189,7 +207,7 @@ impl World {
     #[cold]
     pub fn halt(&mut self, process: Option<Pid>, reason: String) {
         self.halt.get_or_insert(Halt { time: self.now, process, reason });
-        self.last_step = 0;
+        self.bounds.last_step = 0;
     }
 
     /// Adds a record, if a trace is kept.
@@ -237,7 +255,7 @@ impl World {
 
     /// When `process.prob.crash` strikes a process, if it does.
     pub fn random_crash(&self, index: usize) -> Option<Time> {
-        let mut dice = self.dice.fork(self.roster.pid(index).0.into(), 0).fork(0, 1);
+        let mut dice = self.streams.member(self.roster.pid(index).0.into(), 0).fork(0, 1);
         let strikes = dice.chance(self.settings_of(index).crash_percent);
         strikes.then(|| Time(dice.within(0..=self.settings.seconds * 1000 - 1)))
     }

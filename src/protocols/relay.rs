@@ -26,7 +26,7 @@ impl Protocol for Relay {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn pass_on(ctx: &mut Context<Relay>, hops: Hops) {
     if let Some(next) = ctx.random_other() {
         ctx.send(next, hops);

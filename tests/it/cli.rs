@@ -1,1 +1,179 @@
-//! Tests of cli.
+//! The command line, and the bundled examples through it.
+
+use std::fs;
+use std::process::{Command, Stdio};
+
+use lanesim::scenario::{Kind, examples};
+use serde_json::{Value, json};
+
+use crate::common::{BINARY, lanesim, lanesim_in};
+
+fn summary(args: &[&str]) -> Value {
+    let ran = lanesim(&[&["run", "--format", "summary"], args].concat());
+    assert_eq!(ran.status, 0, "{ran:?}");
+    serde_json::from_str(&ran.out).unwrap()
+}
+
+fn column(summary: &Value, field: &str) -> Value {
+    summary["processes"].as_array().unwrap().iter().map(|process| process[field].clone()).collect()
+}
+
+#[test]
+fn berkeley_ends_with_the_vector_times_of_the_vs_sim_thesis() {
+    assert_eq!(
+        column(&summary(&["berkeley"]), "vector"),
+        json!([[8, 10, 6], [6, 10, 6], [6, 10, 8]])
+    );
+}
+
+/// A change here changes users' saved runs, and must be announced in the changelog.
+#[test]
+fn golden_traces_stay_as_they_are() {
+    for name in ["berkeley", "two-phase-commit", "reliable-multicast"] {
+        let faults = ["--set", "message.prob.duplicate=10", "--set", "process.prob.crash=20"];
+        insta::assert_snapshot!(name, lanesim(&[&["run", name], &faults[..]].concat()).out);
+    }
+}
+
+#[test]
+fn every_file_in_scenarios_is_listed_and_has_notes() {
+    let listed = lanesim(&["list", "examples"]).out;
+    for file in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/scenarios")).unwrap() {
+        let path = file.unwrap().path();
+        if path.extension().is_some_and(|extension| extension == "ron" || extension == "cfg") {
+            let name = path.file_stem().unwrap().to_str().unwrap();
+            assert!(listed.contains(&format!("\n  {name} ")), "{name} is not listed");
+        }
+    }
+    for example in examples().filter(|example| example.source.kind() == Kind::Scenario) {
+        let heading = lanesim::scenario::Heading::of(&example.source).unwrap();
+        assert!(!heading.title.is_empty() && !heading.notes.is_empty(), "{}", example.name);
+        let ran = lanesim(&["run", example.name]);
+        assert!(
+            ran.status == 0 && ran.out.contains(" recv ") && !ran.out.contains("warning"),
+            "{}: {}",
+            example.name,
+            ran.err
+        );
+    }
+}
+
+#[test]
+fn list_shows_variables_and_can_be_searched() {
+    let all = lanesim(&["list"]).out;
+    for part in
+        ["Examples: Commit", "two-phase-commit.yes_prob = 50 %", "sim.seconds = 15 s", "WireKOut"]
+    {
+        assert!(all.contains(part), "{part}");
+    }
+    let found = lanesim(&["list", "ELECTION", "examples"]).out;
+    assert!(found.contains("bully") && !found.contains("ping-pong"), "{found}");
+    assert_eq!(lanesim(&["list", "xyzzy"]).status, 2);
+}
+
+#[test]
+fn set_wins_over_own_values_or_names_one_process() {
+    let local = |set: &[&str]| {
+        column(
+            &summary(&[&["berkeley", "--set", "message.prob.outage=100"], set].concat()),
+            "local_ms",
+        )
+    };
+    assert_eq!(local(&[]), json!([18000, 15000, 12000]));
+    assert_eq!(local(&["--set", "process.clock.variance=1"]), json!([30000, 30000, 30000]));
+    assert_eq!(local(&["--set", "2:process.clock.variance=1"]), json!([18000, 30000, 12000]));
+}
+
+#[test]
+fn a_seed_decides_the_run() {
+    let [one, again, other] =
+        ["5", "5", "6"].map(|seed| lanesim(&["run", "ping-pong", "--seed", seed]).out);
+    assert!(one == again && one != other);
+}
+
+#[test]
+fn vector_time_is_off_above_128_processes() {
+    let has_vector =
+        |count: &str| summary(&["ping-pong", "--set", count])["processes"][0]["vector"].is_array();
+    assert!(has_vector("sim.process.num=128") && !has_vector("sim.process.num=129"));
+}
+
+#[test]
+fn bad_arguments_get_one_message_and_status_2() {
+    for (args, cause) in [
+        (&["run", "two-phase-comit"][..], "did you mean `two-phase-commit`?"),
+        (&["run", "gone.ron"], "gone.ron: No such file"),
+        (&["run", "relay", "--set", "sim.secnds=3"], "did you mean `sim.seconds`?"),
+        (&["run", "relay", "--set", "message.prob.outage=120"], "must be 0 to 100, not 120"),
+        (&["run", "relay", "--set", "9:message.prob.outage=1"], "unknown PID 9"),
+        (&["run", "relay", "--set", "1:sim.seconds=1"], "belongs to the whole simulation"),
+        (&["run", "relay", "--set", "sim.seconds"], "expected KEY=VALUE"),
+        (
+            &["run", "relay", "--set", "message.sendingtime.min=3000"],
+            "is above `message.sendingtime.max`",
+        ),
+        (&["run", "relay", "--set", "sim.process.num=1000001"], "must be 1 to 1000000"),
+        (
+            &["run", "ping-pong", "--set", "sim.process.num=99999", "--set", "sim.vectortime=true"],
+            "MiB",
+        ),
+        (&["run", "relay", "--format", "csv"], "whose formats are log, summary"),
+        (&["run", "relay", "-o", "no/such/folder"], "no/such/folder was not written"),
+        (&["run", "relay", "--set", "\x1b[2J=1"], r"\u{1b}[2J"),
+    ] {
+        let ran = lanesim(args);
+        assert_eq!((ran.status, ran.err.lines().count(), &*ran.out), (2, 1, ""), "{ran:?}");
+        assert!(ran.err.contains(cause), "{ran:?}");
+    }
+}
+
+#[test]
+fn output_goes_to_a_file_but_never_over_the_input() {
+    let folder = tempfile::tempdir().unwrap();
+    assert_eq!(lanesim_in(folder.path(), &["run", "dummy", "-o", "log"]).out, "");
+    assert_eq!(
+        fs::read_to_string(folder.path().join("log")).unwrap(),
+        lanesim(&["run", "dummy"]).out
+    );
+
+    fs::write(folder.path().join("mine.ron"), "Scenario(version: 1)").unwrap();
+    assert_eq!(lanesim_in(folder.path(), &["run", "mine.ron", "-o", "./mine.ron"]).status, 2);
+    assert_eq!(fs::read_to_string(folder.path().join("mine.ron")).unwrap(), "Scenario(version: 1)");
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly() {
+    let mut command = Command::new(BINARY);
+    command.args(["run", "relay", "--set", "sim.seconds=1000000000"]);
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    drop(child.stdout.take());
+    let output = child.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
+}
+
+#[test]
+fn the_manual_and_completions_cover_the_commands() {
+    let man = lanesim(&["man"]).out;
+    assert!(man.contains(".SH LANESIM CHECK") && man.contains(r"\-\-faults"), "{man}");
+    for shell in ["bash", "zsh", "fish"] {
+        assert!(lanesim(&["completions", shell]).out.contains("faults"), "{shell}");
+    }
+}
+
+#[test]
+fn the_variable_table_in_the_docs_is_the_codes() {
+    let docs = include_str!("../../docs/model.md");
+    let variables = lanesim::lanes::Scenario::default().variables(&Default::default());
+    let row = |var: &lanesim::prefs::Var| {
+        let default = format!("{} {}", var.default, var.unit);
+        let note = if var.fixed { " †" } else { "" };
+        format!("| `{}`{note} | {} | {} |", var.key, default.trim(), var.description)
+    };
+    let is_row = |line: &&str| {
+        ["sim.", "process.", "message."]
+            .iter()
+            .any(|group| line.starts_with(&format!("| `{group}")))
+    };
+    let expected = variables.iter().map(row).collect::<Vec<_>>().join("\n");
+    assert!(docs.lines().filter(is_row).eq(expected.lines()), "the table must read:\n{expected}");
+}

@@ -37,6 +37,11 @@ pub(super) struct Job {
     pub task: Task,
 }
 
+impl Job {
+    /// Begins the calm. It sorts before every other job.
+    pub const CALM: Self = Self { phase: Phase::Calm, order: 0, process: 0, task: Task::Calm };
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Task {
     /// This occurrence of a scenario event, counted from 0.

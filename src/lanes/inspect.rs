@@ -95,6 +95,8 @@ pub struct Summary<'a> {
     pub seed: u64,
     /// The time reached.
     pub time_ms: Time,
+    /// How many events have run.
+    pub events: u64,
     /// The processes, in PID order.
     pub processes: Vec<ProcessView<'a>>,
     /// What the protocols have [counted](super::Context::tally).
@@ -124,6 +126,7 @@ impl Simulation {
         Summary {
             seed: self.seed,
             time_ms: self.now(),
+            events: self.steps(),
             processes: self.processes().collect(),
             tallies: self.tallies().collect(),
             violations: self.violations(),

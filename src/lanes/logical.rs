@@ -1,10 +1,10 @@
 //! Lamport and vector time, and what waits for them.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BTreeMap, BinaryHeap};
 use std::rc::Rc;
 
-use super::agenda::Job;
+use super::agenda::{Agenda, Job};
 use super::world::{Process, World};
 use super::{Time, When};
 
@@ -25,12 +25,33 @@ pub struct ClockHistory {
 pub(super) struct Watch {
     pub history: Option<ClockHistory>,
     at_lamport: BinaryHeap<Reverse<(u64, Job)>>,
-    at_vector: Vec<(Vec<u64>, Job)>,
+    /// Each job waits under one entry that is not reached yet: its index and value.
+    at_vector: BTreeMap<(usize, u64, Job), Vec<u64>>,
 }
 
 impl Watch {
     pub fn with_history() -> Box<Self> {
         Box::new(Self { history: Some(ClockHistory::default()), ..Self::default() })
+    }
+
+    fn await_vector(&mut self, time: Vec<u64>, job: Job, own: &[u64], agenda: &mut Agenda) {
+        match time.iter().zip(own).position(|(wanted, own)| wanted > own) {
+            Some(entry) => drop(self.at_vector.insert((entry, time[entry], job), time)),
+            None => agenda.make_due(job),
+        }
+    }
+
+    fn review_vectors(&mut self, own: &[u64], agenda: &mut Agenda) {
+        let mut from = 0;
+        while let Some((&key @ (entry, wanted, job), _)) =
+            self.at_vector.range((from, 0, Job::CALM)..).next()
+        {
+            if wanted > own[entry] {
+                from = entry + 1;
+            } else if let Some(time) = self.at_vector.remove(&key) {
+                self.await_vector(time, job, own, agenda);
+            }
+        }
     }
 }
 
@@ -72,34 +93,24 @@ impl World {
 
     /// Makes `job` due once its process's logical clock reaches `when`.
     pub fn await_logical(&mut self, when: &When, job: Job) {
-        let watch = self.processes[job.process].watch.get_or_insert_default();
+        let process = &mut self.processes[job.process];
+        let watch = process.watch.get_or_insert_default();
         match when {
-            When::Lamport(time) => watch.at_lamport.push(Reverse((*time, job))),
-            When::Vector(time) if time.iter().any(|entry| *entry > 0) => {
-                return watch.at_vector.push((time.clone(), job));
+            When::Vector(time) => watch.await_vector(
+                time.clone(),
+                job,
+                process.vector.as_deref().unwrap_or_default(),
+                &mut self.agenda,
+            ),
+            When::Lamport(time) if *time > process.lamport => {
+                watch.at_lamport.push(Reverse((*time, job)))
             }
             _ => self.agenda.make_due(job),
         }
-        self.release_lamport_jobs(job.process);
     }
 
     #[cold]
     pub fn tell_watch(&mut self, index: usize) {
-        self.release_lamport_jobs(index);
-        let process = &mut self.processes[index];
-        let Some(watch) = &mut process.watch else { return };
-        if let Some(own) = &process.vector {
-            let reached =
-                |(time, _): &mut (Vec<u64>, Job)| time.iter().zip(&**own).all(|(a, b)| a <= b);
-            watch.at_vector.extract_if(.., reached).for_each(|(_, job)| self.agenda.make_due(job));
-        }
-        if let Some(history) = &mut watch.history {
-            note(&mut history.lamport, self.now, &process.lamport);
-            process.vector.iter().for_each(|own| note(&mut history.vector, self.now, own));
-        }
-    }
-
-    fn release_lamport_jobs(&mut self, index: usize) {
         let process = &mut self.processes[index];
         let Some(watch) = &mut process.watch else { return };
         while let Some(&Reverse((time, job))) = watch.at_lamport.peek()
@@ -107,6 +118,11 @@ impl World {
         {
             watch.at_lamport.pop();
             self.agenda.make_due(job);
+        }
+        watch.review_vectors(process.vector.as_deref().unwrap_or_default(), &mut self.agenda);
+        if let Some(history) = &mut watch.history {
+            note(&mut history.lamport, self.now, &process.lamport);
+            process.vector.iter().for_each(|own| note(&mut history.vector, self.now, own));
         }
     }
 }

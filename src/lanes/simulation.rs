@@ -281,9 +281,6 @@ fn schedule_chance_and_calm(world: &mut World) {
     }
     if let Some(calm) = world.settings.calm() {
         world.reserve(JOB_BYTES);
-        world.schedule_global(
-            calm,
-            Job { phase: Phase::Calm, order: 0, process: 0, task: Task::Calm },
-        );
+        world.schedule_global(calm, Job::CALM);
     }
 }

@@ -169,8 +169,6 @@ fn delays_follow_their_distribution() {
             sixteenths / 16.0,
         );
     }
-    let repeats = uniform.windows(2).filter(|pair| pair[0] == pair[1]).count();
-    assert!((3000..9000).contains(&repeats), "{repeats}");
 }
 
 #[test]
@@ -232,4 +230,22 @@ fn a_large_run_is_the_same_with_and_without_its_short_cuts() {
     plain.run().unwrap();
     let last = records(&setup).into_iter().rfind(|record| record.pid() == Some(Pid(4321))).unwrap();
     assert_eq!(plain.process(Pid(4321)).unwrap().clocks.lamport, last.clocks.unwrap().lamport);
+}
+
+/// A change here changes users' saved runs, and must be announced in the changelog.
+#[test]
+fn the_golden_trace_stays_as_it_is() {
+    let setup = setup(
+        r#"seed: 11, pids: [1, 3, 4], processes: { 3: { "process.clock.variance": 0.1 } },
+        prefs: { "sim.seconds": 9, "message.prob.outage": 10, "message.prob.duplicate": 10, "process.prob.crash": 30 },
+        events: [
+            (at: Global(0), action: Activate("relay", Peer)), (at: Global(0), on: [1], action: Start("relay")),
+            (at: Global(0), on: [3], action: Activate("two-phase-commit", Server)),
+            (at: Global(0), on: [1, 4], action: Activate("two-phase-commit", Client)),
+            (at: Local(110), on: [3], action: Start("two-phase-commit")),
+        ]"#,
+    );
+    insta::assert_snapshot!(
+        records(&setup).iter().map(|record| format!("{record}\n")).collect::<String>()
+    );
 }

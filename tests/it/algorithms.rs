@@ -112,7 +112,7 @@ impl Plan {
     }
 
     fn breaks(&self, faults: Faults, property: &str) -> Box<Counterexample> {
-        let Report::Failed(found) = self.search(3000, Some(faults)) else {
+        let Report::Failed(found) = self.search(check::DEFAULT_SEEDS, Some(faults)) else {
             panic!("{} survives {faults}", self.name)
         };
         assert!(

@@ -75,6 +75,8 @@ pub struct NeighbourLists {
     /// The unused room after each list.
     spare: PerNode<u32>,
     gaps: usize,
+    /// The length that the current wiring is expected to give a list.
+    expected: usize,
     hubs: FxHashMap<Node, FxHashSet<Node>>,
 }
 
@@ -82,7 +84,7 @@ impl Default for NeighbourLists {
     fn default() -> Self {
         let (spans, spare) = (PerNode::new(Span::default()), PerNode::new(0));
         let (arena, hubs) = Default::default();
-        Self { arena, spans, regular: 0, width: 0, spare, gaps: 0, hubs }
+        Self { arena, spans, regular: 0, width: 0, spare, gaps: 0, expected: 0, hubs }
     }
 }
 
@@ -152,10 +154,10 @@ impl NeighbourLists {
         let (start, len) = (self.spans[node].start as usize, self.spans[node].len as usize);
         let room = len + self.spare[node] as usize;
         let is_last = start + room == self.arena.len();
-        let (new_start, spare) =
-            if is_last { (start, more) } else { (self.arena.len(), more.max(len / 2 + 1)) };
+        let ample = more.max(len / 2 + 1).max(self.expected.saturating_sub(len));
+        let (new_start, spare) = if is_last { (start, more) } else { (self.arena.len(), ample) };
         let end = new_start + len + spare;
-        self.reserve_links(end - self.arena.len())?;
+        self.reserve_arena(end - self.arena.len())?;
         if !is_last {
             self.arena.extend_from_within(start..start + len);
             self.gaps += room;
@@ -164,6 +166,13 @@ impl NeighbourLists {
         self.set_span(node, new_start as u32, len as u32);
         self.spare[node] = spare as u32;
         Ok(())
+    }
+
+    fn reserve_arena(&mut self, more: usize) -> Result {
+        if self.arena.len().saturating_add(more) > u32::MAX as usize {
+            fail!("a protocol would exceed the limit of {} links", u32::MAX);
+        }
+        reserve(&mut self.arena, more)
     }
 
     fn close_gaps(&mut self) {
@@ -228,10 +237,8 @@ impl Links for NeighbourLists {
     }
 
     fn reserve_links(&mut self, more: usize) -> Result {
-        if self.arena.len().saturating_add(more) > u32::MAX as usize {
-            fail!("a protocol would exceed the limit of {} links", u32::MAX);
-        }
-        reserve(&mut self.arena, more)
+        self.expected = more / self.spans.values_mut().len().max(1);
+        self.reserve_arena(more)
     }
 
     fn prefetch(&self, nodes: &[Node]) {

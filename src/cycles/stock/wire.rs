@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::{DataFile, undirected};
 use crate::cycles::error::fail;
-use crate::cycles::memory::{filled, reserve};
+use crate::cycles::memory::{filled, prefetch_all, reserve};
 use crate::cycles::{Control, Linkable, Node, Params, Registry, Result, Rng, Sim, prefetch};
 
 /// The nodes whose draws are tried out in advance, so that their cache misses overlap.
@@ -149,6 +149,9 @@ impl Wiring<'_> {
             let links = &mut self.sim.state[self.links];
             if self.undirected {
                 links.prefetch(&pool[..k]);
+                for &peer in &pool[..k] {
+                    prefetch_all(links.neighbours(peer, &self.sim.network));
+                }
                 pool[..k].iter().try_for_each(|&peer| links.add(peer, node, cycle))?;
             }
             links.add_distinct(node, &pool[..k], cycle)?;
@@ -229,6 +232,9 @@ impl Wiring<'_> {
     }
 
     async fn read(&mut self, file: &DataFile, limit: usize) -> Result {
+        if file.lines().next().is_none() {
+            self.sim.warn(format!("{}: there are no links in this file", file.name));
+        }
         let mut skipped = 0;
         for (number, line) in file.lines() {
             let words = line.split_whitespace().take(limit.saturating_add(1));

@@ -179,12 +179,16 @@ impl<'a> Frame<'a> {
     fn lane(&self, lane: usize) -> Lane {
         let history = self.history;
         let list = |track| history.list(track).within(self.indices.clone());
-        // Timers that fire all the time would only blot out the lane.
+        // What happens all the time would blot out the lane: timers go, and events are thinned.
         let timers = list(Track::Timers(lane as u32));
         let timers = (timers.len() <= self.grid.columns / 6).then_some(timers);
-        let lists = [list(Track::Events(lane as u32)), list(Track::Turns(lane as u32))];
-        let records = lists.into_iter().chain(timers);
+        let events = list(Track::Events(lane as u32));
+        let stride = if events.len() <= self.grid.columns { 1 } else { 8 };
+        let event_edges: Vec<_> = self.edges.iter().copied().step_by(stride).collect();
+        let records = timers.into_iter().chain([list(Track::Turns(lane as u32))]);
         let records = records.flat_map(|list| list.firsts(&self.edges, RECORDS_PER_COLUMN));
+        let records =
+            records.chain(events.firsts(&event_edges, RECORDS_PER_COLUMN.div_ceil(stride)));
         let cone = self.cone.as_ref().map(|cone| {
             let past = cone.last_past(lane).map_or(f64::NEG_INFINITY, |last| self.x_of(last));
             (past, cone.first_future(lane).map_or(f64::INFINITY, |first| self.x_of(first)))

@@ -137,7 +137,7 @@ fn playing(home: &Path) {
 
 fn long_history(home: &Path) {
     let mut pty = open(&MILLION, home);
-    pty.send("G").sees("80000.000s / ");
+    pty.send("0G").sees("80000.000s / ");
     let steps = "hhhlllkkkjjjHL".repeat(3);
     report_keys("a million records, zoomed out", paused_keys(&mut pty, &steps));
     report_keys("zooming in", paused_keys(&mut pty, &"z".repeat(13)));
@@ -154,24 +154,29 @@ fn long_history(home: &Path) {
         let first = millis(|| _ = pty.send(")").sees(&format!("/({pattern})  ")));
         let rest =
             millis(|| _ = pty.until("all", |pty| is_done(&pty.screen().replace(['(', ')'], ""))));
-        let count = pty
-            .screen()
-            .lines()
-            .find_map(|line| Some(line.split_once(")  ")?.1.split(" ─").next()?.to_owned()));
+        let count = pty.screen().lines().find_map(|line| {
+            Some(line.split_once("Log  /")?.1.split_once(")  ")?.1.split(" ─").next()?.to_owned())
+        });
         report(&format!("a {what} filter: first frame"), first, 16.0, "ms");
         report(&format!("  all lines ({})", count.unwrap_or_default()), first + rest, 500.0, "ms");
     }
-    pty.send("\x15.*x.*y\r").sees("…");
+    pty.send("\x15.*x.*y\r").sees("/.*x.*y  ").sees("q quit");
     report_keys(
         "while a filter is at work",
         playing_keys(&mut pty, "f", "not following")[..6].to_vec(),
     );
+    let mut edit = |(key, sight): (&str, &str)| {
+        pty.send("/\x15\rG").sees("80000.000s / ").send("h\t").sees("i inspect");
+        millis(|| _ = pty.send(key).sees(sight))
+    };
+    let edits = [("c", "undoes it"), ("u", "Undone"), ("S", "seed 2")];
+    report_keys("an edit, which starts a replay", edits.map(&mut edit).to_vec());
 }
 
 fn storm(home: &Path) {
     let mut pty =
         open(&["ping-pong-storm", "--set", "sim.seconds=600", "--set", "sim.clock.speed=1"], home);
-    pty.send("g40s\r").sees("40.000s / ").send(" ").sees("space pause");
+    pty.send("0g46s\r").sees("46.000s / ").send(" ").sees("space pause");
     report_keys("while a storm plays", playing_keys(&mut pty, "f", "not following"));
     pty.send("zzzzzz");
     report_keys("the same, zoomed in", playing_keys(&mut pty, "f", "not following"));

@@ -115,6 +115,7 @@ commands! {
     SectionView {
         ZoomIn "z" LANES,
         ZoomOut "Z" LANES,
+        ZoomAll "0" LANES,
         PanLeft "<" LANES,
         PanRight ">" LANES,
         Follow "f" LANES,

@@ -38,7 +38,7 @@ use self::terminal::Terminal;
 use crate::Library;
 use crate::lanes::Time;
 
-const FRAME: Duration = Duration::from_millis(40);
+const FRAME: Duration = Duration::from_millis(50);
 /// How long the simulations may run before the loop looks for a key.
 const SLICE: Duration = Duration::from_millis(3);
 /// A longer gap between two turns means that the program was stopped, and is not played.

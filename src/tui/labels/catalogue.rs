@@ -72,6 +72,7 @@ labels! {
     SectionView "View" "Ansicht"
     ZoomIn "Zoom in" "Vergrößern"
     ZoomOut "Zoom out" "Verkleinern"
+    ZoomAll "Show the whole run" "Den ganzen Lauf zeigen"
     PanLeft "Pan left" "Nach links schieben"
     PanRight "Pan right" "Nach rechts schieben"
     Follow "Follow now, or stop following" "Dem Jetzt folgen oder nicht"

@@ -92,6 +92,7 @@ fn log_height(bench: &Workbench, notes: Option<&str>, config: &Config, area: Rec
     let wanted = rows_wanted(bench.setup.pids().len()).saturating_add(2);
     let left = if bench.shows_clock_errors { 0 } else { area.height.saturating_sub(wanted) };
     let usual = match config.sizes.log {
+        0 if bench.setup.pids().len() > 4 => left.max(area.height / 4 + 1).min(area.height / 2),
         0 => left.max(area.height * 3 / 10 + 1).min(area.height / 2),
         percent => (u32::from(area.height) * u32::from(percent) / 100) as u16,
     };
@@ -104,6 +105,7 @@ fn log_height(bench: &Workbench, notes: Option<&str>, config: &Config, area: Rec
 fn draw_diagram(bench: &mut Workbench, config: &Config, frame: &mut Frame, area: Rect) {
     let inside = open(pane(heading(bench)), frame, area);
     let is_playing = bench.is_playing();
+    bench.run.fit(bench.setup.settings(), inside.width);
     let Run { history, view, .. } = &mut bench.run;
     view.record = bench.log.selected;
     match view.record {

@@ -2,6 +2,7 @@
 
 use super::Workbench;
 use super::probe::Probe;
+use super::run::Zoom;
 use crate::diagram::{Fate, FlightState};
 use crate::lanes::{Action, Event, Pid, Scenario, Setup, Time, When};
 use crate::prefs::Level;
@@ -106,7 +107,7 @@ impl Workbench {
         let (old, new) = (old.settings(), self.setup.settings());
         self.run.history.set_limit(new.max_trace_mib);
         if old.view_seconds != new.view_seconds {
-            self.run.fit(new);
+            self.run.zoom = Zoom::Unfitted;
         }
         if old.hidden_kinds != new.hidden_kinds {
             self.run.hide(new);
@@ -138,8 +139,8 @@ impl Workbench {
         if old.pids() != self.setup.pids() {
             (self.run.view.lane, self.run.view.first_lane) = (None, 0);
         }
-        if old.settings().end() != self.setup.settings().end() {
-            self.run.fit(self.setup.settings());
+        if self.run.zoom == Zoom::Fitted || old.settings().end() != self.setup.settings().end() {
+            self.run.zoom = Zoom::Unfitted;
         }
         self.forget_run();
     }

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::Workbench;
 use super::probe::Probe;
-use super::run::{Goal, Progress};
+use super::run::{Goal, Progress, Zoom};
 use crate::diagram::{Spacing, Stamps};
 use crate::lanes::Time;
 use crate::tui::Outcome;
@@ -25,6 +25,7 @@ impl Workbench {
     }
 
     pub(super) fn advance(&mut self, passed: Duration, deadline: Instant) -> Outcome<Pace> {
+        let is_tidying = self.run.tidy();
         // The filter goes first, so that a storm cannot outrun it.
         self.log.scan(&self.run, deadline);
         let progress = match self.run.goal {
@@ -41,7 +42,7 @@ impl Workbench {
         match progress {
             Progress::NoMatch => Err(say!(NoMoreMatches)),
             Progress::Underway => Ok(Pace::Busy),
-            _ if is_probing || self.log.is_scanning(&self.run) => Ok(Pace::Busy),
+            _ if is_probing || is_tidying || self.log.is_scanning(&self.run) => Ok(Pace::Busy),
             _ if self.is_playing => Ok(Pace::Frames),
             _ => Ok(Pace::Idle),
         }
@@ -107,8 +108,14 @@ impl Workbench {
     fn change_view(&mut self, command: Command) -> Outcome {
         let (history, view) = (&self.run.history, &mut self.run.view);
         match command {
-            Command::ZoomIn => view.zoom(history, 2.0),
-            Command::ZoomOut => view.zoom(history, 0.5),
+            Command::ZoomIn | Command::ZoomOut => {
+                view.zoom(history, if command == Command::ZoomIn { 2.0 } else { 0.5 });
+                self.run.zoom = Zoom::ByUser;
+            }
+            Command::ZoomAll => {
+                view.fit(history);
+                self.run.zoom = Zoom::ByUser;
+            }
             Command::PanLeft | Command::PanRight => {
                 view.pan(history, if command == Command::PanLeft { -PAN_SHARE } else { PAN_SHARE });
                 self.follows = false;
@@ -125,6 +132,7 @@ impl Workbench {
             Command::LogicalOrder => {
                 let is_on = view.spacing == Spacing::Order;
                 view.set_spacing(history, if is_on { Spacing::Time } else { Spacing::Order });
+                self.run.zoom = Zoom::Unfitted;
             }
             Command::ClockErrors => self.shows_clock_errors = !self.shows_clock_errors,
             Command::Inspect => {

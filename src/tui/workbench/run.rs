@@ -5,10 +5,14 @@ use std::time::Instant;
 
 use regex::Regex;
 
-use crate::diagram::{Cursor, History, Spacing, View};
+use crate::diagram::{Cursor, History, Spacing, View, Window};
 use crate::lanes::{Entry, Flight, Halt, Record, Settings, Setup, Simulation, Time, Violation};
 use crate::tui::log::Lines;
 use crate::tui::undo::Way;
+
+/// How much can be freed within a frame.
+const TIDIED_MIB: u64 = 4;
+const MAX_TRUNCATED: u64 = 50_000;
 
 /// How many steps are taken between two looks at the clock. One in a script can take a second.
 pub fn slice(setup: &Setup) -> u64 {
@@ -39,36 +43,58 @@ pub enum Progress {
     NoMatch,
 }
 
+/// Who has chosen the stretch of time that the diagram shows.
+#[derive(PartialEq, Eq)]
+pub enum Zoom {
+    /// Nobody yet: that takes the width of the screen.
+    Unfitted,
+    Fitted,
+    ByUser,
+}
+
 pub struct Run {
     pub history: History,
     /// Holds the cursor.
     pub view: View,
+    pub zoom: Zoom,
     pub goal: Option<Goal>,
     /// None if it could not even be set up.
     simulation: Option<Simulation>,
     halt: Option<Halt>,
     /// The history already has everything before this, from the run before it was steered.
     known: Time,
+    /// Earlier histories. Freeing a million records at once would hold up a key.
+    litter: Vec<History>,
 }
 
 impl Run {
     pub fn new(setup: &Setup) -> Self {
         let history = History::new(setup);
         let view = View::new(&history);
-        let mut run =
-            Self { history, view, goal: None, simulation: None, halt: None, known: Time(0) };
+        let mut run = Self {
+            history,
+            view,
+            zoom: Zoom::Unfitted,
+            goal: None,
+            simulation: None,
+            halt: None,
+            known: Time(0),
+            litter: Vec::new(),
+        };
         run.simulate(setup);
-        run.fit(setup.settings());
         run.hide(setup.settings());
         run
     }
 
-    /// Goes back to the stretch of time that the scenario opens with.
-    pub fn fit(&mut self, settings: &Settings) {
-        self.view.spacing = Spacing::Time;
-        self.view.fit(&self.history);
-        if settings.view_seconds > 0 {
-            self.view.window.end = self.view.window.end.min(settings.view_seconds * 1000);
+    /// Chooses the stretch of time to show in `width` columns, if that is due.
+    pub fn fit(&mut self, settings: &Settings, width: u16) {
+        if self.zoom != Zoom::Unfitted || self.view.spacing == Spacing::Order {
+            return;
+        }
+        self.zoom = Zoom::Fitted;
+        match settings.view_seconds * 1000 {
+            0 => self.view.fit_arrows(&self.history, width),
+            span => self.view.window = Window { start: 0, end: span.min(self.end().0) },
         }
     }
 
@@ -81,17 +107,33 @@ impl Run {
     /// Starts again from nothing with `setup`, and heads for where the cursor was.
     pub fn replay(&mut self, setup: &Setup) {
         let aim = self.aim();
-        (self.history, self.known) = (History::new(setup), Time(0));
+        self.litter.push(std::mem::replace(&mut self.history, History::new(setup)));
+        self.known = Time(0);
         self.simulate(setup);
         self.goal = Some(Goal::Time(aim));
     }
 
     /// Goes on with `setup`, which differs only from `time` on, to just after that millisecond.
     pub fn fork(&mut self, setup: &Setup, time: Time) {
-        self.known = self.history.truncate(time.min(self.frontier().time));
-        self.history.set_setup(setup);
-        self.simulate(setup);
+        if self.history.indices().end - self.history.index_at(time) > MAX_TRUNCATED {
+            self.replay(setup);
+        } else {
+            self.known = self.history.truncate(time.min(self.frontier().time));
+            self.history.set_setup(setup);
+            self.simulate(setup);
+        }
         self.goal = Some(Goal::Time(time + 1));
+    }
+
+    /// Frees a little of the earlier histories. Returns whether there is more to free.
+    pub fn tidy(&mut self) -> bool {
+        if let Some(history) = self.litter.last_mut() {
+            match (history.bytes() as u64 >> 20).checked_sub(TIDIED_MIB) {
+                Some(mib @ 1..) if !history.indices().is_empty() => history.set_limit(mib),
+                _ => drop(self.litter.pop()),
+            }
+        }
+        !self.litter.is_empty()
     }
 
     fn simulate(&mut self, setup: &Setup) {

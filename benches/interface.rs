@@ -16,14 +16,10 @@ const HIDE_CURSOR: &[u8] = b"\x1b[?25l";
 const MILLION: [&str; 5] = ["relay", "--set", "sim.process.num=8", "--set", "sim.seconds=80000"];
 
 fn main() {
-    let home = tempfile::tempdir().unwrap();
     println!("{:<62}{:>12}{:>12}", "at 120x40", "measured", "target");
-    start_and_idle(home.path());
-    playing(home.path());
-    long_history(home.path());
-    storm(home.path());
-    experiment(home.path());
-    dead_terminal(home.path());
+    for measure in [start_and_idle, playing, long_history, storm, experiment, dead_terminal] {
+        measure(tempfile::tempdir().unwrap().path());
+    }
 }
 
 fn report(what: &str, measured: f64, target: f64, unit: &str) {
@@ -123,7 +119,7 @@ fn cpu_micros(pid: u32) -> Option<f64> {
 }
 
 fn playing(home: &Path) {
-    for example in ["two-phase-commit", "raft"] {
+    for example in ["two-phase-commit", "chord"] {
         let mut pty = open(&[example], home);
         pty.send("g2s\r ").sees("space pause");
         report(
@@ -165,12 +161,18 @@ fn long_history(home: &Path) {
         "while a filter is at work",
         playing_keys(&mut pty, "f", "not following")[..6].to_vec(),
     );
-    let mut edit = |(key, sight): (&str, &str)| {
+    for (what, key, sight) in
+        [("steering", "c", "undoes it"), ("undo", "u", "Undone"), ("a new seed", "S", "seed 2")]
+    {
         pty.send("/\x15\rG").sees("80000.000s / ").send("h\t").sees("i inspect");
-        millis(|| _ = pty.send(key).sees(sight))
-    };
-    let edits = [("c", "undoes it"), ("u", "Undone"), ("S", "seed 2")];
-    report_keys("an edit, which starts a replay", edits.map(&mut edit).to_vec());
+        listen(&mut pty, 0.1);
+        report(
+            &format!("key to frame, {what}, which replays"),
+            millis(|| _ = pty.send(key).sees(sight)),
+            16.0,
+            "ms",
+        );
+    }
 }
 
 fn storm(home: &Path) {

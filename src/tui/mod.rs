@@ -38,7 +38,10 @@ use self::terminal::Terminal;
 use crate::Library;
 use crate::lanes::Time;
 
-const FRAME: Duration = Duration::from_millis(50);
+/// The seconds from one frame to the next, unless a key comes between.
+const FRAME_SECONDS: (f64, f64) = (0.04, 0.16);
+/// A busy picture gets fewer frames, so that a slow line keeps up with it.
+const BYTES_PER_SECOND: f64 = 7000.0;
 /// How long the simulations may run before the loop looks for a key.
 const SLICE: Duration = Duration::from_millis(3);
 /// A longer gap between two turns means that the program was stopped, and is not played.
@@ -75,7 +78,7 @@ pub fn run(library: &Library, options: Options) -> Result<()> {
 /// Returns the signal that ended it, if one did.
 fn main_loop(app: &mut App, terminal: &mut Terminal) -> io::Result<Option<i32>> {
     let (mut last_turn, mut next_frame) = (Instant::now(), Instant::now());
-    let mut pace = Pace::Idle;
+    let (mut pace, mut usual_bytes) = (Pace::Idle, 0.0);
     loop {
         if let Some(signal) = terminal.obey_signals()? {
             return Ok(Some(signal));
@@ -91,8 +94,10 @@ fn main_loop(app: &mut App, terminal: &mut Terminal) -> io::Result<Option<i32>> 
         let passed = if pace == Pace::Idle { Duration::ZERO } else { now - last_turn };
         (pace, last_turn) = (app.tick(passed.min(LONGEST_TURN), now + SLICE), now);
         if pace != Pace::Busy || now >= next_frame {
-            terminal.draw(|frame| panels::draw(app, frame))?;
-            next_frame = now + FRAME;
+            let bytes = terminal.draw(|frame| panels::draw(app, frame))?;
+            usual_bytes += (bytes as f64 - usual_bytes) / 8.0;
+            let gap = (usual_bytes / BYTES_PER_SECOND).clamp(FRAME_SECONDS.0, FRAME_SECONDS.1);
+            next_frame = now + Duration::from_secs_f64(gap);
         }
 
         let patience = next_frame.saturating_duration_since(Instant::now());

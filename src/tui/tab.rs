@@ -47,6 +47,20 @@ impl Pref {
     }
 }
 
+/// Whether there is unsaved work, and whether that has changed since it was last backed up.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Changes {
+    pub are_unsaved: bool,
+    revision: u64,
+}
+
+impl Changes {
+    /// Notes an edit or a save.
+    pub fn note(&mut self, are_unsaved: bool) {
+        *self = Self { are_unsaved, revision: self.revision + 1 };
+    }
+}
+
 /// Something that can be played, edited and saved.
 pub trait Work {
     /// Lets `passed` go by, working until `deadline` at most. `Err` is news for the user.
@@ -89,10 +103,7 @@ pub trait Work {
     /// Without `overwrite`, it replaces nothing but what it last read or wrote.
     fn save(&mut self, path: &Path, overwrite: bool) -> Result<(), scenario::Error>;
 
-    fn is_modified(&self) -> bool;
-
-    /// A number that changes with every edit and save.
-    fn revision(&self) -> u64;
+    fn changes(&self) -> Changes;
 
     fn draft(&self) -> Draft;
 }
@@ -106,8 +117,8 @@ pub enum Content {
 pub struct Tab {
     pub content: Content,
     pub backup: Option<Backup>,
-    /// The revision that the recovery file was last brought up to.
-    backed_up: Option<u64>,
+    /// What the recovery file was last brought up to.
+    backed_up: Option<Changes>,
 }
 
 impl Tab {
@@ -144,16 +155,16 @@ impl Tab {
     }
 
     pub fn is_modified(&self) -> bool {
-        self.work().is_some_and(Work::is_modified)
+        self.work().is_some_and(|work| work.changes().are_unsaved)
     }
 
     /// Keeps a recovery file for as long as there are unsaved changes.
     pub fn back_up(&mut self, state: &State) -> std::io::Result<()> {
-        let revision = self.work().map(Work::revision);
-        if std::mem::replace(&mut self.backed_up, revision) == revision {
+        let changes = self.work().map(Work::changes);
+        if std::mem::replace(&mut self.backed_up, changes) == changes {
             return Ok(());
         }
-        match self.work().filter(|work| work.is_modified()) {
+        match self.work().filter(|_| self.is_modified()) {
             Some(work) => self.backup = Some(state.back_up(&work.draft(), self.backup.as_ref())?),
             None => self.discard_backup(),
         }

@@ -1,8 +1,10 @@
 //! Taking the terminal over, and giving it back however the program ends.
 
-use std::io::{self, BufWriter, IsTerminal, Read, Stdout};
+use std::cell::Cell;
+use std::io::{self, BufWriter, IsTerminal, Read, Write};
 use std::mem::ManuallyDrop;
 use std::os::unix::net::UnixStream;
+use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::time::Duration;
@@ -33,10 +35,24 @@ struct Requests {
     resume: Arc<AtomicBool>,
 }
 
+/// Standard output, counting the bytes that go through it.
+struct Metered(Rc<Cell<usize>>);
+
+impl Write for Metered {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        io::stdout().write(bytes).inspect(|count| self.0.update(|sent| sent + count))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        io::stdout().flush()
+    }
+}
+
 /// The terminal, in raw mode until this is dropped.
 pub struct Terminal {
     // Its own drop prints to stderr, which panics once the terminal is gone.
-    screen: ManuallyDrop<ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>>,
+    screen: ManuallyDrop<ratatui::Terminal<CrosstermBackend<BufWriter<Metered>>>>,
+    sent: Rc<Cell<usize>>,
     requests: Requests,
 }
 
@@ -53,17 +69,21 @@ impl Terminal {
             give_back();
             report(panic);
         }));
-        let backend = CrosstermBackend::new(BufWriter::with_capacity(FRAME_BYTES, io::stdout()));
+        let sent = Rc::new(Cell::new(0));
+        let out = BufWriter::with_capacity(FRAME_BYTES, Metered(sent.clone()));
+        let backend = CrosstermBackend::new(out);
         let mut terminal =
-            Self { screen: ManuallyDrop::new(ratatui::Terminal::new(backend)?), requests };
+            Self { screen: ManuallyDrop::new(ratatui::Terminal::new(backend)?), sent, requests };
         terminal.take()?;
         // From here on crossterm listens for the SIGWINCH with which the watchdog wakes the loop.
         crossterm::event::poll(Duration::ZERO)?;
         Ok(terminal)
     }
 
-    pub fn draw(&mut self, view: impl FnOnce(&mut Frame)) -> io::Result<()> {
-        self.screen.draw(view).map(drop)
+    /// Sends a frame, and returns how many bytes that took.
+    pub fn draw(&mut self, view: impl FnOnce(&mut Frame)) -> io::Result<usize> {
+        self.screen.draw(view)?;
+        Ok(self.sent.take())
     }
 
     /// Starts from a blank screen, so that the next frame is sent whole.

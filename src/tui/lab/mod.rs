@@ -10,7 +10,7 @@ use super::command::Command;
 use super::labels::say;
 use super::log::{Lines, Log};
 use super::state::Draft;
-use super::tab::{Content, Pace, Pref, Work, next_speed, tab_name};
+use super::tab::{Changes, Content, Pace, Pref, Work, next_speed, tab_name};
 use super::undo::{Versions, Way};
 use super::{Options, Outcome};
 use crate::cycles::{Experiment, Registry, Run, Setting};
@@ -30,8 +30,7 @@ pub struct Lab {
     pub experiment: Experiment,
     /// The config that quitting would not lose. None for one that was recovered.
     kept: Option<Vec<u8>>,
-    is_modified: bool,
-    revision: u64,
+    changes: Changes,
     versions: Versions<Experiment>,
 
     /// None once it is over.
@@ -62,11 +61,9 @@ impl Lab {
             .then(|| crate::scenario::examples().find(|example| example.source.path() == path));
         let origin = bundled.flatten().map_or(Origin::File(path), |example| example.source.origin);
         let source = Source { origin, bytes: draft.bytes.as_slice().into() };
-        Ok(Self {
-            kept: None,
-            is_modified: true,
-            ..Self::open(source, registry, &Options::default())?
-        })
+        let mut lab = Self { kept: None, ..Self::open(source, registry, &Options::default())? };
+        lab.note_edit();
+        Ok(lab)
     }
 
     fn new(source: Source, registry: &Registry, experiment: Experiment) -> Self {
@@ -74,8 +71,7 @@ impl Lab {
             source,
             registry: registry.clone(),
             kept: Some(experiment.config().to_bytes()),
-            is_modified: false,
-            revision: 0,
+            changes: Changes::default(),
             versions: Versions::default(),
             run: Some(experiment.watch(BINS)),
             experiment,
@@ -104,8 +100,7 @@ impl Lab {
     }
 
     fn note_edit(&mut self) {
-        self.is_modified = self.kept != Some(self.experiment.config().to_bytes());
-        self.revision += 1;
+        self.changes.note(self.kept != Some(self.experiment.config().to_bytes()));
     }
 
     /// Whether there is computing to do. What follows the last cycle needs no step of its own.
@@ -215,8 +210,11 @@ impl Work for Lab {
 
     fn prefs(&self, _: Option<Pid>) -> Vec<Pref> {
         let row = |Setting { var, default, text, value }: &Setting| {
-            let written = text.clone().filter(|_| !matches!(value, Some(Value::Bool(_))));
-            let value = written.or(value.as_ref().map(Value::to_string)).unwrap_or_default();
+            // The file's own words, or else the default's: `SIZE/2`, `unlimited`.
+            let value = match value {
+                Some(Value::Bool(flag)) => flag.to_string(),
+                _ => text.as_ref().unwrap_or(default).clone(),
+            };
             Pref {
                 value,
                 default: default.clone(),
@@ -244,8 +242,8 @@ impl Work for Lab {
 
     fn duplicate(&self) -> Content {
         let copy = Self::new(self.source.clone(), &self.registry, self.experiment.clone());
-        let (kept, is_modified, goal) = (self.kept.clone(), self.is_modified, self.goal);
-        Content::Charts(Box::new(Self { kept, is_modified, goal, ..copy }))
+        let (kept, changes, goal) = (self.kept.clone(), self.changes, self.goal);
+        Content::Charts(Box::new(Self { kept, changes, goal, ..copy }))
     }
 
     fn name(&self) -> String {
@@ -279,12 +277,8 @@ impl Work for Lab {
         Ok(())
     }
 
-    fn is_modified(&self) -> bool {
-        self.is_modified
-    }
-
-    fn revision(&self) -> u64 {
-        self.revision
+    fn changes(&self) -> Changes {
+        self.changes
     }
 
     fn draft(&self) -> Draft {

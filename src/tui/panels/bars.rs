@@ -59,7 +59,10 @@ pub fn hints(app: &App, frame: &mut Frame, area: Rect) {
     };
     let last: Vec<_> = last.iter().map(hint).collect();
     let mut used: usize = last.iter().map(Line::width).sum();
-    let first = command::hints(scope, has_selection).iter().map(hint).take_while(|hint| {
+    let has_processes = app.tab().scope() == Scope::LANES;
+    let applies = |(_, label): &&Hint| has_processes || *label != Label::HintProcess;
+    let all = command::hints(scope, has_selection).iter().filter(applies);
+    let first = all.map(hint).take_while(|hint| {
         used += hint.width();
         used <= usize::from(area.width) + 1
     });

@@ -6,7 +6,7 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::{Color, Style};
 use ratatui::symbols::Marker;
 use ratatui::text::Line;
-use ratatui::widgets::{Axis, Chart, Dataset, GraphType, Sparkline};
+use ratatui::widgets::{Axis, Block, Chart, Dataset, GraphType, Sparkline};
 
 use super::log;
 use super::parts::*;
@@ -45,15 +45,22 @@ pub fn draw(lab: &mut Lab, config: &Config, frame: &mut Frame, area: Rect) {
         percent => Constraint::Percentage(percent),
     };
     let [above, below] = Layout::vertical([Constraint::Fill(1), height]).areas(area);
-    draw_grid(lab, config, frame, above);
+    let pages = draw_grid(lab, config, frame, above);
     if shows_notes {
         log::draw_notes(&heading, &notes, &config.keymap.name(Command::Notes), frame, below);
     } else {
         log::draw(&mut lab.log, &lab.results, |_| PLAIN, frame, below);
     }
+    if pages > 1 {
+        let (key, page) = (config.keymap.name(Command::NextChart), lab.page % pages + 1);
+        let place = span(format!(" {key} {} {page}/{pages} ", Label::HintCharts), KEY);
+        let edge = Rect { width: below.width - 2, height: below.height.min(1), ..below };
+        frame.render_widget(Line::from(place).right_aligned(), edge);
+    }
 }
 
-fn draw_grid(lab: &Lab, config: &Config, frame: &mut Frame, area: Rect) {
+/// Returns how many pages the charts take.
+fn draw_grid(lab: &Lab, config: &Config, frame: &mut Frame, area: Rect) -> usize {
     let figures = figures(&lab.results);
     let most_rows = usize::from(area.height / CHART_HEIGHT).max(1);
     let columns = figures
@@ -70,11 +77,8 @@ fn draw_grid(lab: &Lab, config: &Config, frame: &mut Frame, area: Rect) {
     for (row, figures) in rows.iter().zip(page.chunks(columns)) {
         let cells = Layout::horizontal(vec![Constraint::Fill(1); figures.len()]).split(*row);
         for (cell, (heading, plot)) in cells.iter().zip(figures) {
-            let inside = open(
-                ratatui::widgets::Block::bordered().border_style(FAINT).title(heading.clone()),
-                frame,
-                *cell,
-            );
+            let inside =
+                open(Block::bordered().border_style(FAINT).title(heading.clone()), frame, *cell);
             match plot {
                 Plot::Curves { series, is_logarithmic } => {
                     draw_curves(
@@ -90,17 +94,7 @@ fn draw_grid(lab: &Lab, config: &Config, frame: &mut Frame, area: Rect) {
             }
         }
     }
-    if let Some(edge) = area.rows().next_back().filter(|_| pages > 1) {
-        let place = format!(
-            " {} {}/{pages} ",
-            config.keymap.name(Command::NextChart),
-            lab.page % pages + 1
-        );
-        frame.render_widget(
-            Line::from(span(place, KEY)).right_aligned(),
-            Rect { width: edge.width - 2, ..edge },
-        );
-    }
+    pages
 }
 
 fn figures(results: &Results) -> Vec<Figure<'_>> {
@@ -172,6 +166,13 @@ fn number(value: f64) -> String {
     }
 }
 
+/// The ends of a range, with as many digits as it takes to see that they differ.
+fn told_apart(ends: [f64; 2]) -> [String; 2] {
+    let precise = (0..=15).map(|digits| ends.map(|end| format!("{end:.digits$}")));
+    let mut spellings = [ends.map(number)].into_iter().chain(precise);
+    spellings.find(|[low, high]| low != high).unwrap_or_else(|| ends.map(number))
+}
+
 fn draw_curves(
     series: &[(&Series, Color)],
     is_logarithmic: bool,
@@ -196,7 +197,8 @@ fn draw_curves(
         false if low == high => [low.min(0.0), (2.0 * high).max(1.0)],
         false => [low, high],
     };
-    let label = |bound: f64| if is_logarithmic { format!("1e{bound}") } else { number(bound) };
+    let labels =
+        if is_logarithmic { bounds.map(|bound| format!("1e{bound}")) } else { told_apart(bounds) };
     // The axis grows by doubling, so that the start of a very long run can be seen too.
     let now = curves.iter().flatten().map(|(cycle, _)| *cycle).fold(64.0, f64::max);
     let last = now.log2().ceil().exp2().min(cycles.max(1) as f64);
@@ -209,7 +211,7 @@ fn draw_curves(
             .style(FAINT)
             .labels(labels.map(|label| span(label, PLAIN.fg(Color::Reset))))
     };
-    let chart = Chart::new(datasets.collect()).y_axis(axis(bounds, bounds.map(label)));
+    let chart = Chart::new(datasets.collect()).y_axis(axis(bounds, labels));
     // Its line and labels would take two of the few rows there are, so they go into the frame.
     frame.render_widget(chart.x_axis(Axis::default().bounds([0.0, last])), area);
     draw_ends([String::new(), say!(CycleIs, last)], frame, area);
@@ -230,7 +232,7 @@ fn draw_bars(counts: &[f64], range: [f64; 2], frame: &mut Frame, area: Rect) {
         Sparkline::default().data(bars).max(eighths as u64).style(Color::Cyan),
         area,
     );
-    draw_ends(range.map(number), frame, area);
+    draw_ends(told_apart(range), frame, area);
 }
 
 /// Writes the ends of the horizontal axis into the frame under `area`.

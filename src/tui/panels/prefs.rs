@@ -65,11 +65,8 @@ pub fn draw(app: &App, table: &mut PrefsTable, frame: &mut Frame, area: Rect) {
 }
 
 fn with_unit(value: &str, var: &Var) -> String {
-    if ["", PID_UNIT].contains(&&*var.unit) {
-        value.to_owned()
-    } else {
-        format!("{value} {}", var.unit)
-    }
+    let has_unit = !["", PID_UNIT].contains(&&*var.unit) && value.parse::<f64>().is_ok();
+    if has_unit { format!("{value} {}", var.unit) } else { value.to_owned() }
 }
 
 fn details(Pref { var, default, overridden_by, .. }: &Pref) -> [String; 2] {

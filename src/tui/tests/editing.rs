@@ -142,7 +142,9 @@ fn a_check_opens_its_failure_in_a_tab_that_cannot_replace_the_original() {
     );
     user.keys("! 'loss enter").finish_check().sees("2 commit-failure*").sees("Found a failure");
     user.keys("esc").sees("VIOLATED at").keys("r").misses("VIOLATED");
-    user.keys("w").sees("commit-failure.ron");
+    let home = user.keys("w").sees("commit-failure.ron").home.clone();
+    drop(user);
+    User::start(&home, &[], Options::default()).keys("y w").sees("commit-failure.ron");
 }
 
 #[test]

@@ -156,9 +156,7 @@ impl App {
         let content = if draft.is_experiment {
             Content::Charts(Box::new(Lab::recover(draft, &self.library.components)?))
         } else {
-            let (text, origin) = (String::from_utf8_lossy(&draft.bytes), draft.origin.as_deref());
-            let document = Document::recover(&text, origin, &self.library.protocols);
-            Content::Lanes(Box::new(Workbench::new(document.map_err(|why| why.to_string())?)?))
+            Content::Lanes(Box::new(Workbench::recover(draft, &self.library.protocols)?))
         };
         self.add_tab(content);
         self.tab_mut().backup = Some(backup);

@@ -117,8 +117,7 @@ impl Workbench {
     }
 
     pub(super) fn note_edit(&mut self) {
-        self.is_modified = self.document.is_modified();
-        self.revision += 1;
+        self.changes.note(self.document.is_modified());
     }
 
     /// `other` with the current speed, mode and the like, which are no part of the story.

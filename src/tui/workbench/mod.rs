@@ -17,7 +17,7 @@ use super::command::Command;
 use super::labels::say;
 use super::log::{Lines, Log};
 use super::state::Draft;
-use super::tab::{Content, Pace, Pref, Work, tab_name};
+use super::tab::{Changes, Content, Pace, Pref, Work, tab_name};
 use super::undo::{Versions, Way};
 use super::{Options, Outcome};
 use crate::lanes::{Pid, Registry, Scenario, Setup};
@@ -29,8 +29,7 @@ pub struct Workbench {
     pub setup: Setup,
     /// The name of a scenario that was derived from the document's file, and is not to replace it.
     alias: Option<String>,
-    is_modified: bool,
-    revision: u64,
+    changes: Changes,
     versions: Versions<Scenario>,
 
     pub run: Run,
@@ -50,17 +49,18 @@ pub struct Workbench {
 impl Workbench {
     pub fn new(document: Document) -> Outcome<Self> {
         let setup = document.setup().map_err(|error| error.to_string())?;
-        Ok(Self::checked(document, setup))
+        let mut bench = Self::checked(document, setup);
+        bench.note_edit();
+        Ok(bench)
     }
 
     fn checked(document: Document, setup: Setup) -> Self {
         Self {
             alias: None,
-            is_modified: document.is_modified(),
+            changes: Changes::default(),
             run: Run::new(&setup),
             document,
             setup,
-            revision: 0,
             versions: Versions::default(),
             log: Log::default(),
             probe: Probe::default(),
@@ -76,11 +76,18 @@ impl Workbench {
         let document = source.document_with(options.seed, &options.set, registry);
         let document = document.map_err(|error| error.to_string())?;
         // What the command line says can be said again, so quitting loses nothing.
-        let mut bench = Self { is_modified: false, ..Self::new(document)? };
+        let mut bench = Self { changes: Changes::default(), ..Self::new(document)? };
         if let Some(time) = options.at {
             bench.go_to(time + 1);
         }
         Ok(bench)
+    }
+
+    pub fn recover(draft: &Draft, registry: &Registry) -> Outcome<Self> {
+        let text = String::from_utf8_lossy(&draft.bytes);
+        let document = Document::recover(&text, draft.origin.as_deref(), registry);
+        let bench = Self::new(document.map_err(|error| error.to_string())?)?;
+        Ok(Self { alias: Some(draft.name.clone()).filter(|name| *name != bench.name()), ..bench })
     }
 
     /// Another scenario with this one's scripts and comments.
@@ -141,7 +148,7 @@ impl Work for Workbench {
 
     fn duplicate(&self) -> Content {
         let mut copy = Self::checked(self.document.clone(), self.setup.clone());
-        (copy.alias, copy.is_modified) = (self.alias.clone(), self.is_modified);
+        (copy.alias, copy.changes) = (self.alias.clone(), self.changes);
         copy.go_to(self.run.aim());
         Content::Lanes(Box::new(copy))
     }
@@ -168,12 +175,8 @@ impl Work for Workbench {
         Ok(())
     }
 
-    fn is_modified(&self) -> bool {
-        self.is_modified
-    }
-
-    fn revision(&self) -> u64 {
-        self.revision
+    fn changes(&self) -> Changes {
+        self.changes
     }
 
     fn draft(&self) -> Draft {

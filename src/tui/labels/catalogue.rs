@@ -397,7 +397,7 @@ labels! {
     NoBackup "No recovery file can be kept, so save often: {}"
         "Keine Sicherungsdatei möglich, daher oft speichern: {}"
     ExportsAll "Exports the whole run." "Exportiert den ganzen Lauf."
-    ExportsUntil "Exports the run as shown, up to {}." "Exportiert den Lauf wie gezeigt, bis {}."
+    ExportsUntil "Exports the run up to {}." "Exportiert den Lauf bis {}."
     FormatSvg "The diagram, for a slide or a report" "Das Diagramm, für Folie oder Bericht"
     FormatText "The diagram as text" "Das Diagramm als Text"
     FormatMermaid "A Mermaid sequence diagram" "Ein Mermaid-Sequenzdiagramm"

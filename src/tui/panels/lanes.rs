@@ -106,9 +106,11 @@ fn draw_diagram(bench: &mut Workbench, config: &Config, frame: &mut Frame, area:
     let inside = open(pane(heading(bench)), frame, area);
     let is_playing = bench.is_playing();
     bench.run.fit(bench.setup.settings(), inside.width);
+    // At the end there may be nothing left to see but empty lanes.
+    let last = bench.run.cursor().records.checked_sub(1).filter(|_| bench.run.is_over());
     let Run { history, view, .. } = &mut bench.run;
     view.record = bench.log.selected;
-    match view.record {
+    match view.record.or(last) {
         _ if !bench.follows => {}
         Some(record) if !is_playing => view.reveal(history, record),
         _ => view.follow(history),

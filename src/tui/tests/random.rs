@@ -66,8 +66,13 @@ fn any_key() -> impl Strategy<Value = Key> {
     prop_oneof![select(bound.chain(typed).collect_vec()), select(common.to_vec())]
 }
 
+/// Few enough for every day. `PROPTEST_CASES` asks for a longer search.
+fn cases() -> u32 {
+    std::env::var("PROPTEST_CASES").map_or(24, |cases| cases.parse().unwrap())
+}
+
 proptest! {
-    #![proptest_config(ProptestConfig::with_cases(24))]
+    #![proptest_config(ProptestConfig::with_cases(cases()))]
 
     #[test]
     fn the_screen_shows_the_saved_scenario_and_steering_spares_the_past(

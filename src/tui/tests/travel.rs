@@ -115,6 +115,13 @@ fn a_limit_pauses_the_run_with_its_history() {
 }
 
 #[test]
+fn the_end_of_a_long_quiet_run_shows_its_last_events() {
+    let mut user =
+        User::with_file("long.ron", &COMMIT.replace("\"sim.seconds\": 10", "\"sim.seconds\": 900"));
+    user.sees(" 2s ").keys("G").sees(" 6s ").keys("0").misses(" 6s ").sees(" 800s");
+}
+
+#[test]
 fn at_opens_just_after_that_millisecond() {
     let options = Options { at: Some(Time(2500)), ..Options::default() };
     User::start(&home(&[("commit.ron", COMMIT)]), &["commit.ron"], options)

@@ -99,13 +99,14 @@ impl App {
 
     fn export_to(&mut self, path: &Path, format: Format) -> Outcome {
         let glyphs = self.config.look.glyphs;
+        let view = self.bench()?.view_to_export();
         let Workbench { run, setup, .. } = self.bench()?;
         let written = files::write_with(path, |file| {
             let mut out = BufWriter::new(file);
             // Nobody wants a picture of the moment before anything has happened.
             match run.cursor().records {
                 0 => drop(export::run(setup, format, &mut out)?),
-                _ => export::shown(&run.history, &run.view, glyphs, format, &mut out)?,
+                _ => export::shown(&run.history, &view, glyphs, format, &mut out)?,
             }
             out.flush()
         });

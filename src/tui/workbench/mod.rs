@@ -13,6 +13,7 @@ use std::time::{Duration, Instant};
 
 use self::probe::Probe;
 pub use self::run::Run;
+use self::run::Zoom;
 use super::command::Command;
 use super::labels::say;
 use super::log::{Lines, Log};
@@ -20,6 +21,7 @@ use super::state::Draft;
 use super::tab::{Changes, Content, Pace, Pref, Work, tab_name};
 use super::undo::{Versions, Way};
 use super::{Options, Outcome};
+use crate::diagram::{Spacing, View};
 use crate::lanes::{Pid, Registry, Scenario, Setup};
 use crate::scenario::{self, Document, Source};
 
@@ -95,6 +97,18 @@ impl Workbench {
         let mut document = self.document.clone();
         document.scenario = scenario;
         Ok(Self { alias: Some(format!("{}-{suffix}", self.name())), ..Self::new(document)? })
+    }
+
+    /// What an export shows: the user's own choice of window, or else all up to the cursor.
+    pub fn view_to_export(&self) -> View {
+        let mut view = self.run.view.clone();
+        if self.follows && self.run.zoom != Zoom::ByUser {
+            view.fit(&self.run.history);
+            if view.spacing == Spacing::Time {
+                view.window.end = view.cursor.time.0.max(1);
+            }
+        }
+        view
     }
 
     pub fn document(&self) -> &Document {

@@ -7,7 +7,8 @@ use super::{AVERAGE, OBSERVER, folder_with};
 use crate::common::{BINARY, lanesim, lanesim_in};
 
 const EXPERIMENT: &str = "sweep a.cfg --vary init.net.k=1:3 --vary network.size=300,10 --seeds 3";
-const SCENARIO: &str = "sweep reliable-multicast --vary 2:message.prob.outage=0,50 --seeds 400";
+const SCENARIO: &str =
+    "sweep reliable-multicast --vary 2:message.prob.outage=0,50 --seed 1 --seeds 400";
 
 fn words(command: &str) -> Vec<&str> {
     command.split(' ').collect()

@@ -155,7 +155,10 @@ impl Experiment {
         let keys = self.settings.iter().map(|setting| setting.var.key.as_str());
         let hint = match old_spelling(unread.get(key)?) {
             Some(new) => format!("; since PeerSim 1.0 it is `{new}`"),
-            None => suggestion(key, keys.filter(|key| !unread.contains(key))),
+            None => {
+                let known = keys.filter(|key| !unread.contains(key)).map(str::to_owned);
+                suggestion(key, known.chain(with_kind_corrected(key)))
+            }
         };
         Some(format!("{}: nothing reads this key{hint}", self.config.place(key)))
     }
@@ -189,6 +192,13 @@ impl Experiment {
     pub(super) fn model(&self) -> Result<Model> {
         Builder::new(self.config.clone(), self.registry.clone()).build()
     }
+}
+
+/// `control.x` for `contol.x`.
+fn with_kind_corrected(key: &str) -> Option<String> {
+    let (given, rest) = key.split_once('.')?;
+    let is_near = |kind: &&str| (1..=2).contains(&strsim::osa_distance(given, kind));
+    ["protocol", "init", "control"].into_iter().find(is_near).map(|kind| format!("{kind}.{rest}"))
 }
 
 fn undeclared(key: &str, config: &Config, about: &str) -> Setting {

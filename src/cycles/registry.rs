@@ -149,6 +149,11 @@ impl Registry {
         if let Some((_, new)) = RENAMED.iter().find(|(old, _)| *old == last) {
             return format!("`{last}` is from before PeerSim 1.0; it is now `{new}`");
         }
+        if last.ends_with("Transport") || name.starts_with("peersim.edsim.") {
+            return format!(
+                "`{name}` is for PeerSim's event engine; write a lane scenario instead"
+            );
+        }
         let nearest = match self.classes.iter().find(|class| class.short_name() == last) {
             Some(class) => suggestion(name, [&class.name]),
             None => {

@@ -36,6 +36,11 @@ impl Range {
         };
         let mut values = Vec::new();
         for item in items.split(ends_item).map(str::trim).filter(|item| !item.is_empty()) {
+            let is_number = |text: &str| text.parse::<f64>().is_ok();
+            let has_dots = item.split_once("..").is_some_and(|(first, _)| is_number(first));
+            if has_dots || item.matches(':').count() > 1 {
+                fail!("`{item}` is not a range; write FIRST:LAST or 'FIRST:LAST|STEP'");
+            }
             match item.split_once(':') {
                 Some((first, rest)) => series(first, rest, round, &mut values)?,
                 None => values.push(item.into()),

@@ -70,6 +70,7 @@ fn an_error_names_the_line_and_the_cause() {
 fn other_kinds_of_file_are_recognised() {
     let error = |text: &str| events(text).unwrap_err().to_string();
     assert!(error("network.size 5\nsimulation.endtime 100").contains("lane scenario"));
+    assert!(error(&format!("{AVERAGE}protocol.t UniformRandomTransport")).contains("event engine"));
     assert!(error("network.size 5").contains("simulation.cycles: is missing"));
     assert!(error("simulation.cycles 1\noverlay.size 5").contains("now `network.size`"));
     assert!(error("\x7fELF\0\0").contains("binary"));
@@ -82,6 +83,8 @@ fn only_keys_that_nothing_reads_or_mentions_get_a_warning() {
         experiment(&format!("{AVERAGE}{added}")).unwrap().warnings(),
         ["a.cfg:12: init.net.undri: nothing reads this key; did you mean `init.net.undir`?"]
     );
+    let warnings = experiment(&format!("{AVERAGE}contol.mix Shuffle")).unwrap().warnings();
+    assert!(warnings[0].ends_with("did you mean `control.mix`?"));
 }
 
 #[test]

@@ -96,6 +96,8 @@ fn a_wrong_sweep_is_refused_before_any_run() {
         ("a.cfg --vary A=1:2000 --vary B=1:2000", "more combinations than the limit"),
         ("a.cfg --vary A=1 --vary A=2", "twice"),
         ("a.cfg --vary A", "expected KEY=VALUES"),
+        ("a.cfg --vary A=1..5", "write FIRST:LAST"),
+        ("a.cfg --vary A=0:50:10", "write FIRST:LAST"),
         ("ping-pong --vary message.prob.outage=0,200", "must be 0 to 100"),
     ];
     for (args, expected) in cases {

@@ -3,11 +3,13 @@
 //! After Figure 2 of Ongaro and Ousterhout, "In Search of an Understandable Consensus Algorithm"
 //! (2014). Each process is a server, and also a client that submits commands.
 
+mod properties;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use super::group::{majority, set_random_timer};
-use crate::lanes::{Context, Definition, Faults, Member, Millis, Pid, Property, Protocol, require};
+use crate::lanes::{Context, Definition, Millis, Pid, Property, Protocol};
 
 pub fn definition() -> Definition {
     Definition::new("raft", "Elects a leader, which replicates a log of commands", |vars| Raft {
@@ -212,7 +214,7 @@ impl Protocol for Raft {
     }
 
     fn properties(&self) -> Vec<Property<Self>> {
-        vec![one_leader_per_term(), log_matching(), committed_entries_survive(), progress()]
+        properties::all()
     }
 
     fn weight(message: &Message) -> usize {
@@ -426,80 +428,4 @@ impl fmt::Debug for LogEntry {
             None => write!(f, "no-op/t{}", self.term),
         }
     }
-}
-
-fn one_leader_per_term() -> Property<Raft> {
-    let mut leaders = BTreeMap::new();
-    Property::<Raft>::always("one leader per term", Faults::all(), move |one, _| {
-        if one.state.is_leader() {
-            let term = one.state.term;
-            let first = *leaders.entry(term).or_insert(one.pid);
-            require!(first == one.pid, "{first} and {} both lead term {term}", one.pid);
-        }
-        Ok(())
-    })
-}
-
-/// Logs that share a position share all up to it. By induction, it is enough that each position
-/// always has the same entry, and the same term before it.
-fn log_matching() -> Property<Raft> {
-    let mut seen = BTreeMap::new();
-    let mut checked = BTreeMap::<Pid, Vec<LogEntry>>::new();
-    Property::<Raft>::always("log matching", Faults::all(), move |one, _| {
-        let (log, checked) = (&one.state.log, checked.entry(one.pid).or_default());
-        // A log changes only at its end.
-        while checked.last().is_some_and(|last| log.get(checked.len() - 1) != Some(last)) {
-            checked.pop();
-        }
-        for (slot, entry) in log.iter().enumerate().skip(checked.len()) {
-            let found = (*entry, one.state.position(slot));
-            let (first, known) = *seen.entry((slot, entry.term)).or_insert((one.pid, found));
-            let position = one.state.position(slot + 1);
-            require!(found == known, "{first} and {} differ up to {position:?}", one.pid);
-            checked.push(*entry);
-        }
-        Ok(())
-    })
-}
-
-/// The paper's State Machine Safety and Leader Completeness.
-fn committed_entries_survive() -> Property<Raft> {
-    // Each entry, with the term in which it was committed.
-    let mut committed: Vec<(LogEntry, Term)> = Vec::new();
-    let mut checked = BTreeMap::new();
-    Property::<Raft>::always("committed entries survive", Faults::all(), move |one, _| {
-        let State { log, term, commit, .. } = one.state;
-        let holds = |slot: usize, (entry, _): (LogEntry, Term), title: &str| {
-            let (pid, index) = (one.pid, slot + 1);
-            require!(
-                log.get(slot) == Some(&entry),
-                "{pid}, {title} in term {term}, lacks committed entry {index} ({entry:?})"
-            );
-            Ok(())
-        };
-        let before = checked.insert(one.pid, *commit).unwrap_or(0);
-        committed.extend(log.iter().take(*commit).skip(committed.len()).map(|it| (*it, *term)));
-        for (slot, entry) in committed.iter().enumerate().take(*commit).skip(before.max(1) - 1) {
-            holds(slot, *entry, "committing")?;
-        }
-        match committed.iter().rposition(|(_, committed_in)| committed_in <= term) {
-            Some(slot) if one.state.is_leader() => holds(slot, committed[slot], "leader"),
-            _ => Ok(()),
-        }
-    })
-}
-
-/// Judged by the commands: at any one moment, a fast clock may just have started an election.
-fn progress() -> Property<Raft> {
-    Property::<Raft>::finally("progress", Faults::all(), |view| {
-        if view.live().count() < majority(view.pids().len()) {
-            return Ok(());
-        }
-        let most = view.members().map(|one| one.state.commit).max().unwrap_or(0);
-        for Member { pid, state: State { commit, answered, submitted, .. }, .. } in view.live() {
-            require!(answered == submitted, "{pid}'s command {} is not committed", answered + 1);
-            require!(*commit == most, "{pid} has committed {commit} entries of {most}");
-        }
-        Ok(())
-    })
 }

@@ -41,6 +41,17 @@ impl Protocol for CausalBroadcast {
     type Message = Post;
     type Timer = ();
 
+    fn on_activate(&self, _: &mut State, ctx: &mut Context<Self>) {
+        let (all, limit) = (ctx.pids().len() as u64, ctx.settings().max_pending_mib);
+        let mib = (all * all * 8) >> 20;
+        if mib > limit {
+            ctx.fail(format_args!(
+                "the vectors of {all} processes need {mib} MiB, over the limit of {limit} MiB \
+                 (`sim.limit.pending`)"
+            ));
+        }
+    }
+
     fn on_start(&self, state: &mut State, ctx: &mut Context<Self>) {
         state.vector.resize(ctx.pids().len(), 0);
         let id = Id { sender: ctx.pid(), serial: state.vector[ctx.index()] + 1 };

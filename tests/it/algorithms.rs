@@ -419,3 +419,11 @@ fn each_command_in_the_catalogue_breaks_its_protocol() {
         assert_eq!(ran.status, 1, "{command}: {ran:?}");
     }
 }
+
+#[test]
+fn causal_broadcast_refuses_vectors_that_would_fill_the_memory() {
+    let many = "--set=sim.process.num=10000";
+    let ran = lanesim(&["run", "causal-broadcast", many, "--format=summary"]);
+    assert_eq!(ran.status, 2);
+    assert!(ran.err.contains("the vectors of 10000 processes need 762 MiB"), "{}", ran.err);
+}

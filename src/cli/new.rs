@@ -92,6 +92,11 @@ fn write_all(folder: &Path, drafts: &[Draft]) -> Result<Vec<PathBuf>> {
             // If even this fails, the first error is still the one to tell.
             let _ = written.iter().try_for_each(fs::remove_file);
         }
+        ensure!(
+            !outcome.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::AlreadyExists),
+            "nothing was written, because {} exists; move it away, or work in another folder",
+            path.display()
+        );
         outcome.wrap_err_with(|| format!("nothing was written, because of {}", path.display()))?;
     }
     Ok(written)

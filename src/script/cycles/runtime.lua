@@ -122,7 +122,7 @@ return function(handler, argument)
   end
   local handlers = {}
   loading = handlers
-  sandbox.run_file(argument)
+  sandbox.run_file(argument, HANDLERS)
   loading = nil
   return handlers.step, handlers.run, handlers.initialize
 end

@@ -201,7 +201,7 @@ end
 local function new_copy()
   local copy = { handlers = {} }
   loading = copy
-  sandbox.run_file(file)
+  sandbox.run_file(file, PARTS)
   loading = nil
   return copy
 end

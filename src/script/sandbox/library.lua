@@ -241,13 +241,17 @@ setmetatable(library, {
   end,
 })
 
-local is_loading = false
+---While a file is being run: the names of its handlers, which as globals would never be called.
+---@type table<string, any>?
+local reserved
 
 local globals_meta = {
   __index = library,
   __newindex = function(globals, name, value)
-    if not is_loading then
+    if not reserved then
       unknown("`%s` is set, but was never declared with `local`", name, globals, true)
+    elseif reserved[name] and type(value) == "function" then
+      fail("a global `%s` is never called: write `function NAME.%s` for a handler, or make it `local`", name, name)
     end
     rawset(globals, name, value)
   end,
@@ -256,10 +260,11 @@ local globals_meta = {
 
 ---Runs the file from its top, with globals and locals that no earlier run can reach.
 ---@param chunk function
-function sandbox.run_file(chunk)
-  is_loading = true
+---@param handlers table<string, any> by name, what the file may define
+function sandbox.run_file(chunk, handlers)
+  reserved = handlers
   chunk(setmetatable({}, globals_meta))
-  is_loading = false
+  reserved = nil
 end
 
 ---@type function

@@ -228,6 +228,12 @@ fn nearest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> mlua::Result
     Ok(suggestion(name, known.into_iter().filter(|word| *word != name)))
 }
 
+/// How some of Lua's own messages end, and what to add.
+const HINTS: [(&str, &str); 2] = [
+    ("stack overflow", "; is this an endless recursion?"),
+    ("a table value (for iterator 'for iterator')", "; write `for _, item in ipairs(list)`"),
+];
+
 /// The cause of an error, without what `mlua` wraps around it.
 fn explain(error: &Error, limits: Limits) -> String {
     match error {
@@ -246,12 +252,15 @@ fn explain(error: &Error, limits: Limits) -> String {
                 other if other.starts_with("Vec") => "list",
                 other => other,
             };
-            format!("expected a {wanted}, got {from}")
+            let is_fraction = *from == "number" && wanted.starts_with("whole");
+            let hint =
+                if is_fraction { "; round with `math.floor`, or divide with `//`" } else { "" };
+            format!("expected a {wanted}, got {from}{hint}")
         }
         Error::RuntimeError(message) | Error::SyntaxError { message, .. } => {
             let message = message.split("\nstack traceback:").next().unwrap_or_default();
-            let is_deep = message.ends_with("stack overflow");
-            [message, if is_deep { "; is this an endless recursion?" } else { "" }].concat()
+            let hint = HINTS.iter().find(|(ending, _)| message.ends_with(ending));
+            [message, hint.map_or("", |(_, hint)| hint)].concat()
         }
         other => other.to_string(),
     }

@@ -13,6 +13,17 @@ use crate::text::printable;
 /// reach the trace through `pcall`, and a run would change when its files are moved.
 const CHUNK: &str = "script";
 const MAX_EXCERPT_CHARS: usize = 1000;
+/// What people bring from other languages, and Lua's way of saying it.
+const HABITS: [(&str, &str); 8] = [
+    ("!=", "~="),
+    ("&&", "and"),
+    ("||", "or"),
+    ("+=", "x = x + 1"),
+    ("++", "x = x + 1"),
+    ("-=", "x = x - 1"),
+    ("[]", "{}"),
+    ("elif ", "elseif"),
+];
 
 /// A user's file, compiled.
 pub(crate) struct Script {
@@ -42,7 +53,7 @@ impl Script {
         let failed = |error| {
             let message = explain(&error, limits);
             let (place, reason) = Place::split_off(&message);
-            script.locate(place, reason)
+            script.locate(place, reason) + &script.foreign_habit(place).unwrap_or_default()
         };
         script.compiled = compiled.map_err(failed)?.dump(false);
         Ok(Arc::new(script))
@@ -58,9 +69,20 @@ impl Script {
         format!("{}{line}: {}", printable(&self.name), excerpt(reason))
     }
 
+    fn line(&self, place: Place) -> Option<&str> {
+        self.text.lines().nth((place.line as usize).saturating_sub(1))
+    }
+
+    /// The end of a syntax error, if its line has something from another language.
+    fn foreign_habit(&self, place: Option<Place>) -> Option<String> {
+        let code = self.line(place?)?.split("--").next()?;
+        let (habit, lua) = HABITS.iter().find(|(habit, _)| code.contains(habit))?;
+        Some(format!("; for `{}` Lua has `{lua}`", habit.trim_end()))
+    }
+
     /// Whether a function that begins on this line has a colon in its name, and so takes `self`.
     pub(super) fn defines_method(&self, place: Place) -> bool {
-        let line = self.text.lines().nth((place.line as usize).saturating_sub(1));
+        let line = self.line(place);
         let name =
             line.and_then(|line| line.trim_start().strip_prefix("function ")?.split_once('('));
         name.is_some_and(|(name, _)| name.contains(':'))

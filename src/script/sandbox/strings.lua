@@ -151,10 +151,15 @@ sandbox.library.string = sandbox.shared("`string`", mended)
 local meta = getmetatable("")
 meta.__index, meta.__metatable = mended, false
 
----A lone value as it is, or else a format and its values.
+---A lone value as it is, or else a format and its values. Those without a place follow it.
 ---@param text any
 ---@param ... any
 ---@return string
 return function(text, ...)
-  return select("#", ...) == 0 and show(text) or mended.format(text, ...)
+  local count, format = select("#", ...), show(text)
+  if count == 0 then
+    return format
+  end
+  local _, places = string.gsub(string.gsub(format, "%%%%", ""), "%%", "")
+  return mended.format(format .. string.rep(" %s", count - places), ...)
 end

@@ -101,3 +101,11 @@ fn commit_must_not_abort_alone_after_a_yes() {
     );
     solve("commit", "`agreement`", &[fix]);
 }
+
+#[test]
+fn new_says_what_to_do_about_a_file_in_its_way() {
+    let folder = tempfile::tempdir().unwrap();
+    let copy = |name| lanesim_in(folder.path(), &["new", name, "--from", "exercises/mutex"]);
+    assert_eq!(copy("first").status, 0);
+    assert!(copy("second").err.contains("mutex.lua exists; move it away"));
+}

@@ -109,6 +109,7 @@ fn one_script_reads_what_another_keeps_on_the_nodes() {
 fn mistakes_name_the_script_and_its_line() {
     let cases = [
         ("function this.stpe() end", "Mine.lua:2: a component has no `stpe`; did you mean `step`?"),
+        ("function step() end", "Mine.lua:2: a global `step` is never called"),
         ("function this.run() end", "a protocol must define `step`"),
         ("params:int('k')", "protocol.p.k: is missing"),
         ("params:field('other', 'y')", "has no field `y`; did you mean `x`?"),

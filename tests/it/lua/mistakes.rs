@@ -42,6 +42,10 @@ fn slips_in_a_handler_get_the_nearest_name() {
             ("print(state.count + {})", "attempt to perform arithmetic on a table value"),
             ("error({ code = 1 })", "{code: 1}"),
             ("expect(false, 'P%d is wrong', ctx.pid)", "P1 is wrong"),
+            ("ctx:set_timer(5 / 2, 'Retry')", "round with `math.floor`, or divide with `//`"),
+            ("for pid in ctx:others() do end", "write `for _, item in ipairs(list)`"),
+            ("if ctx.pid != 1 then end", "for `!=` Lua has `~=`"),
+            ("state.count += 1", "for `+=` Lua has `x = x + 1`"),
             ("if then", "unexpected symbol near 'then'"),
         ],
     );
@@ -83,6 +87,7 @@ fn slips_in_a_declaration_are_found_before_the_run() {
             ("function p.on_mesage.Ping() end", "did you mean `on_message`?"),
             ("function p.on_timer.Tock() end", "did you mean `Tick`?"),
             ("function p:on_start() end", "`on_start` is defined with a dot, not a colon"),
+            ("function on_start() end", "a global `on_start` is never called"),
             ("function p.on_timer() end", "write `on_timer.Kind`"),
             ("function p.on_start() end function p.on_start() end", "`on_start` is defined twice"),
             ("p.always('safe', 'los', print)", "did you mean `loss`?"),
@@ -104,4 +109,10 @@ fn a_misspelt_field_of_a_message_is_an_error_but_a_missing_one_is_nil() {
     };
     assert_eq!(receiving("round").log(), ["nil"]);
     assert_errors(receiving, 3, &[("rnd", "`Ping` has no field `rnd`; did you mean `round`?")]);
+}
+
+#[test]
+fn a_value_without_a_place_in_the_format_is_still_logged() {
+    let trial = Trial::starting("ctx:log('got', 3, {}); ctx:log('%d%% of', 5, nil); ctx:log(1, 2)");
+    assert_eq!(trial.log(), ["got 3 {}", "5% of nil", "1 2"]);
 }

@@ -193,7 +193,13 @@ impl Read for String {
 
 impl Read for i64 {
     fn read(node: Node) -> Result<Self> {
-        whole(node, "a whole number of at most 18 digits")
+        whole(node, "a whole number of at most 18 digits").map_err(|mut flaw| {
+            // Such as `1.5` or `3s`.
+            if node.text().contains(['.', 's']) {
+                flaw.message += "; times are in milliseconds, as in 2500";
+            }
+            flaw
+        })
     }
 }
 

@@ -273,3 +273,22 @@ fn nearest(var: &Var, value: &Value) -> Value {
     };
     var.accept(Value::Float(limit)).unwrap_or_else(|_| var.default.clone())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_manual_lists_each_class_with_its_protocol_and_variables() {
+        let manual = include_str!("../../../docs/from-vs-sim.md");
+        let registry = crate::protocols::registry();
+        let rows = manual.lines().filter(|line| line.starts_with("| `VS"));
+        for (row, (class, name, _)) in rows.zip_eq(PROTOCOLS) {
+            let row = row.split("(was").next().unwrap();
+            let listed = row.split('`').skip(1).step_by(2).sorted().collect_vec();
+            let variables = registry.find(name).unwrap().variables.iter();
+            let variables = variables.map(|var| var.key.rsplit('.').next().unwrap());
+            assert_eq!(listed, variables.chain([class, name]).sorted().collect_vec());
+        }
+    }
+}

@@ -186,3 +186,9 @@ fn the_manual_shows_what_the_reader_takes() {
         assert!(documented.iter().any(|row| kind(row) == kind(&event)), "{}", event.action);
     }
 }
+
+#[test]
+fn a_time_in_seconds_is_told_the_unit() {
+    let rows = "1.5 => times are in milliseconds\n3s => times are in milliseconds";
+    check("(version: 1,\nevents: [\n(at: Global(LINE), action: Crash)])", rows);
+}

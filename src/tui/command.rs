@@ -223,7 +223,7 @@ pub fn hints(scope: Scope, has_selection: bool) -> &'static [Hint] {
             UNDO,
         ],
         Scope::PICKER => &[MOVE, CHOOSE, SEARCH, CLOSE],
-        Scope::TICKS => &[MOVE, (&[C::Tick], Label::HintMark), CHOOSE, CLOSE],
+        Scope::TICKS => &[MOVE, CHOOSE, (&[C::Tick], Label::HintTick), CLOSE],
         _ => &[(&[C::Accept], Label::HintAccept), (&[C::Close], Label::HintCancel)],
     }
 }

@@ -151,6 +151,7 @@ labels! {
     HintSelect "select" "auswählen"
     HintSteer "steer" "eingreifen"
     HintStep "step" "Schritt"
+    HintTick "tick several" "mehrere"
     HintUndo "undo" "zurück"
 
     // The diagram and its marks.
@@ -294,6 +295,7 @@ labels! {
     WhichRole "Which protocol and role?" "Welches Protokoll, welche Rolle?"
     OnWhich "{}: on which processes?" "{}: auf welchen Prozessen?"
     AtWhatTime "{}: when?" "{}: wann?"
+    WhenOnClock "When? ({} time)" "Wann? (Uhr: {})"
     WhichSender "From which process?" "Von welchem Prozess?"
     WhichReceiver "To which process?" "An welchen Prozess?"
     WhichNth "Which message of {}?" "Welche Nachricht von {}?"
@@ -326,8 +328,8 @@ labels! {
 
     // Checking.
     Checking "Check" "Prüfung"
-    WhichFaults "Tries {} seeds, each with its own random faults. Under which?"
-        "Probiert {} Seeds mit je eigenen zufälligen Fehlern. Mit welchen?"
+    WhichFaults "Tries {} seeds, each with its own random faults. Enter takes the selected line."
+        "Probiert {} Seeds mit je eigenen zufälligen Fehlern. Enter nimmt die gewählte Zeile."
     ClaimedFaults "as claimed" "wie zugesichert"
     AboutClaimed "Those that each property claims to survive" "Die jede Eigenschaft aushalten soll"
     NoFaults "none" "keine"

@@ -7,6 +7,7 @@ use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::Line;
+use ratatui::widgets::Padding;
 
 use super::parts::*;
 use crate::diagram::{Fate, FlightState, History, shorten};
@@ -38,7 +39,7 @@ impl Sheet {
 
 pub fn draw(bench: &mut Workbench, config: &Config, frame: &mut Frame, area: Rect) {
     let Some(mut top) = bench.inspector else { return };
-    let mut sheet = Sheet { lines: Vec::new(), width: area.width.saturating_sub(2) };
+    let mut sheet = Sheet { lines: Vec::new(), width: area.width.saturating_sub(3) };
     if let Some((message, copies)) = bench.selected_message() {
         describe_message(&mut sheet, message, &copies, &bench.run.history);
     }
@@ -49,7 +50,7 @@ pub fn draw(bench: &mut Workbench, config: &Config, frame: &mut Frame, area: Rec
         Some(None) => sheet.add(Label::CatchingUp, FAINT),
         None => sheet.add(say!(SelectProcess, config.keymap.name(Command::NextProcess)), PLAIN),
     }
-    let mut block = pane(Label::Inspector);
+    let mut block = pane(Label::Inspector).padding(Padding::left(1));
     if sheet.lines.len() + 2 > area.height.into() {
         let keys = [Command::InspectorUp, Command::InspectorDown]
             .map(|command| config.keymap.name(command));

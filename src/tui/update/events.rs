@@ -145,7 +145,7 @@ impl App {
 
     /// Asks for another reading of the clock that `proposal` is on.
     fn ask_moment(&mut self, proposal: When, done: Then<When>) -> Outcome {
-        let (title, text, hint) = match &proposal {
+        let (clock, text, hint) = match &proposal {
             When::Global(time) => (Label::ClockGlobal, Time(*time).to_string(), Label::TimeHint),
             When::Local(time) => (Label::ClockLocal, Time(*time).to_string(), Label::TimeHint),
             When::Lamport(time) => (Label::ClockLamport, time.to_string(), Label::AboutLamport),
@@ -164,7 +164,7 @@ impl App {
             };
             done(app, moment)
         };
-        self.ask(Prompt::new(title, text, answer).hint(hint))
+        self.ask(Prompt::new(say!(WhenOnClock, clock), text, answer).hint(hint))
     }
 
     fn ask_clock(&mut self, event: &Event, done: Then<When>) -> Outcome {

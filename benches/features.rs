@@ -87,7 +87,7 @@ fn cases() -> Vec<Case> {
             }),
         );
     }
-    for format in ["log", "jsonl", "shiviz", "text", "svg", "mermaid"] {
+    for format in ["log", "jsonl", "shiviz", "text", "svg"] {
         add(
             &format!("export {format}, 100,000 records"),
             Box::new(move |size| {

@@ -54,7 +54,10 @@ pub fn write_with<T, E: From<io::Error>>(
         .permissions(permissions.clone())
         .tempfile_in(folder)
         // The draft's name would only confuse the message.
-        .map_err(|error| io::Error::from(error.kind()))?;
+        .map_err(|error| match error.kind() {
+            io::ErrorKind::NotFound => io::Error::new(error.kind(), "no such folder"),
+            kind => kind.into(),
+        })?;
     if old.is_some() {
         draft.as_file().set_permissions(permissions)?;
     }

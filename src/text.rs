@@ -28,7 +28,8 @@ pub fn suggestion<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item = S>)
     let name = name.chars().take(100).collect::<String>().to_lowercase();
     let distance = |other: &S| {
         let other = other.as_ref().to_lowercase();
-        (!other.contains(&name), strsim::osa_distance(&name, &other))
+        // Of the names that contain it, the first is the likeliest.
+        if other.contains(&name) { 0 } else { strsim::osa_distance(&name, &other) }
     };
     let nearest = known.into_iter().min_by_key(distance);
     nearest.map(|name| format!("; did you mean `{}`?", name.as_ref())).unwrap_or_default()

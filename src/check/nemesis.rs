@@ -41,8 +41,11 @@ pub(super) struct Nemesis<'a> {
 
 /// Some of the `allowed` kinds: now one, now a few, now most.
 pub(super) fn choose_kinds(dice: &mut Dice, allowed: Faults) -> Faults {
-    let one = pick_kind(dice, allowed);
-    let share = [0.0, 20.0, 40.0, 80.0][dice.below(4)];
+    // Deep bugs mostly need processes cut off, so those kinds lead more often than their share.
+    let leading = [Faults::PARTITION, BLOWS, Faults::all(), Faults::all()][dice.below(4)];
+    let one =
+        pick_kind(dice, if allowed.intersects(leading) { allowed & leading } else { allowed });
+    let share = [0.0, 0.0, 20.0, 40.0, 80.0][dice.below(5)];
     allowed.iter().filter(|_| dice.chance(share)).fold(one, Faults::union)
 }
 
@@ -69,9 +72,9 @@ impl<'a> Nemesis<'a> {
             survey,
             pids,
             kinds,
-            aim: (kinds.intersects(BLOWS) && dice.chance(50.0)).then(|| Dice::new(dice.bits())),
+            aim: (kinds.intersects(BLOWS) && dice.chance(67.0)).then(|| Dice::new(dice.bits())),
             aimed_blows: 0,
-            moves_partition: dice.chance(50.0),
+            moves_partition: dice.chance(67.0),
             outage: survey.beat * any_scale(&mut dice, 32),
             crashes_left: survives.saturating_sub(survey.doomed.len()),
             doomed: BTreeSet::new(),
@@ -103,7 +106,7 @@ impl<'a> Nemesis<'a> {
         let Some(aim) = &self.aim else { return };
         // The same word always gets the same kind of answer: every new leader is cut off, say.
         let habit = &mut aim.fork(cue.word, 0);
-        let eagerness = [0.0, 0.0, 0.0, 20.0, 60.0, 60.0, 90.0][habit.below(7)];
+        let eagerness = [0.0, 0.0, 20.0, 60.0, 60.0, 90.0][habit.below(6)];
         if self.aimed_blows < MAX_AIMED_BLOWS && self.dice.chance(eagerness) {
             self.aimed_blows += 1;
             let kind = pick_kind(habit, self.kinds & BLOWS);

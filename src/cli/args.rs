@@ -52,30 +52,43 @@ impl Input {
 pub struct Output {
     /// Write to this file, not to standard output
     #[arg(short = 'o', long = "output", value_name = "PATH")]
-    pub path: Option<PathBuf>,
+    path: Option<PathBuf>,
 }
 
 impl Output {
+    /// The file to write, unless it is standard output.
+    pub fn file(&self) -> Option<&Path> {
+        self.path.as_deref().filter(|path| *path != "-")
+    }
+
     /// Has `fill` write the result made from `input`. If `fill` fails, an old file stays whole.
     pub fn write<T>(
         &self,
         input: &Source,
         fill: impl FnOnce(&mut dyn Write) -> Result<T>,
     ) -> Result<T> {
-        let Some(path) = &self.path else { return print(fill) };
+        let Some(path) = self.file() else { return print(fill) };
         spare_input(path, input)?;
+        let is_handwritten = path.exists() && has_extension(path, &["ron", "cfg"]);
+        ensure!(!is_handwritten, "{} is an input file; choose another name for -o", path.display());
         let written = files::write_with(path, |file| buffered(file, fill));
         written.wrap_err_with(|| format!("{} was not written", path.display()))
     }
 }
 
-/// Refuses an output path that is the input's own.
+/// Refuses an output path that is the input's own, or a script's.
 pub fn spare_input(output: &Path, input: &Source) -> Result<()> {
+    let is_script = output.exists() && has_extension(output, &["lua"]);
+    ensure!(!is_script, "{} is a script; choose another name for -o", output.display());
     if let (Origin::File(input), Ok(target)) = (&input.origin, fs::canonicalize(output)) {
         let is_input = fs::canonicalize(input).is_ok_and(|input| input == target);
         ensure!(!is_input, "{} is the input; choose another name for -o", output.display());
     }
     Ok(())
+}
+
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|own| extensions.iter().any(|one| own.eq_ignore_ascii_case(one)))
 }
 
 /// Has `fill` write to standard output.

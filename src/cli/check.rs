@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use std::sync::mpsc;
 use std::time::Duration;
 
-use color_eyre::eyre::{Result, WrapErr, ensure};
+use color_eyre::eyre::{Result, WrapErr, bail, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::args::{Input, Shard, print, spare_input};
@@ -40,10 +40,10 @@ pub struct Args {
 
 pub fn run(args: &Args, library: &Library) -> Result<ExitCode> {
     let source = args.input.source()?;
-    ensure!(
-        source.kind() != Kind::Experiment,
-        "{source} is an experiment; only a scenario (.ron) can be checked"
-    );
+    if source.kind() == Kind::Experiment {
+        source.config()?;
+        bail!("{source} is an experiment; only a scenario (.ron) can be checked");
+    }
     args.output.iter().try_for_each(|path| spare_input(path, &source))?;
     let mut document = args.input.overrides.open(&source, library)?;
     document.setup()?;

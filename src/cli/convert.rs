@@ -19,7 +19,7 @@ pub fn run(args: &Args, library: &Library) -> Result<()> {
     ensure!(source.kind() != Kind::Experiment, "{source}: only .dat and .ron files are converted");
     let mut document = args.input.overrides.open(&source, library)?;
     document.setup()?;
-    let Some(path) = &args.output.path else {
+    let Some(path) = args.output.file() else {
         return print(|out| Ok(out.write_all(document.text().as_bytes())?));
     };
     spare_input(path, &source)?;

@@ -16,9 +16,10 @@ use crate::{Library, export};
 pub struct Args {
     #[command(flatten)]
     input: Input,
-    /// What to print. Experiments have log and csv, scenarios all but csv
-    #[arg(long, default_value = "log", value_parser = formats())]
-    format: String,
+    /// What to print. Experiments have log and csv, scenarios all but csv [default: log, unless -o
+    /// ends in .svg, .mmd, .jsonl or .csv]
+    #[arg(long, value_parser = formats())]
+    format: Option<String>,
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
@@ -52,7 +53,14 @@ pub fn run(args: &Args, library: &Library) -> Result<ExitCode> {
 
 impl Args {
     fn format_for<F: ValueEnum + 'static>(&self, source: &Source, kind: &str) -> Result<F> {
-        F::from_str(&self.format, false).map_err(|_| {
+        let name =
+            match (&self.format, self.output.file().and_then(|path| path.extension()?.to_str())) {
+                (Some(name), _) => name,
+                (None, Some(name @ ("svg" | "jsonl" | "csv"))) => name,
+                (None, Some("mmd")) => "mermaid",
+                (None, _) => "log",
+            };
+        F::from_str(name, false).map_err(|_| {
             let names = values::<F>().map(|value| value.get_name().to_owned()).join(", ");
             eyre!("{source} is {kind}, whose formats are {names}")
         })

@@ -13,9 +13,6 @@ use super::{Claim, Context, Message, MessageId, Property, Protocol, Role, View, 
 use crate::memory::{ask_for_huge_pages, prefetch};
 use crate::prefs::Vars;
 
-/// With more processes than this, waiting for memory is most of a run's time.
-const CACHED_PROCESSES: usize = 4096;
-
 /// A reason, other than a message, to run a handler.
 pub(super) enum Call<'a> {
     Activate,
@@ -143,9 +140,8 @@ impl<P: Protocol, C: Fn(&mut Vars) -> P> Host for Hosted<P, C> {
     }
 
     fn deliver(&mut self, world: &mut World) {
-        let is_large = world.processes.len() > CACHED_PROCESSES;
         loop {
-            if is_large {
+            if world.in_flight.is_large() {
                 self.look_ahead(world);
             }
             let transit = world.dequeue();

@@ -5,7 +5,8 @@ use std::rc::Rc;
 use super::{Envelope, Message, MessageId, Pid, Role};
 
 /// What a message counts towards the limit on pending events, besides its vector and its weight.
-const LETTER_BYTES: usize = 112;
+/// A run must stop at the same event with or without a trace, so this allows for one.
+const LETTER_BYTES: usize = 256;
 
 /// One message, which all its copies share.
 pub(super) struct Letter<M> {

@@ -11,7 +11,7 @@ use super::{
 };
 
 /// What a copy in flight counts towards the limit on pending events.
-const TRANSIT_BYTES: u64 = 48;
+const TRANSIT_BYTES: u64 = 128;
 
 /// One copy of a message in the queue. The message itself is with its protocol's host.
 #[derive(Clone, Copy)]

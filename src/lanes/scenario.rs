@@ -1,6 +1,6 @@
 //! What a user sets up: processes, values and timed events.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use itertools::Itertools;
@@ -47,12 +47,15 @@ impl Default for Scenario {
 
 impl Scenario {
     /// Every variable that this scenario can set: the simulation's, the processes' and then the
-    /// protocols'.
+    /// protocols', those that it uses first.
     pub fn variables(&self, registry: &Registry) -> Vec<Var> {
         let read = |vars: &mut Vars| Settings::read(vars, self.pids.len());
         let mut all = Vars::declared("", Level::Simulation, &self.prefs, read);
         all.extend(Vars::declared("", Level::Process, &self.prefs, ProcessSettings::read));
-        all.extend(registry.iter().flat_map(|protocol| protocol.variables.iter().cloned()));
+        let named: BTreeSet<_> =
+            self.events.iter().filter_map(|event| event.action.protocol()).collect();
+        let protocols = registry.iter().sorted_by_key(|protocol| !named.contains(&*protocol.name));
+        all.extend(protocols.flat_map(|protocol| protocol.variables.iter().cloned()));
         all
     }
 

@@ -47,9 +47,8 @@ impl World {
                 let is_earlier =
                     |message: &&Transit| job.phase == Phase::Timer && message.serial < job.order;
                 let message = self.in_flight.peek().filter(is_earlier);
-                return self.unless_endless(
-                    message.map_or(Turn::Job, |first| Turn::Message(first.protocol.into())),
-                );
+                let turn = message.map_or(Turn::Job, |first| Turn::Message(first.protocol.into()));
+                return self.unless_endless(turn);
             }
             let next = self.in_flight.next_time().min(self.agenda.next_time).max(self.now);
             if next >= self.bounds.until {

@@ -39,8 +39,15 @@ impl Place {
 }
 
 pub(super) fn find_var<'a>(variables: &'a [Var], key: &str) -> Result<&'a Var, String> {
-    variables.iter().find(|var| var.key == key).ok_or_else(|| {
-        format!("unknown variable `{key}`{}", suggestion(key, variables.iter().map(|var| &var.key)))
+    variables.iter().find(|var| var.key == key).ok_or_else(|| match key.split('.').next() {
+        Some("col" | "div" | "keyevent" | "lang") => {
+            format!("`{key}` belongs in your config file, not in a scenario")
+        }
+        Some("seed") => "the seed is not a variable: use --seed, or the field `seed`".to_owned(),
+        _ => format!(
+            "unknown variable `{key}`{}",
+            suggestion(key, variables.iter().map(|var| &var.key))
+        ),
     })
 }
 

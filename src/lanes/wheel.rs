@@ -16,6 +16,7 @@ const WORDS: usize = 64;
 const SPAN: usize = WORDS * 64;
 const NONE: u32 = u32::MAX;
 const SCOUTS: usize = 4;
+const CACHED_ITEMS: usize = 4096;
 
 /// Where an item is. It holds until the item is popped.
 #[derive(Clone, Copy)]
@@ -23,6 +24,8 @@ pub(super) struct Handle {
     pub time: Time,
     node: u32,
 }
+
+const NOTHING: Handle = Handle { time: Time::NEVER, node: NONE };
 
 struct Node<T> {
     item: T,
@@ -50,6 +53,9 @@ pub(super) struct Wheel<T> {
     used_words: u64,
     far: BinaryHeap<Reverse<(Time, u64, u32)>>,
     far_pushes: u64,
+    /// The latest node is filed one push late, so that the next pop need not wait while its
+    /// random delay is computed.
+    unfiled: Handle,
     scouts: [Scout; SCOUTS],
     scouted: Time,
 }
@@ -67,6 +73,7 @@ impl<T> Wheel<T> {
             used_words: 0,
             far: BinaryHeap::new(),
             far_pushes: 0,
+            unfiled: NOTHING,
             scouts: Default::default(),
             scouted: Time(0),
         }
@@ -74,7 +81,17 @@ impl<T> Wheel<T> {
 
     /// The time of the earliest item.
     #[inline(always)]
-    pub fn next_time(&self) -> Time {
+    pub fn next_time(&mut self) -> Time {
+        let filed = self.first_filed();
+        if filed < self.unfiled.time {
+            return filed;
+        }
+        self.file_all();
+        self.first_filed()
+    }
+
+    #[inline(always)]
+    fn first_filed(&self) -> Time {
         if self.used_words == 0 {
             return self.far.peek().map_or(Time::NEVER, |Reverse((time, ..))| *time);
         }
@@ -104,7 +121,8 @@ impl<T> Wheel<T> {
     }
 
     /// The first item of the current millisecond.
-    pub fn peek(&self) -> Option<&T> {
+    pub fn peek(&mut self) -> Option<&T> {
+        self.file_all();
         self.list(self.now).map(|_| self.first())
     }
 
@@ -137,7 +155,12 @@ impl<T> Wheel<T> {
     }
 
     /// The items that satisfy `wanted`, in the order they would be popped.
-    pub fn find(&self, wanted: impl Fn(&T) -> bool) -> Vec<Handle> {
+    pub fn find(&mut self, wanted: impl Fn(&T) -> bool) -> Vec<Handle> {
+        self.file_all();
+        self.find_filed(wanted)
+    }
+
+    fn find_filed(&self, wanted: impl Fn(&T) -> bool) -> Vec<Handle> {
         let words = (0..=WORDS as i64).map(|word| Time(self.now.0 / 64 * 64 + word * 64));
         let busy_words = words.filter(|start| self.bits[slot(*start) / 64] != 0);
         let times = busy_words.flat_map(|start| (0..64).map(move |bit| start + bit));
@@ -162,6 +185,28 @@ impl<T> Wheel<T> {
     fn list(&self, time: Time) -> Option<[u32; 2]> {
         let here = slot(time);
         (self.bits[here / 64] >> (here % 64) & 1 != 0).then(|| self.lists[here])
+    }
+
+    /// Whether it has ever held more than fits in the processor's cache.
+    #[inline]
+    pub fn is_large(&self) -> bool {
+        self.nodes.len() > CACHED_ITEMS
+    }
+
+    #[inline(never)]
+    fn file_all(&mut self) {
+        self.file_and_hold(NOTHING);
+    }
+
+    #[inline(always)]
+    fn file_and_hold(&mut self, next: Handle) {
+        let Handle { time, node } = std::mem::replace(&mut self.unfiled, next);
+        if time - self.now < SPAN as i64 {
+            self.link(time, node);
+        } else if node != NONE {
+            self.far_pushes += 1;
+            self.far.push(Reverse((time, self.far_pushes, node)));
+        }
     }
 
     #[inline(always)]
@@ -189,12 +234,7 @@ impl<T: Copy> Wheel<T> {
             node = self.nodes.len() as u32;
             self.nodes.push(Node { item, next: NONE });
         }
-        if time - self.now < SPAN as i64 {
-            self.link(time, node);
-        } else {
-            self.far_pushes += 1;
-            self.far.push(Reverse((time, self.far_pushes, node)));
-        }
+        self.file_and_hold(Handle { time, node });
     }
 
     /// Takes the first item of the current millisecond, which must have one.

@@ -48,7 +48,7 @@ impl Source {
             return Ok(example);
         }
         Self::read(path).map_err(|error| {
-            if error.kind() != io::ErrorKind::NotFound || name.contains(['/', '.']) {
+            if error.kind() != io::ErrorKind::NotFound || path.extension().is_some() {
                 return error;
             }
             let nearby = ["ron", "cfg", "dat"].map(|extension| format!("{name}.{extension}"));
@@ -56,7 +56,7 @@ impl Source {
                 Some(path) => suggestion(name, [path]),
                 None => suggestion(name, bundled::examples().map(|example| example.name)),
             };
-            io::Error::new(error.kind(), format!("{name}: no such file or example{hint}"))
+            io::Error::new(error.kind(), format!("{name}: no such file, example or command{hint}"))
         })
     }
 
@@ -81,6 +81,17 @@ impl Source {
 
     /// Reads it as an experiment's config.
     pub fn config(&self) -> cycles::Result<cycles::Config> {
+        if self.path().extension().is_some_and(|extension| extension == "lua") {
+            let scenario = self.path().with_extension("ron");
+            let advice = format!(
+                "open the scenario or config that names it, such as {}",
+                scenario.display()
+            );
+            return Err(cycles::Error::new(format!("{self} is a script: {advice}")));
+        }
+        if self.bytes.trim_ascii_start().starts_with(b"Scenario(") {
+            return Err(cycles::Error::new(format!("{self} is a scenario: end its name in .ron")));
+        }
         let folder = self.path().parent().filter(|_| matches!(self.origin, Origin::File(_)));
         cycles::Config::parse(&self.to_string(), folder, &self.bytes)
     }

@@ -108,8 +108,17 @@ fn bad_arguments_get_one_message_and_status_2() {
             &["run", "ping-pong", "--set", "sim.process.num=99999", "--set", "sim.vectortime=true"],
             "MiB",
         ),
+        (
+            &["run", "two-phase-commit", "--set", "timeout=3"],
+            "did you mean `two-phase-commit.timeout`?",
+        ),
+        (&["run", "relay", "--set", "seed=3"], "use --seed"),
+        (&["run", "relay", "--set", "col.background=red"], "config file"),
         (&["run", "relay", "--format", "csv"], "whose formats are log, summary"),
-        (&["run", "relay", "-o", "no/such/folder"], "no/such/folder was not written"),
+        (
+            &["run", "relay", "-o", "no/such/folder"],
+            "no/such/folder was not written: no such folder",
+        ),
         (&["run", "relay", "--set", "\x1b[2J=1"], r"\u{1b}[2J"),
     ] {
         let ran = lanesim(args);
@@ -130,6 +139,32 @@ fn output_goes_to_a_file_but_never_over_the_input() {
     fs::write(folder.path().join("mine.ron"), "Scenario(version: 1)").unwrap();
     assert_eq!(lanesim_in(folder.path(), &["run", "mine.ron", "-o", "./mine.ron"]).status, 2);
     assert_eq!(fs::read_to_string(folder.path().join("mine.ron")).unwrap(), "Scenario(version: 1)");
+}
+
+#[test]
+fn slips_with_file_names_lose_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |args: &[&str]| lanesim_in(folder.path(), args);
+    let read = |name| fs::read_to_string(folder.path().join(name)).unwrap();
+    assert_eq!(run(&["new", "mine"]).status, 0);
+    let before = [read("mine.lua"), read("mine.ron")];
+    fs::write(folder.path().join("mine.txt"), read("mine.ron")).unwrap();
+    for (args, cause) in [
+        (&["run", "mine.ron", "-o", "mine.lua"][..], "is a script"),
+        (&["check", "mine.ron", "-o", "mine.lua"], "is a script"),
+        (&["run", "dummy", "-o", "mine.ron"], "is an input file"),
+        (&["run", "mine.lua"], "such as mine.ron"),
+        (&["check", "mine.lua"], "such as mine.ron"),
+        (&["run", "mine.txt"], "end its name in .ron"),
+    ] {
+        let ran = run(args);
+        assert!(ran.status == 2 && ran.err.contains(cause), "{ran:?}");
+    }
+    assert_eq!([read("mine.lua"), read("mine.ron")], before);
+
+    run(&["run", "dummy", "-o", "slide.svg"]);
+    assert!(read("slide.svg").contains("<svg"));
+    assert_eq!(run(&["run", "dummy", "-o", "-"]).out, run(&["run", "dummy"]).out);
 }
 
 #[test]

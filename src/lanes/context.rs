@@ -123,6 +123,7 @@ impl<P: Protocol> Context<'_, P> {
                 1
             }
             _ => {
+                std::hint::cold_path();
                 if self.world.trace.is_some() {
                     letter.traced = Some(self.world.trace_send::<P>(
                         &letter.envelope,

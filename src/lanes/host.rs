@@ -1,6 +1,7 @@
 //! One protocol in a run. Its types are erased here, once, so that states and messages stay unboxed.
 
 use std::any::Any;
+use std::hint::cold_path;
 use std::rc::Rc;
 
 use super::agenda::Payload;
@@ -79,6 +80,7 @@ impl<P: Protocol, C: Fn(&mut Vars) -> P> Hosted<P, C> {
             world.release(letter_bytes(&letter.envelope, weight));
             letter.payload.take().filter(|_| is_handled)
         } else {
+            cold_path();
             letter.payload.as_ref().filter(|_| is_handled).cloned()
         };
         if let Some(payload) = payload {
@@ -118,6 +120,7 @@ impl<P: Protocol, C: Fn(&mut Vars) -> P> Hosted<P, C> {
         let mut ctx = Context { world, mailroom: &mut self.mailroom, index, role, letter };
         handler(protocol, &mut self.states[index], &mut ctx);
         if !self.properties.is_empty() {
+            cold_path();
             self.judge(world, Some(index));
         }
     }
@@ -142,6 +145,7 @@ impl<P: Protocol, C: Fn(&mut Vars) -> P> Host for Hosted<P, C> {
     fn deliver(&mut self, world: &mut World) {
         loop {
             if world.in_flight.is_large() {
+                cold_path();
                 self.look_ahead(world);
             }
             let transit = world.dequeue();

@@ -133,12 +133,14 @@ fn note<T: Clone + PartialEq>(history: &mut Vec<(Time, T)>, now: Time, value: &T
     }
 }
 
+#[cold]
 #[inline(never)]
 fn tick_entry(vector: &mut Vector, index: usize) {
     let entry = &mut Rc::make_mut(vector)[index];
     *entry = entry.wrapping_add(1);
 }
 
+#[cold]
 #[inline(never)]
 fn merge_entries(vector: &mut Vector, other: &[u64]) {
     for (own, other) in Rc::make_mut(vector).iter_mut().zip(other) {

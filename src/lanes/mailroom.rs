@@ -1,5 +1,6 @@
 //! A protocol's messages while copies of them are in flight.
 
+use std::hint::cold_path;
 use std::rc::Rc;
 
 use super::{Envelope, Message, MessageId, Pid, Role};
@@ -13,7 +14,7 @@ pub(super) struct Letter<M> {
     pub envelope: Envelope,
     pub traced: Option<Rc<Message>>,
     pub in_flight: u32,
-    /// No copy has a number as high as this.
+    /// No copy has a number as high as this. In a spare letter, this is the next spare one.
     pub copies: u32,
     /// The last copy to arrive takes it.
     pub payload: Option<M>,
@@ -22,8 +23,11 @@ pub(super) struct Letter<M> {
 /// What a message counts towards the limit on pending events.
 #[inline]
 pub(super) fn letter_bytes(envelope: &Envelope, weight: usize) -> u64 {
-    let entries = envelope.vector.as_ref().map_or(0, |vector| vector.len() + 4);
-    (LETTER_BYTES + entries * 8 + weight) as u64
+    let vector_bytes = envelope.vector.as_ref().map_or(0, |vector| {
+        cold_path();
+        size_of_val(&**vector) + 32
+    });
+    (LETTER_BYTES + vector_bytes + weight) as u64
 }
 
 /// Letters are filled in and read where they lie: moving them took a third of a run's time.
@@ -31,25 +35,34 @@ pub(super) struct Mailroom<M> {
     pub protocol: usize,
     pub name: Rc<str>,
     pub letters: Vec<Letter<M>>,
-    spare: Vec<u32>,
+    /// The first letter that is not in use, if it is one at all.
+    spare: u32,
 }
 
 impl<M> Mailroom<M> {
     pub fn new() -> Self {
-        Self { protocol: 0, name: Rc::default(), letters: Vec::new(), spare: Vec::new() }
+        Self { protocol: 0, name: Rc::default(), letters: Vec::new(), spare: u32::MAX }
     }
 
     /// The number of a letter that is not in use.
     #[inline]
     pub fn blank(&mut self) -> usize {
-        self.spare.pop().map_or_else(|| self.grow(), |number| number as usize)
+        let number = self.spare as usize;
+        match self.letters.get(number) {
+            Some(letter) => self.spare = letter.copies,
+            None => return self.grow(),
+        }
+        number
     }
 
     #[inline]
     pub fn recycle(&mut self, number: usize) {
         let letter = &mut self.letters[number];
-        (letter.envelope.vector, letter.traced) = (None, None);
-        self.spare.push(number as u32);
+        if letter.envelope.vector.is_some() || letter.traced.is_some() {
+            cold_path();
+            (letter.envelope.vector, letter.traced) = (None, None);
+        }
+        letter.copies = std::mem::replace(&mut self.spare, number as u32);
     }
 
     #[cold]

@@ -1,5 +1,6 @@
 //! How a message sets out, and what becomes of it.
 
+use std::hint::cold_path;
 use std::rc::Rc;
 
 use super::mailroom::Letter;
@@ -70,6 +71,7 @@ impl World {
         envelope.role = role;
         envelope.lamport = process.lamport;
         if process.vector.is_some() {
+            cold_path();
             envelope.vector.clone_from(&process.vector);
         }
         if process.watch.is_some() {
@@ -261,7 +263,7 @@ impl World {
             self.take_in(to, &letter.envelope);
             return true;
         }
-        self.land_with_care(transit, &letter.envelope, letter.traced.as_ref())
+        self.land_with_care(*transit, &letter.envelope, letter.traced.as_ref())
     }
 
     #[inline(always)]
@@ -275,25 +277,26 @@ impl World {
         }
     }
 
+    #[cold]
     #[inline(never)]
     fn land_with_care(
         &mut self,
-        transit: &Transit,
+        transit: Transit,
         envelope: &Envelope,
         traced: Option<&Rc<Message>>,
     ) -> bool {
         let to = transit.to as usize;
-        let handled = self.is_relevant(transit);
-        let loss = self.loss_of(transit, envelope);
+        let handled = self.is_relevant(&transit);
+        let loss = self.loss_of(&transit, envelope);
         if !handled && self.settings.only_relevant {
-            traced.inspect(|message| self.push_flight(transit, message, Course::Vanished));
+            traced.inspect(|message| self.push_flight(&transit, message, Course::Vanished));
             return false;
         }
         if loss.is_none() {
             self.take_in(to, envelope);
         }
         if let Some(message) = traced.cloned() {
-            let Transit { copy, due, .. } = *transit;
+            let Transit { copy, due, .. } = transit;
             self.record(Some(to), || match loss {
                 None => What::Receive { message, copy, handled },
                 Some(cause) => What::Lose { message, copy, due, cause },

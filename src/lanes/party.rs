@@ -1,6 +1,7 @@
 //! Who takes part: process ids, roles, and whether a process is up.
 
 use std::fmt;
+use std::hint::cold_path;
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -113,7 +114,11 @@ impl Roster {
 
     #[inline]
     pub fn pid(&self, index: usize) -> Pid {
-        if self.gapless { Pid(index as u32 + 1) } else { self.pids[index] }
+        if self.gapless {
+            return Pid(index as u32 + 1);
+        }
+        cold_path();
+        self.pids[index]
     }
 
     #[inline]
@@ -121,6 +126,7 @@ impl Roster {
         if self.gapless {
             Some((pid.0 as usize).wrapping_sub(1)).filter(|index| *index < self.pids.len())
         } else {
+            cold_path();
             self.pids.binary_search(&pid).ok()
         }
     }

@@ -30,6 +30,7 @@ impl World {
     #[inline(always)]
     pub fn turn(&mut self) -> Turn {
         if self.steps >= self.bounds.last_step {
+            std::hint::cold_path();
             return Turn::Pause;
         }
         let next = self.in_flight.next_time();
@@ -40,6 +41,7 @@ impl World {
         self.unless_endless(Turn::Message(self.in_flight.first().protocol.into()))
     }
 
+    #[cold]
     #[inline(never)]
     fn turn_with_agenda(&mut self) -> Turn {
         loop {

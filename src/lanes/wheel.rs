@@ -5,7 +5,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::hint::select_unpredictable;
+use std::hint::{cold_path, select_unpredictable};
 
 use itertools::Itertools;
 
@@ -93,6 +93,7 @@ impl<T> Wheel<T> {
     #[inline(always)]
     fn first_filed(&self) -> Time {
         if self.used_words == 0 {
+            cold_path();
             return self.far.peek().map_or(Time::NEVER, |Reverse((time, ..))| *time);
         }
         let here = slot(self.now);
@@ -112,8 +113,15 @@ impl<T> Wheel<T> {
     #[inline(always)]
     pub fn turn_to(&mut self, now: Time) {
         self.now = now;
+        if !self.far.is_empty() {
+            self.bring_near();
+        }
+    }
+
+    #[cold]
+    fn bring_near(&mut self) {
         while let Some(&Reverse((time, _, node))) = self.far.peek()
-            && time - now < SPAN as i64
+            && time - self.now < SPAN as i64
         {
             self.far.pop();
             self.link(time, node);
@@ -193,6 +201,7 @@ impl<T> Wheel<T> {
         self.nodes.len() > CACHED_ITEMS
     }
 
+    #[cold]
     #[inline(never)]
     fn file_all(&mut self) {
         self.file_and_hold(NOTHING);
@@ -204,6 +213,7 @@ impl<T> Wheel<T> {
         if time - self.now < SPAN as i64 {
             self.link(time, node);
         } else if node != NONE {
+            cold_path();
             self.far_pushes += 1;
             self.far.push(Reverse((time, self.far_pushes, node)));
         }
@@ -231,6 +241,7 @@ impl<T: Copy> Wheel<T> {
             self.free = unused.next;
             unused.item = item;
         } else {
+            cold_path();
             node = self.nodes.len() as u32;
             self.nodes.push(Node { item, next: NONE });
         }

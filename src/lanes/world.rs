@@ -169,7 +169,10 @@ impl World {
         match &self.profile_settings[..] {
             // This spares a sender the cache miss of looking at its receiver.
             [only] => only,
-            all => &all[self.processes[index].profile as usize],
+            all => {
+                std::hint::cold_path();
+                &all[self.processes[index].profile as usize]
+            }
         }
     }
 

@@ -12,7 +12,7 @@ pub fn ask_for_huge_pages<T>(items: &mut Vec<T>) {
         let bytes = items.capacity() * size_of::<T>();
         let offset = items.as_ptr().addr() % 4096;
         let start = items.as_mut_ptr().wrapping_byte_sub(offset).cast();
-        if bytes >= 2 << 20 {
+        if bytes >= 1 << 20 {
             // SAFETY: this advice changes how pages are backed, never what they hold. If the kernel
             // refuses it, the run is only slower.
             let _ = unsafe { madvise(start, bytes + offset, Advice::LinuxHugepage) };

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::io::Write;
 use std::time::{Duration, Instant, SystemTime};
 
-use color_eyre::eyre::{Result, WrapErr, eyre};
+use color_eyre::eyre::{Result, WrapErr};
 
 use super::args::{Output, Overrides};
 use super::tell;
@@ -34,7 +34,7 @@ pub fn run(
     output: &Output,
     library: &Library,
 ) -> Result<()> {
-    let mut config = load(source, overrides)?;
+    let mut config = source.config_with(overrides.seed, &overrides.set)?;
     if config.keys().any(|key| key.starts_with("range.")) {
         tell("note", format_args!("{source}: `run` ignores range.*; `lanesim sweep` runs them"));
     }
@@ -50,21 +50,6 @@ pub fn run(
         tell("note", format_args!("{source} sets no {SEED}; repeat this run with --seed {seed}"));
     }
     output.write(source, |out| print(&experiment, format, out))
-}
-
-/// The config in `source`, as the command line changes it.
-pub fn load(source: &Source, overrides: &Overrides) -> Result<Config> {
-    let mut config = source.config()?;
-    for assignment in &overrides.set {
-        let (key, text) = assignment
-            .split_once('=')
-            .ok_or_else(|| eyre!("--set {assignment}: expected KEY=VALUE, or KEY= for a flag"))?;
-        config.set(key, text)?;
-    }
-    if let Some(seed) = overrides.seed {
-        config.set(SEED, &seed.to_string())?;
-    }
-    Ok(config)
 }
 
 fn print(experiment: &Experiment, format: Format, out: &mut dyn Write) -> Result<()> {

@@ -3,7 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::error::{Result, fail};
-use super::memory::{prefetch, reserve};
+use super::memory::reserve;
+use super::prefetch;
 use super::{Network, Node, PerNode, Rng, Store};
 
 /// A list of neighbours on every node: PeerSim's `Linkable`.

@@ -1,6 +1,7 @@
 //! A large network waits for memory more than it computes. These make the waits fewer and shorter.
 
 use super::error::{Result, fail};
+use crate::memory::{ask_for_huge_pages, prefetch};
 
 const HUGE_PAGE: usize = 2 << 20;
 const HEADER: usize = 64;
@@ -19,8 +20,7 @@ pub(super) fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result {
     if items.try_reserve_exact(bytes / size_of::<T>() - items.len()).is_err() {
         fail!("cannot reserve {} MiB of memory", needed >> 20);
     }
-    #[cfg(target_os = "linux")]
-    ask_for_huge_pages(items.as_mut_ptr().cast(), items.capacity() * size_of::<T>());
+    ask_for_huge_pages(items);
     Ok(())
 }
 
@@ -30,35 +30,6 @@ pub(super) fn filled<T: Clone>(item: T, count: usize) -> Result<Vec<T>> {
     reserve(&mut items, count)?;
     items.resize(count, item);
     Ok(items)
-}
-
-/// With small pages, nearly every random access also misses the address cache. FreeBSD uses large
-/// pages unasked.
-#[cfg(target_os = "linux")]
-fn ask_for_huge_pages(start: *mut std::ffi::c_void, bytes: usize) {
-    use rustix::mm::{Advice, madvise};
-
-    if bytes >= HUGE_PAGE / 2 {
-        let offset = start.addr() % 4096;
-        // SAFETY: this advice changes how pages are backed, never what they hold. If the kernel
-        // refuses it, the run is only slower.
-        let _ = unsafe {
-            madvise(start.wrapping_byte_sub(offset), bytes + offset, Advice::LinuxHugepage)
-        };
-    }
-}
-
-/// Starts loading `item` into the processor's cache, without waiting for it.
-#[inline]
-pub fn prefetch<T>(item: &T) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: every x86-64 processor has the instruction, and it has no visible effect.
-    unsafe {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(item).cast());
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = item;
 }
 
 /// [`prefetch`] for the cache lines of a short slice.

@@ -96,7 +96,6 @@ pub use error::{Error, Result};
 pub use experiment::Experiment;
 pub use java::JavaFloat;
 pub use links::{Links, NeighbourLists};
-pub use memory::prefetch;
 pub use network::{MAX_NODES, Network, Node};
 pub use params::Params;
 pub use registry::{Class, Registry};
@@ -106,3 +105,5 @@ pub use setting::{Declaration, Setting};
 pub use sim::{Sim, batches};
 pub use state::{Column, Field, Handle, Linkable, Numbers, PerNode, ProtocolId, State, Store};
 pub use stats::{Histogram, Stats};
+
+pub use crate::memory::prefetch;

@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::Rng;
 use super::error::{Result, fail};
-use super::memory::{prefetch, reserve};
+use super::memory::reserve;
+use super::prefetch;
 
 /// The most nodes that a network can have.
 pub const MAX_NODES: usize = 100_000_000;

@@ -244,6 +244,9 @@ impl View {
         let span = self.window.span();
         if position < self.window.start {
             self.place(history, position - span * 3 / 4, span);
+        } else if position >= self.window.end + span / 8 {
+            // After a jump, what led there matters more than room for what comes.
+            self.place(history, position - span * 7 / 8, span);
         } else if position >= self.window.end {
             self.place(history, position - span / 4, span);
         }

@@ -4,7 +4,7 @@ use color_eyre::eyre::{Result, bail};
 
 use super::{Args, Block, Grid, Subject};
 use crate::Library;
-use crate::cli::experiment::{COLUMNS, SEED, load, row};
+use crate::cli::experiment::{COLUMNS, SEED, row};
 use crate::cli::tell;
 use crate::cycles::{Config, Event, Experiment, Record, Registry, Rng};
 use crate::scenario::Source;
@@ -25,7 +25,8 @@ pub struct Combination {
 impl Experiments {
     /// Opens the config, and adds its own ranges to `grid`.
     pub fn new(source: &Source, args: &Args, grid: &mut Grid, library: &Library) -> Result<Self> {
-        let config = load(source, &args.input.overrides)?;
+        let overrides = &args.input.overrides;
+        let config = source.config_with(overrides.seed, &overrides.set)?;
         let varied: Vec<_> = grid.ranges.iter().map(|range| range.key.clone()).collect();
         let is_set =
             |key| args.input.overrides.set.iter().any(|it| it.split('=').next() == Some(key));

@@ -106,7 +106,8 @@ impl Config {
     fn replacement(&self, old: &Assignment, text: &str) -> Vec<Patch> {
         let (gap, end) = (&old.separator, old.pieces[0].end);
         let value = match (text, gap.is_empty()) {
-            ("", _) => (gap.start..end, Vec::new()),
+            // Of a line such as `====`, which has no key, the separator is all there is.
+            ("", _) if !old.key.is_empty() => (gap.start..end, Vec::new()),
             (_, true) => (gap.end..end, format!(" {text}").into()),
             (_, false) => (gap.end..end, text.into()),
         };

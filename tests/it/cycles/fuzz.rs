@@ -124,3 +124,10 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_line_without_a_key_survives_an_added_one() {
+    let mut config = parse("=\\").unwrap();
+    config.set("a", "1").unwrap();
+    assert_eq!(config.to_bytes(), b"=\na 1\n");
+}

@@ -154,6 +154,10 @@ fn the_window_turns_pages_and_zooms_about_the_cursor() {
     }
     starts.dedup();
     assert_eq!((starts.len(), view.window.end), (13, 100_000));
+    let mut jumped = view.clone();
+    (jumped.window, jumped.cursor.time) = (Window { start: 0, end: 8000 }, Time(50_000));
+    jumped.follow(&history);
+    assert_eq!(jumped.window, Window { start: 43_000, end: 51_000 });
     view.cursor.time = Time(95_000);
     view.zoom(&history, 2.0);
     assert_eq!(view.window, Window { start: 92_500, end: 97_500 });

@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use lanesim::lanes::{Entry, Loss, Pid, Record, Setup, Simulation, Time, What};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::{records, setup};
 
@@ -73,7 +72,7 @@ fn summary(simulation: &Simulation) -> String {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig::with_cases(64))]
 
     #[test]
     fn vector_order_is_happened_before_and_lamport_time_respects_it(fields in scenario(any::<bool>())) {

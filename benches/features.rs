@@ -68,10 +68,6 @@ fn cases() -> Vec<Case> {
             )
         }),
     );
-    add(
-        "scenario with 50,000 events",
-        Box::new(|size| summary_of(&many_events(50_000 * size), 8, 500 * size)),
-    );
     for (name, sets_clock) in
         [("1 M timers set and cancelled", false), ("the same, setting clocks", true)]
     {
@@ -119,6 +115,11 @@ fn cases() -> Vec<Case> {
                 1000 * size
             )
         }),
+    );
+    // Last, since a child's peak memory is never below its parent's, and this raises ours.
+    add(
+        "scenario with 50,000 events",
+        Box::new(|size| summary_of(&many_events(50_000 * size), 8, 500 * size)),
     );
     cases
 }

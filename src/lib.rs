@@ -9,7 +9,7 @@ pub mod cli;
 pub mod cycles;
 pub mod diagram;
 pub mod export;
-pub mod files;
+mod files;
 pub mod lanes;
 mod library;
 mod memory;

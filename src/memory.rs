@@ -1,10 +1,34 @@
 //! Hints for large runs, which spend most of their time waiting for memory.
 
-/// Asks for huge pages for all of `items`' capacity. Best done before it is filled.
-///
+use std::collections::TryReserveError;
+
+const HUGE_PAGE: usize = 2 << 20;
+/// Room for what the allocator adds to a block.
+const HEADER: usize = 256;
+
+/// Makes room for `capacity` items in all. If that is much, it is in huge pages.
+pub fn try_grow<T>(items: &mut Vec<T>, capacity: usize) -> Result<(), TryReserveError> {
+    let mut bytes = capacity.saturating_mul(size_of::<T>());
+    if bytes < HUGE_PAGE / 2 {
+        return items.try_reserve_exact(capacity - items.len());
+    }
+    // A block that fills whole huge pages is aligned to them.
+    bytes = bytes.saturating_add(HUGE_PAGE + HEADER) / HUGE_PAGE * HUGE_PAGE - HEADER;
+    items.try_reserve_exact(bytes / size_of::<T>() - items.len())?;
+    ask_for_huge_pages(items);
+    Ok(())
+}
+
+/// An empty vector that is [ready](try_grow) for `capacity` items, if the system has the room.
+pub fn with_capacity<T>(capacity: usize) -> Vec<T> {
+    let mut items = Vec::new();
+    let _ = try_grow(&mut items, capacity);
+    items
+}
+
 /// With small pages, nearly every random access also misses the address cache. FreeBSD uses large
 /// pages unasked.
-pub fn ask_for_huge_pages<T>(items: &mut Vec<T>) {
+fn ask_for_huge_pages<T>(items: &mut Vec<T>) {
     #[cfg(target_os = "linux")]
     {
         use rustix::mm::{Advice, madvise};
@@ -12,11 +36,9 @@ pub fn ask_for_huge_pages<T>(items: &mut Vec<T>) {
         let bytes = items.capacity() * size_of::<T>();
         let offset = items.as_ptr().addr() % 4096;
         let start = items.as_mut_ptr().wrapping_byte_sub(offset).cast();
-        if bytes >= 1 << 20 {
-            // SAFETY: this advice changes how pages are backed, never what they hold. If the kernel
-            // refuses it, the run is only slower.
-            let _ = unsafe { madvise(start, bytes + offset, Advice::LinuxHugepage) };
-        }
+        // SAFETY: this advice changes how pages are backed, never what they hold. If the kernel
+        // refuses it, the run is only slower.
+        let _ = unsafe { madvise(start, bytes + offset, Advice::LinuxHugepage) };
     }
     #[cfg(not(target_os = "linux"))]
     let _ = items;

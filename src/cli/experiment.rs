@@ -8,7 +8,7 @@ use color_eyre::eyre::{Result, WrapErr};
 
 use super::args::{Output, Overrides};
 use super::tell;
-use crate::cycles::{Config, Event, Experiment, Record};
+use crate::cycles::{Event, Experiment, Record};
 use crate::scenario::Source;
 use crate::text::printable;
 use crate::{Library, files};

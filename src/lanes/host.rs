@@ -11,7 +11,7 @@ use super::property::Test;
 use super::turn::Turn;
 use super::world::World;
 use super::{Claim, Context, Message, MessageId, Property, Protocol, Role, View, Violation, What};
-use crate::memory::{ask_for_huge_pages, prefetch};
+use crate::memory::{self, prefetch};
 use crate::prefs::Vars;
 
 /// A reason, other than a message, to run a handler.
@@ -130,8 +130,7 @@ impl<P: Protocol, C: Fn(&mut Vars) -> P> Host for Hosted<P, C> {
     fn enter(&mut self, world: &World, protocol: usize) {
         self.mailroom.protocol = protocol;
         self.mailroom.name = world.setup.protocols()[protocol].name.as_str().into();
-        self.mailroom.letters.reserve(world.processes.len() + 8);
-        ask_for_huge_pages(&mut self.mailroom.letters);
+        self.mailroom.letters = memory::with_capacity(world.processes.len() + 8);
         self.states.resize_with(world.processes.len(), P::State::default);
         self.read_profiles(world);
         self.properties = self.profiles[0].properties();

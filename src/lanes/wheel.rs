@@ -10,7 +10,7 @@ use std::hint::{cold_path, select_unpredictable};
 use itertools::Itertools;
 
 use super::Time;
-use crate::memory::{ask_for_huge_pages, prefetch};
+use crate::memory::{self, prefetch};
 
 const WORDS: usize = 64;
 const SPAN: usize = WORDS * 64;
@@ -62,11 +62,9 @@ pub(super) struct Wheel<T> {
 
 impl<T> Wheel<T> {
     pub fn with_capacity(capacity: usize) -> Self {
-        let mut nodes = Vec::with_capacity(capacity);
-        ask_for_huge_pages(&mut nodes);
         Self {
             now: Time(0),
-            nodes,
+            nodes: memory::with_capacity(capacity),
             free: NONE,
             lists: bytemuck::zeroed_box(),
             bits: [0; WORDS],

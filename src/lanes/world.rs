@@ -23,7 +23,7 @@ use super::{
     Action, Clocks, Dice, Entry, Halt, Life, LocalTime, Pid, ProcessSettings, Record, Roles,
     Settings, Setup, Time, TimerId, Vector, Violation, What,
 };
-use crate::memory::ask_for_huge_pages;
+use crate::memory;
 use crate::prefs::Prefs;
 
 /// What sending and receiving need of a process: one cache line.
@@ -119,12 +119,13 @@ impl World {
             status: None,
             crashes: 0,
         };
-        let mut processes = Vec::with_capacity(count);
-        ask_for_huge_pages(&mut processes);
+        let (mut processes, mut all_details) =
+            (memory::with_capacity(count), memory::with_capacity(count));
+        all_details.extend((0..count).map(|index| details(setup.process_settings(index))));
         processes.extend((0..count).map(process));
         Self {
             processes,
-            details: (0..count).map(|index| details(setup.process_settings(index))).collect(),
+            details: all_details,
             roles: vec![Roles::default(); count * checked.protocols.len()],
             setup: setup.clone(),
             roster: checked.roster.clone(),

@@ -213,8 +213,11 @@ fn stream(
     if format == Format::Summary {
         let (simulation, outcome) = drive(Simulation::new(setup), until, |_| Ok(()))?;
         if let Some(simulation) = simulation {
-            serde_json::to_writer(&mut *out, &simulation.summary())?;
+            // Its many tiny writes are much quicker into a buffer of a known type.
+            let mut out = io::BufWriter::new(out);
+            serde_json::to_writer(&mut out, &simulation.summary())?;
             writeln!(out)?;
+            out.flush()?;
         }
         return Ok(outcome);
     }

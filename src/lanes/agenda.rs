@@ -5,7 +5,7 @@
 
 use std::any::Any;
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, BinaryHeap};
+use std::collections::{BTreeSet, BinaryHeap, VecDeque};
 use std::fmt::Debug;
 
 use super::world::World;
@@ -77,8 +77,9 @@ pub(super) struct Timer {
 
 #[derive(Default)]
 pub(super) struct Agenda {
-    /// The jobs of the current millisecond.
-    due: BinaryHeap<Reverse<Job>>,
+    /// The jobs of the current millisecond. Most come in order, and only the others need a heap.
+    due_in_order: VecDeque<Job>,
+    due_out_of_order: BinaryHeap<Reverse<Job>>,
     global: BinaryHeap<Reverse<(Time, Job)>>,
     alarms: BTreeSet<(Time, usize)>,
     /// No job is earlier. While some are due, this is in the past.
@@ -88,15 +89,27 @@ pub(super) struct Agenda {
 impl Agenda {
     #[inline]
     pub fn peek(&self) -> Option<&Job> {
-        self.due.peek().map(|job| &job.0)
+        self.due_in_order
+            .front()
+            .into_iter()
+            .chain(self.due_out_of_order.peek().map(|job| &job.0))
+            .min()
     }
 
     pub fn pop(&mut self) -> Option<Job> {
-        self.due.pop().map(|job| job.0)
+        if self.peek() == self.due_in_order.front() {
+            self.due_in_order.pop_front()
+        } else {
+            self.due_out_of_order.pop().map(|job| job.0)
+        }
     }
 
     pub fn make_due(&mut self, job: Job) {
-        self.due.push(Reverse(job));
+        if self.due_in_order.back() <= Some(&job) {
+            self.due_in_order.push_back(job);
+        } else {
+            self.due_out_of_order.push(Reverse(job));
+        }
         self.next_time = Time(0);
     }
 }
@@ -164,7 +177,7 @@ impl World {
         let global = self.agenda.global.peek().map_or(Time::NEVER, |Reverse((time, _))| *time);
         let alarm = self.agenda.alarms.first().map_or(Time::NEVER, |(time, _)| *time);
         self.agenda.next_time =
-            if self.agenda.due.is_empty() { global.min(alarm) } else { Time(0) };
+            if self.agenda.peek().is_none() { global.min(alarm) } else { Time(0) };
     }
 
     /// Makes due the deadlines that a process's clock has reached, and sets its alarm for the next.

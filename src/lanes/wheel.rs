@@ -15,7 +15,7 @@ use crate::memory::{self, prefetch};
 const WORDS: usize = 64;
 const SPAN: usize = WORDS * 64;
 const NONE: u32 = u32::MAX;
-const SCOUTS: usize = 4;
+const SCOUTS: usize = 2;
 const CACHED_ITEMS: usize = 4096;
 
 /// Where an item is. It holds until the item is popped.
@@ -143,6 +143,9 @@ impl<T> Wheel<T> {
     /// Each step along a list is a cache miss, so several lists are walked in turn.
     #[inline]
     pub fn scout(&mut self, turn: usize) -> Option<&T> {
+        let [_, last_before_unfiled] = self.lists[slot(self.unfiled.time)];
+        self.nodes.get(last_before_unfiled as usize).inspect(|node| prefetch(&node.next));
+
         let mut scout = self.scouts[turn % SCOUTS];
         let mut found = None;
         if scout.time > self.now && scout.node != NONE {

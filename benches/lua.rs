@@ -60,9 +60,10 @@ fn build_peer() -> PathBuf {
     let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("lua-peer");
     let mut cargo = Command::new(env!("CARGO"));
     cargo.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/lua-peer"));
-    let built = cargo.args(["build", "--release", "--target-dir"]).arg(&target).status().unwrap();
+    cargo.args(["build", "--release", "--examples", "--target-dir"]).arg(&target);
+    let built = cargo.status().unwrap();
     assert!(built.success(), "the peer needs Python with its shared library");
-    target.join("release/lua-peer")
+    target.join("release/examples/lua-peer")
 }
 
 /// The folder of libpython, which the loader need not know.

@@ -82,6 +82,14 @@ fn texts(args: &str) -> Vec<String> {
 }
 
 #[test]
+fn the_picture_in_the_docs_is_what_its_command_makes() {
+    let mut lines = include_str!("../../docs/exports.md").lines();
+    let command = lines.find(|line| line.ends_with("-o picture.svg")).unwrap();
+    let made = succeed(&format!("{command} && cat picture.svg"), lab(CLOCKS).path());
+    assert!(made == include_str!("../../docs/picture.svg"), "in docs, run: {command}");
+}
+
+#[test]
 fn each_event_has_its_name_above_and_its_stamp_below() {
     for (stamps, times) in [
         ("vector", ["(1,0,0)", "(2,0,0)", "(2,1,0)", "(2,2,0)", "(0,0,1)", "(2,2,2)"]),

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 
 use super::status::tell;
 use crate::Library;

@@ -1,6 +1,6 @@
 //! `lanesim convert`: a VS-Sim file, an example, or a file with some values changed, saved anew.
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 
 use super::args::{Input, Overrides};
 use super::output::Output;

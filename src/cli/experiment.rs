@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::Path;
 use std::time::{Duration, Instant, SystemTime};
 
-use color_eyre::eyre::{Result, WrapErr, ensure};
+use eyre::{Result, WrapErr, ensure};
 use itertools::Either::{self, Left, Right};
 use strum::{EnumMessage, IntoStaticStr, VariantArray};
 

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use color_eyre::eyre::{Result, WrapErr};
+use eyre::{Result, WrapErr};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::args::FAULTS_HELP;

@@ -1,6 +1,6 @@
 //! `lanesim [FILE]...`: the terminal interface.
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 
 use super::args::Overrides;
 use crate::lanes::Time;

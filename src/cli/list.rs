@@ -1,6 +1,6 @@
 //! `lanesim list`: what there is to run, and what can be set.
 
-use color_eyre::eyre::{Result, ensure};
+use eyre::{Result, ensure};
 use itertools::Itertools;
 
 use super::pipe::print;

@@ -3,7 +3,7 @@
 use clap::Command;
 use clap_complete::Shell;
 use clap_mangen::Man;
-use color_eyre::eyre::Result;
+use eyre::Result;
 
 use super::pipe::print;
 

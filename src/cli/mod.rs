@@ -36,7 +36,7 @@ use std::process::ExitCode;
 
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{CommandFactory, Parser};
-use color_eyre::eyre::Result;
+use eyre::Result;
 
 use self::status::{FAILED, tell};
 use crate::files::Trust;

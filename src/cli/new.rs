@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use color_eyre::eyre::{Result, WrapErr, bail, ensure};
+use eyre::{Result, WrapErr, bail, ensure};
 use itertools::Itertools;
 
 use super::new_crate;

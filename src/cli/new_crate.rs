@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use color_eyre::eyre::{Result, ensure};
+use eyre::{Result, ensure};
 use itertools::Itertools;
 
 const MANIFEST: &str = include_str!("template/Cargo.toml.in");

@@ -3,7 +3,7 @@
 use std::io::{self, BufWriter, Write};
 use std::time::Duration;
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 
 use super::status::tell;
 use crate::cycles::Config;

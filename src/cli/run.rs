@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use clap::builder::PossibleValuesParser;
-use color_eyre::eyre::{Result, bail, ensure, eyre};
+use eyre::{Result, bail, ensure, eyre};
 use itertools::Itertools;
 
 use super::args::Input;

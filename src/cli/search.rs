@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use std::sync::mpsc;
 use std::time::Duration;
 
-use color_eyre::eyre::{Result, bail};
+use eyre::{Result, bail};
 use indicatif::ProgressBar;
 
 use super::args::Input;

@@ -31,7 +31,7 @@ mod work;
 use std::io;
 use std::time::{Duration, Instant};
 
-use color_eyre::eyre::{Result, eyre};
+use eyre::{Result, eyre};
 
 use self::app::{App, Request};
 pub(crate) use self::environment::Environment;

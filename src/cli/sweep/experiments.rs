@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use color_eyre::eyre::{Result, bail};
+use eyre::{Result, bail};
 
 use super::grid::Grid;
 use super::subject::{Remarks, Subject};

@@ -1,7 +1,7 @@
 //! Which runs a sweep consists of.
 
 use clap::{Arg, ArgAction, ArgMatches, Command};
-use color_eyre::eyre::{Result, ensure, eyre};
+use eyre::{Result, ensure, eyre};
 use itertools::Itertools;
 
 use crate::cli::status::tell;

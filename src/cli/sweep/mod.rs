@@ -15,7 +15,7 @@ use std::io::{self, IsTerminal, Write};
 use std::ops::Range;
 use std::process::ExitCode;
 
-use color_eyre::eyre::{Result, ensure};
+use eyre::{Result, ensure};
 
 use self::experiments::Experiments;
 use self::grid::{Grid, Variations};

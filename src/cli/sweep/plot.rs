@@ -1,6 +1,6 @@
 //! `--plot`: which estimates go where in the figure.
 
-use color_eyre::eyre::{Result, bail, ensure};
+use eyre::{Result, bail, ensure};
 use indexmap::IndexMap;
 use itertools::Itertools;
 

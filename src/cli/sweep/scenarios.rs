@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use color_eyre::eyre::{Result, ensure, eyre};
+use eyre::{Result, ensure, eyre};
 
 use super::grid::Grid;
 use super::pick::{MESSAGES, Pick, TALLY, is_count};

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::atomic::AtomicBool;
 
-use color_eyre::eyre::Result;
+use eyre::Result;
 
 use super::grid::Grid;
 use crate::cli::pipe::Unread;

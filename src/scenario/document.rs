@@ -128,6 +128,11 @@ impl Document {
         Ok(())
     }
 
+    /// Takes over what a copy of it has [reloaded](Self::reload_scripts).
+    pub(crate) fn adopt_scripts(&mut self, copy: Self) {
+        self.registry = copy.registry;
+    }
+
     /// `text` is the file's, for the line of a script that cannot be read.
     fn load_scripts(&self, text: &str) -> Result<Registry, Error> {
         let mut registry = self.built_in.clone();

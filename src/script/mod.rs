@@ -14,7 +14,7 @@ mod sandbox;
 pub use cycles::add_components;
 pub(crate) use declaration::check_name;
 pub use lanes::{protocol, protocol_in};
-pub(crate) use program::hurry_when;
+pub(crate) use program::Prefetcher;
 pub use program::{Launch, PYTHON, is_program, program};
 pub use sandbox::{Folder, interrupt_when, module_file};
 

@@ -7,13 +7,14 @@ use super::config::Config;
 use super::environment::{Environment, Options};
 use super::export::Export;
 use super::labels::{Label, Outcome, say};
+use super::load::{Load, Read};
 use super::scenario::ScenarioTab;
 use super::state::State;
 use super::work::{Pace, Work};
 use super::{popup, tab};
 use crate::Library;
 use crate::export::Figure;
-use crate::scenario::Source;
+use crate::scenario::{Document, Source};
 
 pub type Popup = popup::Popup<App>;
 pub type Picker = popup::Picker<App>;
@@ -41,6 +42,15 @@ pub struct Notice {
     pub is_error: bool,
 }
 
+/// A scenario that is being read, and what is to be done with it.
+pub struct Loading {
+    /// A later one with the same subject takes its place.
+    pub subject: String,
+    pub load: Load,
+    pub read: Read,
+    pub then: Then<Document>,
+}
+
 pub struct App {
     pub library: Library,
     pub environment: Environment,
@@ -54,6 +64,9 @@ pub struct App {
     pub notice: Option<Notice>,
     pub request: Option<Request>,
     pub exports: Vec<Export>,
+    pub loadings: Vec<Loading>,
+    /// The files of the command line are being opened, and there is no screen yet.
+    pub is_starting: bool,
     /// The choices for a drawing, which last from one export to the next.
     pub figure: Figure,
     /// The user has asked to quit while an export was under way.
@@ -77,6 +90,8 @@ impl App {
             notice: None,
             request: None,
             exports: Vec::new(),
+            loadings: Vec::new(),
+            is_starting: true,
             figure: Figure::default(),
             is_leaving: false,
             trust: options.trust,
@@ -92,14 +107,14 @@ impl App {
         if app.tabs.is_empty() {
             app.open_start_screen();
         }
-        app.current = 0;
+        (app.current, app.is_starting) = (0, false);
         app.offer_recovery();
         Ok(app)
     }
 
     /// Lets `passed` go by in every tab, working no longer than until `deadline`.
     pub fn tick(&mut self, passed: Duration, deadline: Instant) -> Pace {
-        let mut pace = self.watch_check().max(self.watch_exports());
+        let mut pace = self.watch_check().max(self.watch_exports()).max(self.watch_loadings());
         // The tab on screen gets the first go at the time there is.
         for index in (self.current..self.tabs.len()).chain(0..self.current) {
             let Some(work) = self.tabs[index].work_mut() else { continue };
@@ -121,6 +136,12 @@ impl App {
             self.has_warned_of_backup = true;
             self.warn(say!(NoBackup, why));
         }
+    }
+
+    /// Whether a file or the current tab is held up by a program.
+    pub fn waits_for_program(&self) -> bool {
+        !self.loadings.is_empty()
+            || matches!(&self.tab().content, Content::Scenario(tab) if tab.waits_for_program)
     }
 
     /// What has the keyboard.

@@ -1,4 +1,4 @@
-//! The keys that wait for the loop. A script that runs long lets them be read too, and so be stopped.
+//! The keys that wait for the loop. Lua that runs long lets them be read too, and so be stopped.
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
@@ -53,11 +53,6 @@ impl Keyboard {
                 && since.elapsed() > PATIENCE
         };
         self.read_all().is_err() || self.0.borrow().iter().any(is_overdue)
-    }
-
-    /// Whether a key has been read that the loop has yet to take.
-    pub fn has_key(&self) -> bool {
-        self.0.borrow().iter().any(|(_, input)| matches!(input, Input::Key(_)))
     }
 
     fn read_all(&self) -> io::Result<()> {

@@ -14,6 +14,7 @@ mod export;
 mod input;
 mod keys;
 mod labels;
+mod load;
 mod log;
 mod menu;
 mod panels;
@@ -71,8 +72,6 @@ fn main_loop(app: &mut App, terminal: &mut Terminal) -> io::Result<Option<i32>> 
     let keyboard = Keyboard::default();
     let listener = keyboard.clone();
     crate::script::interrupt_when(move || listener.asks_to_stop());
-    let listener = keyboard.clone();
-    crate::script::hurry_when(move || listener.has_key());
     loop {
         if let Some(signal) = terminal.obey_signals()? {
             return Ok(Some(signal));

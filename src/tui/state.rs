@@ -12,7 +12,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::files;
-use crate::scenario::Source;
+use crate::lanes::Registry;
+use crate::scenario::{Document, Error, Source};
 
 const MAX_RECENT: usize = 8;
 const RECOVERY_PREFIX: &str = "unsaved-";
@@ -35,6 +36,18 @@ pub struct Draft {
 }
 
 impl Draft {
+    /// Reads it as a scenario.
+    pub fn document(&self, registry: &Registry) -> Result<Document, Error> {
+        let text = String::from_utf8_lossy(&self.bytes);
+        let document = Document::recover(&text, self.origin.as_deref(), registry)?;
+        let Some(Ok(mut file)) = self.untouched_file().map(|file| Document::open(file, registry))
+        else {
+            return Ok(document);
+        };
+        file.scenario = document.scenario;
+        Ok(file)
+    }
+
     /// The file that it began as, if nobody has changed that since.
     pub fn untouched_file(&self) -> Option<Source> {
         let path = self.origin.as_ref().filter(|path| path.is_absolute() && path.is_file())?;
@@ -49,7 +62,7 @@ pub fn fingerprint(file: &Source) -> u64 {
 
 /// A recovery file that this process holds. Dropping it leaves the file for the next start.
 pub struct Backup {
-    path: PathBuf,
+    pub path: PathBuf,
     _lock: File,
 }
 

@@ -1,5 +1,7 @@
 //! A tab, and its recovery file. `A` is what the start screen's choices act on.
 
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
 use super::command::Scope;
 use super::experiment::ExperimentTab;
 use super::labels::say;
@@ -15,6 +17,8 @@ pub enum Content<A> {
 }
 
 pub struct Tab<A> {
+    /// Unlike its place, this stays.
+    pub id: u64,
     pub content: Content<A>,
     pub backup: Option<Backup>,
     /// What the recovery file was last brought up to.
@@ -23,7 +27,8 @@ pub struct Tab<A> {
 
 impl<A> Tab<A> {
     pub fn new(content: Content<A>) -> Self {
-        Self { content, backup: None, backed_up: None }
+        static COUNT: AtomicU64 = AtomicU64::new(0);
+        Self { id: COUNT.fetch_add(1, Relaxed), content, backup: None, backed_up: None }
     }
 
     pub fn work(&self) -> Option<&dyn Work> {

@@ -9,10 +9,13 @@ use super::snapshot::{Snapshot, Timer};
 use crate::history::note::Cursor;
 use crate::history::store::History;
 use crate::lanes::{Halt, Simulation, Time};
+use crate::script::Prefetcher;
 
 pub struct Replay {
     simulation: Simulation,
     journal: Journal,
+    /// With one, it pauses and does not wait for a program. Its slices must then be single steps.
+    pub prefetcher: Prefetcher,
 }
 
 impl Replay {
@@ -20,7 +23,11 @@ impl Replay {
     pub fn new(history: &History, shapes: Shapes) -> Result<Self, Halt> {
         let mut journal = Journal::default();
         journal.shapes = shapes;
-        Ok(Self { simulation: Simulation::new(history.setup())?, journal })
+        Ok(Self {
+            simulation: Simulation::new(history.setup())?,
+            journal,
+            prefetcher: Prefetcher::default(),
+        })
     }
 
     /// One that has gone all the way to `cursor`, unless the run cannot even begin.
@@ -58,11 +65,15 @@ impl Replay {
         slice: u64,
         must_pause: impl Fn() -> bool,
     ) -> bool {
-        let Self { simulation, journal } = self;
+        let Self { simulation, journal, prefetcher } = self;
         let last = history.last_step(cursor);
         if journal.records.end >= last.end {
             return true;
         }
+        if !prefetcher.is_ready(Some(simulation)) {
+            return false;
+        }
+        let mut must_pause = |run: &Simulation| must_pause() || !prefetcher.is_ready(Some(run));
         let time_of = |index| history.get(index).map(|record| record.time);
         let wanted = last.end.saturating_sub(journal.reach()).min(last.start);
         let first = history.index_at(time_of(wanted).unwrap_or_default());
@@ -71,13 +82,13 @@ impl Replay {
         }
         // At full speed for as long as there is nothing to note, and then step by step.
         let next = time_of(journal.records.end).unwrap_or_default();
-        if let Ok(Some(())) = simulation.drive(next, slice, |_| must_pause().then_some(())) {
+        if let Ok(Some(())) = simulation.drive(next, slice, |run| must_pause(run).then_some(())) {
             return false;
         }
         journal.keep_up(simulation, history, &last) || {
             let ended = simulation.drive(Time::NEVER, 1, |simulation| {
                 let is_there = journal.keep_up(simulation, history, &last);
-                (is_there || must_pause()).then_some(is_there)
+                (is_there || must_pause(simulation)).then_some(is_there)
             });
             ended != Ok(Some(false))
         }

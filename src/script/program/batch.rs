@@ -65,8 +65,7 @@ impl Batch {
     /// which also tells whether the call at fault ever comes.
     pub fn send(&mut self, program: &Program, limits: Limits) {
         if !self.calls.is_empty()
-            && let Err(Trouble::Fault(_) | Trouble::Overdue) =
-                std::mem::take(self).exchange(program, limits)
+            && let Err(Trouble::Fault(_)) = std::mem::take(self).exchange(program, limits)
         {
             program.takes_batches.store(false, Relaxed);
         }

@@ -1,6 +1,5 @@
 //! One running program: a line goes in and a line comes out, within the limits.
 
-use std::cell::RefCell;
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::unix::process::CommandExt;
 use std::process::{self, ChildStderr, ChildStdin, ChildStdout, Command, Stdio};
@@ -24,21 +23,10 @@ const ERROR_TEXT_BYTES: usize = 800;
 /// On Linux, an address space that is only reserved, as by Node or Go, does not count as data.
 const MEMORY: Resource = if cfg!(target_os = "linux") { Resource::Data } else { Resource::As };
 
-thread_local! {
-    static IS_AWAITED: RefCell<Box<dyn Fn() -> bool>> = RefCell::new(Box::new(|| false));
-}
-
-/// Has this thread wait for a program no longer than the limit itself, while `is_awaited` says yes.
-pub fn hurry_when(is_awaited: impl Fn() -> bool + 'static) {
-    IS_AWAITED.set(Box::new(is_awaited));
-}
-
 /// Why a call has no reply.
 pub(super) enum Trouble {
     /// The user has stopped it, so it says nothing about the program.
     Interrupted,
-    /// It was past its limit, and a key was waiting.
-    Overdue,
     /// What the program did wrong, to follow "the program".
     Fault(String),
 }
@@ -159,8 +147,7 @@ impl Child {
     }
 
     fn check(&mut self, line_bytes: usize) -> Result<(), Trouble> {
-        let limit = Duration::from_millis(self.limits.millis);
-        let wall = limit.saturating_mul(WALL_FACTOR);
+        let wall = Duration::from_millis(self.limits.millis).saturating_mul(WALL_FACTOR);
         let fault = if line_bytes > MAX_LINE_MIB << 20 {
             format!("wrote a line of more than {MAX_LINE_MIB} MiB")
         } else if self.bytes > MAX_CALL_MIB << 20 {
@@ -169,8 +156,6 @@ impl Child {
             return Ok(());
         } else if is_interrupted() {
             return Err(Trouble::Interrupted);
-        } else if self.waited > limit && IS_AWAITED.with_borrow(|is_awaited| is_awaited()) {
-            return Err(Trouble::Overdue);
         } else if !self.is_alive() {
             return Err(self.death());
         } else if self.waited > wall {

@@ -10,6 +10,7 @@ use serde_json::json;
 use super::child::{Child, Trouble};
 use super::memo::{Key, Node};
 use super::pool::{Program, explain, two_answers};
+use super::prefetch;
 use super::reply::{Action, Ending, Reply};
 use crate::prefs::ProgramLimits as Limits;
 
@@ -123,6 +124,7 @@ impl<'a> Conversation<'a> {
             Some(known) => known,
             None => self.learn(key)?,
         };
+        prefetch::note(&reply);
         self.node = node;
         self.heard.push(reply.clone());
         Ok(reply)
@@ -134,9 +136,13 @@ impl<'a> Conversation<'a> {
             return Err(failure);
         }
         let learnt = self.ask().and_then(|reply| {
-            let text = reply.text.clone();
+            let (text, has_failed) = (reply.text.clone(), reply.has_failed());
             let kept = self.program.memo_mut().add(key, reply);
-            agree(&kept.1.text, &text).map(|()| kept)
+            // Two threads that run out of time in one call stop at different lines.
+            if !(has_failed && kept.1.has_failed()) {
+                agree(&kept.1.text, &text)?;
+            }
+            Ok(kept)
         });
         learnt.map_err(|trouble| {
             // A replay must stop there too, and not wait for the program once more.

@@ -17,6 +17,11 @@ pub(super) const RUNTIME: &str = include_str!("lanesim.py");
 const BOOTSTRAP: &str =
     "import sys;sys.path[:]=filter(None,sys.path);exec(eval(sys.stdin.buffer.readline()))";
 
+/// Whether a script of this name is a program, and not Lua.
+pub fn is_program(path: &Path) -> bool {
+    extension(path) != "lua"
+}
+
 /// How to start a program that may run.
 pub struct Launch {
     /// Its path in messages.

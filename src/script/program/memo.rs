@@ -10,7 +10,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use rustc_hash::FxHashMap;
 
-use super::reply::Reply;
+use super::reply::{Ending, Reply};
 use crate::prefs::ProgramLimits as Limits;
 
 /// When it is full it starts anew, which costs only time. It stays small enough for the processor's
@@ -62,7 +62,10 @@ impl Memo {
             self.is_large = std::mem::take(self.hits.get_mut()) > self.replies.len() * 9 / 8;
         }
         if self.bytes > if self.is_large { LARGE_BYTES } else { SMALL_BYTES } {
-            self.replies.clear();
+            // The interface counts on what was prefetched, and on what it takes to set a run up.
+            self.replies.retain(|_, (_, reply)| {
+                Arc::strong_count(reply) > 1 || matches!(reply.ending, Some(Ending::Survives(_)))
+            });
             self.bytes = 0;
         }
         self.bytes += 200 + key.0.len() + 2 * reply.text.len() + 300 * reply.actions.len();

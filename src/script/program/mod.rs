@@ -1,8 +1,8 @@
 //! Protocols that are programs: child processes that speak the lines of `docs/wire.md`.
 //!
 //! The engine owns the state, so a program's reply is a function of what it has been told. That is
-//! why replies can be remembered (`memo`), fetched ahead of time (`batch`) and put to the test
-//! (`conversation`), and why any child can serve any process of any run.
+//! why replies can be remembered (`memo`), fetched ahead of time (`batch`, `prefetch`) and put to
+//! the test (`conversation`), and why any child can serve any process of any run.
 
 mod batch;
 mod child;
@@ -13,31 +13,25 @@ mod json;
 mod launch;
 mod memo;
 mod pool;
+mod prefetch;
 mod record;
 mod reply;
 mod run;
 mod stepper;
 mod view;
 
-use std::path::Path;
 use std::sync::Arc;
 
-pub use self::child::hurry_when;
-pub use self::launch::Launch;
+pub use self::launch::{Launch, is_program};
 use self::pool::Program;
+pub(crate) use self::prefetch::Prefetcher;
 use self::run::Run;
 use self::stepper::ProgramStepper;
-use crate::files::extension;
 use crate::lanes::Definition;
 use crate::prefs::Vars;
 
 /// The Python side, which is also what an editor needs to complete and check a protocol.
 pub const PYTHON: &str = launch::RUNTIME;
-
-/// Whether a script of this name is a program, and not Lua.
-pub fn is_program(path: &Path) -> bool {
-    extension(path) != "lua"
-}
 
 /// Starts a program, and returns the protocol that it declares. Its children end with that.
 pub fn program(launch: Launch) -> Result<Definition, String> {

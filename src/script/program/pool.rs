@@ -145,8 +145,6 @@ fn spawn(launch: &Launch, limits: Limits) -> Result<(Child, String), Trouble> {
 pub(super) fn explain(launch: &Launch, trouble: Trouble, when: &str) -> String {
     match trouble {
         Trouble::Interrupted => launch.locate("interrupted"),
-        Trouble::Overdue => launch
-            .locate(&format!("{when}, the program gave no answer within `sim.limit.program.time`")),
         Trouble::Fault(fault) => launch.locate(&format!("{when}, the program {fault}")),
     }
 }

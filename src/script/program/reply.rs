@@ -70,6 +70,10 @@ impl Reply {
         Ok(Self { text: text.into(), actions, ending })
     }
 
+    pub fn has_failed(&self) -> bool {
+        matches!(self.ending, Some(Ending::Fail { .. }))
+    }
+
     pub fn question(&self) -> Option<&Action> {
         self.actions.last().filter(|_| self.ending.is_none())?.as_ref().ok()
     }

@@ -2,8 +2,9 @@ use proptest::prelude::*;
 
 use super::context::{Timers, perform};
 use super::declared::Declared;
+use super::memo::{Key, Memo, Node};
 use super::record::{Record, State};
-use super::reply::{Action, Ending, Reply};
+use super::reply::{Action, Ending, Kinds, Reply};
 use crate::lanes::{Context, Harness, Input, Pid, Protocol, Role};
 use crate::value::Data;
 
@@ -126,17 +127,13 @@ fn timers_are_numbered_by_their_place_in_the_state() {
 }
 
 #[test]
-fn a_replay_does_not_wait_again_for_a_call_that_a_key_has_ended() {
-    use crate::lanes::{Action, Event, Registry, Scenario, Setup, Simulation, When};
-
-    let text = "import lanesim, select\nlanesim.Protocol('t').on_activate(lambda ctx, state: select.select([], [], []))";
-    let launch = super::Launch::bundled("t.py".as_ref(), text.as_bytes());
-    let registry = Registry::from_iter([launch.and_then(super::program).unwrap()]);
-    let events = vec![Event::new(When::Global(0), [], Action::Activate("t".into(), Role::Peer))];
-    let setup = Setup::new(Scenario { events, ..Scenario::default() }, &registry).unwrap();
-    for is_key_waiting in [true, false] {
-        super::hurry_when(move || is_key_waiting);
-        let reason = Simulation::new(&setup).unwrap().run().unwrap_err().reason;
-        assert!(reason.contains("gave no answer within"), "{reason}");
+fn a_full_memo_keeps_the_replies_that_are_held() {
+    let (mut memo, kinds) = (Memo::default(), Kinds::default());
+    let key = |line: &str| Key::new(Node::default(), Default::default(), line);
+    let mut add = |line: &str| memo.add(key(line), Reply::read(r#"[["holds"]]"#, &kinds).unwrap());
+    let _held = add("held");
+    for line in ["dropped", &"large".repeat(1 << 20), "last"] {
+        add(line);
     }
+    assert!(memo.get(&key("held")).is_some() && memo.get(&key("dropped")).is_none());
 }

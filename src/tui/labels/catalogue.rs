@@ -299,6 +299,8 @@ labels! {
     PartAround "{} of {}, around {}" "{} von {}, rund um {}"
     PartSampled "a sample: {} of {}" "eine Auswahl: {} von {}"
     NoScripts "This scenario has no scripts." "Dieses Szenario hat keine Skripte."
+    WaitingForProgram "waiting for the program…" "wartet auf das Programm…"
+    LoadingCancelled "The scripts were not loaded." "Die Skripte wurden nicht geladen."
     Reloaded "Reloaded the scripts." "Skripte neu geladen."
 
     // The inspector.

@@ -22,6 +22,10 @@ pub fn tabs(app: &App, frame: &mut Frame, area: Rect) {
     };
     let status =
         app.tab().work().map_or_else(|| format!("lanesim {} ", env!("CARGO_PKG_VERSION")), status);
+    let status = match app.waits_for_program() {
+        true => format!(" {} {status}", Label::WaitingForProgram),
+        false => status,
+    };
     let room = usize::from(area.width).saturating_sub(widest([&status]));
     let name = |(index, tab): (usize, &Tab)| {
         let (name, mark) = (tab.name(), if tab.is_modified() { "*" } else { "" });

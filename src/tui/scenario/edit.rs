@@ -7,7 +7,8 @@ use super::probe::Probe;
 use super::run::Zoom;
 use crate::lanes::{Event, Scenario, Setup, Time, When};
 use crate::prefs::Level;
-use crate::tui::labels::{Outcome, say};
+use crate::scenario::Document;
+use crate::tui::labels::Outcome;
 use crate::tui::undo::Way;
 
 impl ScenarioTab {
@@ -24,18 +25,14 @@ impl ScenarioTab {
         self.scenario().events.iter().filter_map(steered_time)
     }
 
-    /// Loads the scripts again, and replays with them.
-    pub(super) fn reload(&mut self) -> Outcome<String> {
-        if self.scenario().script_files().next().is_none() && self.scenario().graph_path().is_none()
-        {
-            return Err(say!(NoScripts));
-        }
+    /// Replays with the scripts of `reloaded`. The scenario may have been edited since that began.
+    pub fn adopt_scripts(&mut self, reloaded: Document) -> Outcome {
         let mut document = self.document.clone();
-        document.reload_scripts().map_err(|error| error.to_string())?;
+        document.adopt_scripts(reloaded);
         self.setup = document.setup().map_err(|error| error.to_string())?;
         self.document = document;
         self.replay();
-        Ok(say!(Reloaded))
+        Ok(())
     }
 
     /// Starts the next round of a periodic run. Its seed is no edit of the user's.

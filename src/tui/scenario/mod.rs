@@ -23,7 +23,6 @@ pub use self::run::Run;
 use self::run::Zoom;
 use self::show::Show;
 use super::command::Command;
-use super::environment::Options;
 use super::labels::Outcome;
 use super::labels::say;
 use super::log::{Lines, Log};
@@ -37,8 +36,8 @@ use super::work::tab_name;
 use crate::diagram::Glyphs;
 use crate::export::{Figure, Shown};
 use crate::history::full_name_of;
-use crate::lanes::{Pid, Registry, Scenario, Setup};
-use crate::scenario::{self, Document, Source};
+use crate::lanes::{Pid, Scenario, Setup, Time};
+use crate::scenario::{self, Document};
 
 pub struct ScenarioTab {
     document: Document,
@@ -52,6 +51,7 @@ pub struct ScenarioTab {
     pub run: Run,
     pub log: Log,
     pub probe: Probe,
+    pub waits_for_program: bool,
     is_playing: bool,
     /// The simulated milliseconds that playing has yet to cover.
     owed: f64,
@@ -89,6 +89,7 @@ impl ScenarioTab {
             versions: Versions::default(),
             log: Log::default(),
             probe: Probe::default(),
+            waits_for_program: false,
             is_playing: false,
             owed: 0.0,
             panes: Panes::default(),
@@ -102,29 +103,18 @@ impl ScenarioTab {
         }
     }
 
-    pub fn open(source: &Source, registry: &Registry, options: &Options) -> Outcome<Self> {
-        let document = source.document_with(options.seed, &options.set, registry);
-        let document = document.map_err(|error| error.to_string())?;
+    pub fn open(document: Document, at: Option<Time>) -> Outcome<Self> {
         // What the command line says can be said again, so quitting loses nothing.
         let mut tab = Self { changes: Changes::default(), ..Self::new(document)? };
-        if options.at.is_some() || tab.setup.view().opens_at_violation {
-            tab.open_at(options.at);
+        if at.is_some() || tab.setup.view().opens_at_violation {
+            tab.open_at(at);
         }
         Ok(tab)
     }
 
-    pub fn recover(draft: &Draft, registry: &Registry) -> Outcome<Self> {
-        let text = String::from_utf8_lossy(&draft.bytes);
-        let document = Document::recover(&text, draft.origin.as_deref(), registry);
-        let mut document = document.map_err(|error| error.to_string())?;
-        if let Some(Ok(mut file)) =
-            draft.untouched_file().map(|file| Document::open(file, registry))
-        {
-            file.scenario = document.scenario;
-            document = file;
-        }
+    pub fn recover(document: Document, name: &str) -> Outcome<Self> {
         let tab = Self::new(document)?;
-        Ok(Self { alias: Some(draft.name.clone()).filter(|name| *name != tab.name()), ..tab })
+        Ok(Self { alias: Some(name.to_owned()).filter(|name| *name != tab.name()), ..tab })
     }
 
     /// Another scenario with this one's scripts and comments.

@@ -73,11 +73,14 @@ impl ScenarioTab {
             return Ok(Pace::Busy);
         }
         let is_probing = self.needs_state()
+            && self.run.is_set_up()
             && self.run.goal.is_none()
             && !self.probe.follow(&self.run, self.is_playing, deadline + Duration::from_millis(2));
+        self.waits_for_program = self.run.is_late() || is_probing && self.probe.is_late();
         match progress {
             Progress::NoMatch => Err(say!(NoMoreMatches)),
             Progress::Waiting => Err(say!(NothingChosen)),
+            _ if self.waits_for_program && !self.log.is_scanning(&self.run) => Ok(Pace::Frames),
             Progress::Underway => Ok(Pace::Busy),
             _ if is_probing || is_tidying || self.log.is_scanning(&self.run) => Ok(Pace::Busy),
             _ if self.is_playing => Ok(Pace::Frames),
@@ -162,7 +165,6 @@ impl ScenarioTab {
                 self.edit(|scenario| scenario.seed = scenario.seed.wrapping_add(1))?
             }
             Command::ClearSteering => return self.clear_steering().map(Some),
-            Command::Reload => return self.reload().map(Some),
             Command::Close if self.run.goal.take().is_some() => {}
             _ => self.change_view(command)?,
         }

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::run::{Run, slice};
 use crate::history::Replay;
+use crate::script::Prefetcher;
 
 /// How long noting the way back may hold up the states at the cursor.
 const PATIENCE_PAUSED: Duration = Duration::from_millis(700);
@@ -54,6 +55,10 @@ impl Probe {
         self.replay.as_mut().filter(|replay| knows(replay.records()))
     }
 
+    pub fn is_late(&self) -> bool {
+        self.replay.iter().chain(&self.spare).any(|replay| replay.prefetcher.is_late())
+    }
+
     /// Moves towards the cursor of `run` until `deadline`. Returns whether all its work is done.
     pub fn follow(&mut self, run: &Run, is_playing: bool, deadline: Instant) -> bool {
         let (history, cursor) = (&run.history, run.cursor());
@@ -73,7 +78,10 @@ impl Probe {
             is_there
         };
         let anew = |old: Option<&Replay>| {
-            Replay::new(history, old.map(|old| old.shapes().clone()).unwrap_or_default()).ok()
+            let shapes = old.map(|old| old.shapes().clone()).unwrap_or_default();
+            let mut replay = Replay::new(history, shapes).ok()?;
+            replay.prefetcher = Prefetcher::new(history.setup());
+            Some(replay)
         };
 
         self.spare.take_if(|spare| !reaches_back(spare));

@@ -9,6 +9,7 @@ use crate::diagram::{Causes, Flow, LogLine, Spacing, View, Window};
 use crate::history::{Cursor, History};
 use crate::lanes::{Action, Entry, Halt, Packet, Record, Setup, Simulation, Time, Violation, What};
 use crate::prefs::ViewSettings;
+use crate::script::Prefetcher;
 use crate::tui::log::Lines;
 use crate::tui::undo::Way;
 
@@ -76,8 +77,11 @@ pub struct Run {
     pub causes: Option<Causes>,
     /// Whether the lines are shown as the flow, a row for each step.
     pub is_flow: bool,
-    /// None if it could not even be set up.
+    /// None if it could not be set up, or has not been yet.
     simulation: Option<Simulation>,
+    prefetcher: Prefetcher,
+    /// Whether the latest pursuit has stopped because a program has not answered yet.
+    is_held_up: bool,
     halt: Option<Halt>,
     /// The history already has everything before this, from the run before it was steered.
     known: Time,
@@ -97,6 +101,8 @@ impl Run {
             causes: None,
             is_flow: false,
             simulation: None,
+            prefetcher: Prefetcher::default(),
+            is_held_up: false,
             halt: None,
             known: Time(0),
             old_histories: Vec::new(),
@@ -153,10 +159,29 @@ impl Run {
     }
 
     fn simulate(&mut self, setup: &Setup) {
-        let simulation = Simulation::traced(setup);
-        self.halt = simulation.as_ref().err().cloned();
-        self.simulation = simulation.ok();
+        (self.simulation, self.halt, self.prefetcher) = (None, None, Prefetcher::new(setup));
+        self.set_up();
         self.view.cursor = self.frontier();
+    }
+
+    /// Even this can call a program.
+    fn set_up(&mut self) {
+        self.is_held_up = !self.is_set_up() && !self.prefetcher.is_ready(None);
+        if !self.is_set_up() && !self.is_held_up {
+            match Simulation::traced(self.history.setup()) {
+                Ok(simulation) => self.simulation = Some(simulation),
+                Err(halt) => self.halt = Some(halt),
+            }
+        }
+    }
+
+    pub fn is_set_up(&self) -> bool {
+        self.simulation.is_some() || self.halt.is_some()
+    }
+
+    /// Whether it has been waiting for a program for some time.
+    pub fn is_late(&self) -> bool {
+        self.is_held_up && self.prefetcher.is_late()
     }
 
     pub fn cursor(&self) -> Cursor {
@@ -242,7 +267,9 @@ impl Run {
 
     /// Moves towards the goal until `deadline`.
     pub fn pursue(&mut self, setup: &Setup, deadline: Instant) -> Progress {
-        while let Some(mut goal) = self.goal.take() {
+        self.set_up();
+        while !self.is_held_up {
+            let Some(mut goal) = self.goal.take() else { return Progress::Arrived };
             let progress = match &mut goal {
                 Goal::Time(time) => self.approach(*time),
                 Goal::Violation => self.approach_violation(),
@@ -269,7 +296,7 @@ impl Run {
                 return Progress::Underway;
             }
         }
-        Progress::Arrived
+        Progress::Underway
     }
 
     /// A step past the last record that is kept.
@@ -350,6 +377,10 @@ impl Run {
         let Some(simulation) = self.simulation.as_mut().filter(can_go_on) else { return false };
         if self.halt.is_some() {
             return false;
+        }
+        if !self.prefetcher.is_ready(Some(simulation)) {
+            self.is_held_up = true;
+            return true;
         }
         self.halt = simulation.advance(until, slice(simulation.setup())).err();
         for entry in simulation.take_trace() {

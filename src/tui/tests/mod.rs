@@ -7,6 +7,7 @@ mod editing;
 mod experiments;
 mod files;
 mod graphs;
+mod programs;
 mod random;
 mod records;
 mod screens;
@@ -144,6 +145,7 @@ impl User {
         let forever = Instant::now() + Duration::from_secs(3600);
         while self.app.tick(std::mem::take(&mut passed), forever) == Pace::Busy
             || !self.app.exports.is_empty()
+            || self.app.waits_for_program()
         {}
         self
     }

@@ -40,8 +40,8 @@ const MOVES: [&str; 26] = [
 ];
 
 /// The log of a headless run of the saved file.
-fn headless(user: &User) -> Vec<(Time, String)> {
-    let source = Source::read(&user.path("commit.ron")).unwrap();
+pub(super) fn headless(user: &User, file: &str) -> Vec<(Time, String)> {
+    let source = Source::read(&user.path(file)).unwrap();
     let setup = Document::open(source, &user.app.library.protocols).unwrap().setup().unwrap();
     let mut log = Vec::new();
     let collect = |entry| {
@@ -79,11 +79,11 @@ proptest! {
         moves in prop::collection::vec((select(&MOVES[..]), 0..1500_u64), 1..25),
     ) {
         let mut user = User::with_commit();
-        let mut old_log = headless(&user);
+        let mut old_log = headless(&user, "commit.ron");
         for (keys, millis) in moves {
             let old_events = user.scenario_tab().scenario().events.len();
             user.keys(keys).app.popups.clear();
-            let log = headless(user.wait(millis).keys("w"));
+            let log = headless(user.wait(millis).keys("w"), "commit.ron");
 
             let tab = user.scenario_tab();
             let cursor = tab.run.cursor();

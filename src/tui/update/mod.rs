@@ -2,7 +2,6 @@
 
 mod actions;
 mod check;
-mod consent;
 mod dialogs;
 mod events;
 mod export;
@@ -11,6 +10,7 @@ mod figure;
 mod files;
 mod help;
 mod links;
+mod load;
 mod paths;
 mod prefs;
 mod questions;
@@ -72,6 +72,10 @@ impl App {
             Command::NextTab => self.switch_tab(Way::Forward),
             Command::PreviousTab => self.switch_tab(Way::Back),
             Command::Export => self.export(0)?,
+            Command::Close if !self.loadings.is_empty() => {
+                self.loadings.clear();
+                self.tell(say!(LoadingCancelled));
+            }
             Command::Close if !self.exports.is_empty() => {
                 self.exports.clear();
                 self.tell(say!(ExportCancelled));
@@ -96,9 +100,7 @@ impl App {
             Command::Drop => self.drop_message()?,
             Command::Check => self.check(Method::Check)?,
             Command::Explore => self.check(Method::Explore)?,
-            Command::Reload if self.work().is_ok() => {
-                self.with_consent(|app| app.pass_on(Command::Reload))?
-            }
+            Command::Reload if self.scenario_tab().is_ok() => self.reload()?,
             _ if matches!(self.tab().content, Content::Start(_)) => self.obey_in_picker(command)?,
             _ => self.pass_on(command)?,
         }

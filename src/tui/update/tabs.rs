@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::path::Path;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use itertools::Itertools;
 
@@ -10,7 +11,7 @@ use super::paths;
 use crate::files;
 use crate::lanes::Scenario;
 use crate::scenario::{self, Document, Example, Heading, Kind, Origin, Source};
-use crate::tui::app::{App, Content, Item, Picker, Popup, Request, Tab};
+use crate::tui::app::{App, Content, Item, Picker, Popup, Request, Tab, then};
 use crate::tui::command::Command;
 use crate::tui::environment::Options;
 use crate::tui::experiment::ExperimentTab;
@@ -22,27 +23,40 @@ use crate::tui::work::Work;
 
 impl App {
     pub fn open(&mut self, source: &Source, options: &Options) -> Outcome {
-        let twin = self.tab_of(source.path()).filter(|_| matches!(source.origin, Origin::File(_)));
-        if let Some(twin) = twin.filter(|twin| self.tabs[*twin].is_modified()) {
+        if let Some(twin) = self.twin_of(source).filter(|twin| self.tabs[*twin].is_modified()) {
             self.current = twin;
             self.tell(say!(AlreadyOpen));
             return Ok(());
         }
-        let (content, warnings) = if source.kind() == Kind::Experiment {
+        if source.kind() == Kind::Experiment {
             let tab = ExperimentTab::open(source.clone(), &self.library.components, options)?;
             let warnings = tab.experiment.warnings();
-            (Content::Experiment(Box::new(tab)), warnings)
-        } else {
-            let tab = ScenarioTab::open(source, &self.library.protocols, options)?;
-            let warnings = tab.document().warnings().to_vec();
-            (Content::Scenario(Box::new(tab)), warnings)
+            self.put_opened(source, Content::Experiment(Box::new(tab)), warnings);
+            return Ok(());
+        }
+        let (file, registry) = (source.clone(), self.library.protocols.clone());
+        let (source, Options { seed, set, at, .. }) = (source.clone(), options.clone());
+        let subject = source.to_string();
+        let show = move |app: &mut App, document: Document| {
+            let warnings = document.warnings().to_vec();
+            let tab = ScenarioTab::open(document, at)?;
+            app.put_opened(&source, Content::Scenario(Box::new(tab)), warnings);
+            Ok(())
         };
+        self.load(subject, Arc::new(move || file.document_with(seed, &set, &registry)), then(show))
+    }
+
+    fn put_opened(&mut self, source: &Source, content: Content, warnings: Vec<String>) {
+        let twin = self.twin_of(source).filter(|twin| !self.tabs[*twin].is_modified());
         self.put_tab(content, twin);
         warnings.into_iter().for_each(|warning| self.warn(warning));
         if let Origin::File(path) = &source.origin {
             self.remember(path);
         }
-        Ok(())
+    }
+
+    fn twin_of(&self, source: &Source) -> Option<usize> {
+        self.tab_of(source.path()).filter(|_| matches!(source.origin, Origin::File(_)))
     }
 
     /// The tab that is saved to the file at `path`.
@@ -62,8 +76,7 @@ impl App {
     fn open_path(&mut self, path: &Path) -> Outcome {
         let source = path.to_str().map_or_else(|| Source::read(path), Source::find);
         let source = source.map_err(|why| why.to_string())?;
-        let options = Options { trust: self.trust, ..Options::default() };
-        self.with_consent(move |app| app.open(&source, &options))
+        self.open(&source, &Options { trust: self.trust, ..Options::default() })
     }
 
     pub(super) fn ask_to_open(&mut self) -> Outcome {
@@ -166,9 +179,7 @@ impl App {
         let unwanted = orphans.clone();
         let restore = move |app: &mut App| {
             for (backup, draft) in orphans.take() {
-                let orphan = Rc::new((Cell::new(Some(backup)), draft));
-                let restored = app.with_consent(move |app| app.restore(&orphan.0, &orphan.1));
-                restored.unwrap_or_else(|why| app.warn(why));
+                app.restore(backup, draft).unwrap_or_else(|why| app.warn(why));
             }
             Ok(())
         };
@@ -184,16 +195,24 @@ impl App {
         self.popups.push(Popup::Picker(Picker::new(Label::Recovery, answers).saying(text)));
     }
 
-    fn restore(&mut self, backup: &Cell<Option<Backup>>, draft: &Draft) -> Outcome {
-        let content = if draft.is_experiment {
-            Content::Experiment(Box::new(ExperimentTab::recover(
-                draft,
-                &self.library.components,
-                self.trust,
-            )?))
-        } else {
-            Content::Scenario(Box::new(ScenarioTab::recover(draft, &self.library.protocols)?))
+    fn restore(&mut self, backup: Backup, draft: Draft) -> Outcome {
+        if draft.is_experiment {
+            let tab = ExperimentTab::recover(&draft, &self.library.components, self.trust)?;
+            self.put_restored(Content::Experiment(Box::new(tab)), Some(backup), &draft);
+            return Ok(());
+        }
+        let (subject, backup) = (backup.path.display().to_string(), Cell::new(Some(backup)));
+        let (draft, registry) = (Arc::new(draft), self.library.protocols.clone());
+        let its = draft.clone();
+        let show = move |app: &mut App, document| {
+            let tab = ScenarioTab::recover(document, &its.name)?;
+            app.put_restored(Content::Scenario(Box::new(tab)), backup.take(), &its);
+            Ok(())
         };
+        self.load(subject, Arc::new(move || draft.document(&registry)), then(show))
+    }
+
+    fn put_restored(&mut self, content: Content, backup: Option<Backup>, draft: &Draft) {
         let real = |draft: &Draft| {
             draft.origin.as_ref().map(|path| path.canonicalize().unwrap_or(path.clone()))
         };
@@ -201,8 +220,7 @@ impl App {
         let is_replaceable =
             |tab: &Tab| !tab.is_modified() && tab.work().map(Work::draft).is_some_and(is_twin);
         self.put_tab(content, self.tabs.iter().position(is_replaceable));
-        self.tab_mut().backup = backup.take();
+        self.tab_mut().backup = backup;
         self.tell(say!(Restored, self.key(Command::Save)));
-        Ok(())
     }
 }

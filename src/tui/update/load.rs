@@ -1,0 +1,79 @@
+//! Reading a scenario and its scripts while the keys work, and asking whether a program may run.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::files::folder_of;
+use crate::scenario::Document;
+use crate::tui::app::{App, Content, Item, Loading, Picker, Then, then};
+use crate::tui::labels::{Label, Outcome, say};
+use crate::tui::load::{Load, Read};
+use crate::tui::work::Pace;
+
+/// How long a file on the command line may hold up the first frame, so that its error is printed.
+const FIRST_PATIENCE: Duration = Duration::from_secs(2);
+
+impl App {
+    /// Hands what `read` gives to `then`: at once, or later if a script takes long.
+    pub(super) fn load(&mut self, subject: String, read: Read, then: Then<Document>) -> Outcome {
+        self.loadings.retain(|older| older.subject != subject);
+        let loading = Loading { subject, load: Load::start(read.clone())?, read, then };
+        let patience = if self.is_starting { FIRST_PATIENCE } else { Duration::ZERO };
+        match loading.load.wait(patience) {
+            Some(outcome) => return self.finish_loading(loading, outcome),
+            None => self.loadings.push(loading),
+        }
+        Ok(())
+    }
+
+    pub fn watch_loadings(&mut self) -> Pace {
+        // A popup belongs to the current tab, so no other tab may come up beneath it.
+        let mut all = self.loadings.iter().enumerate().filter(|_| self.popups.is_empty());
+        if let Some((nth, outcome)) = all.find_map(|(nth, it)| Some((nth, it.load.outcome()?))) {
+            let loading = self.loadings.remove(nth);
+            self.finish_loading(loading, outcome).unwrap_or_else(|why| self.warn(why));
+        }
+        if self.loadings.is_empty() { Pace::Idle } else { Pace::Frames }
+    }
+
+    /// If it has failed for want of consent to a program, asks, and begins again.
+    fn finish_loading(&mut self, loading: Loading, outcome: Outcome<Document>) -> Outcome {
+        let Loading { subject, read, then, .. } = loading;
+        let trust = self.library.protocols.trust.clone();
+        let refused = outcome.as_ref().err().and_then(|_| trust.take_refused());
+        let Some(program) = refused.filter(|_| !self.is_starting) else {
+            return then(self, outcome?);
+        };
+        let folder = folder_of(&program).to_owned();
+        let name = program.file_name().unwrap_or_default();
+        let question = say!(IsProgram, name.display(), folder.display());
+        let agree = move |app: &mut App| {
+            trust.grant(&folder);
+            app.load(subject.clone(), read.clone(), then.clone())
+        };
+        let answers =
+            [Item::inert(Label::Distrust).key('n'), Item::new(Label::Trust, agree).key('y')];
+        self.pick(Picker::new(Label::Consent, answers).saying(question))
+    }
+
+    /// Loads the current scenario's scripts again, and replays with them.
+    pub(super) fn reload(&mut self) -> Outcome {
+        let (id, old) = (self.tab().id, self.scenario_tab()?.document().clone());
+        if old.scenario.script_files().next().is_none() && old.scenario.graph_path().is_none() {
+            return Err(say!(NoScripts));
+        }
+        let read = move || {
+            let mut document = old.clone();
+            document.reload_scripts().map(|()| document)
+        };
+        let adopt = move |app: &mut App, document| {
+            let tab = app.tabs.iter_mut().find(|tab| tab.id == id);
+            if let Some(Content::Scenario(tab)) = tab.map(|tab| &mut tab.content) {
+                tab.adopt_scripts(document)?;
+                app.tell(say!(Reloaded));
+            }
+            Ok(())
+        };
+        self.load(format!("tab {id}"), Arc::new(read), then(adopt))
+    }
+}

@@ -41,6 +41,10 @@ fn report(what: &str, measured: f64, target: f64, unit: &str) {
 }
 
 fn open(args: &[&str], home: &Path) -> Pty {
+    let (folder, keys) =
+        (home.join(".config/lanesim"), r#"{ "keyevent.follow": "f", "keyevent.hold-log": "F" }"#);
+    std::fs::create_dir_all(&folder).unwrap();
+    std::fs::write(folder.join("config.ron"), keys).unwrap();
     let mut pty = Pty::spawn(pty::command(BINARY, args, home), 120, 40);
     pty.sees("q quit");
     pty

@@ -8,7 +8,7 @@ use include_dir::Dir;
 use super::source::{FILES, Source};
 use crate::text::suggestion;
 
-/// The examples in the order of a course. The exercises and the homework follow them.
+/// The examples in the order of a course. A topic without names has all that its folder holds.
 const TOPICS: &[(Topic, &[&str])] = &[
     (
         Topic::Lessons,
@@ -23,18 +23,7 @@ const TOPICS: &[(Topic, &[&str])] = &[
             "lease-and-freeze",
         ],
     ),
-    (
-        Topic::FirstSteps,
-        &[
-            "ping-pong",
-            "ping-pong-storm",
-            "broadcast",
-            "dummy",
-            "relay",
-            "relay-lua",
-            "relay-python",
-        ],
-    ),
+    (Topic::FirstSteps, &["ping-pong", "ping-pong-storm", "broadcast"]),
     (Topic::Clocks, &["internal-sync", "cristian", "sync-compared", "slow-connection", "berkeley"]),
     (Topic::Multicast, &["basic-multicast", "reliable-multicast"]),
     (Topic::Ordering, &["causal-broadcast", "total-order-multicast"]),
@@ -68,6 +57,9 @@ const TOPICS: &[(Topic, &[&str])] = &[
             "prober",
         ],
     ),
+    (Topic::Exercises, &[]),
+    (Topic::Homework, &[]),
+    (Topic::Benchmarks, &["dummy", "relay", "relay-lua", "relay-python"]),
 ];
 
 /// What an example is about. It displays as an English heading.
@@ -78,6 +70,8 @@ pub enum Topic {
     Lessons, FirstSteps, Clocks, Multicast, Ordering, Commit, Election, Exclusion, Snapshot, Waves,
     Routing, Symmetry, Stabilisation, Consensus, Replication, Membership, Lookup, Byzantine, Gossip,
     Exercises, Homework,
+    /// For measuring the engine. They teach nothing, so the start screen leaves them out.
+    Benchmarks,
 }
 
 impl fmt::Display for Topic {
@@ -106,16 +100,15 @@ pub struct Example {
 
 /// Every bundled example, grouped by topic.
 pub fn examples() -> impl Iterator<Item = Example> {
-    let listed =
-        TOPICS.iter().flat_map(|(topic, names)| names.iter().map(move |name| (*topic, *name)));
-    let in_folder = |(topic, folder)| {
-        let files = FILES.get_dir(folder).into_iter().flat_map(Dir::files);
-        files.filter_map(move |file| Some((topic, file.path().to_str()?.strip_suffix(".ron")?)))
-    };
-    let folders = [(Topic::Exercises, "exercises"), (Topic::Homework, "homework")];
-    listed
-        .chain(folders.into_iter().flat_map(in_folder))
-        .filter_map(|(topic, name)| Some(Example { name, topic, source: example(name)? }))
+    let mut all = Vec::new();
+    for &(topic, names) in TOPICS {
+        let folder = FILES.get_dir(topic.to_string().to_lowercase()).map_or(&[][..], Dir::entries);
+        let in_folder = folder.iter().filter_map(|file| file.path().to_str()?.strip_suffix(".ron"));
+        for name in names.iter().copied().chain(in_folder) {
+            all.extend(example(name).map(|source| Example { name, topic, source }));
+        }
+    }
+    all.into_iter()
 }
 
 /// The example called `name`, with or without its extension.

@@ -3,8 +3,9 @@
 use std::io;
 use std::path::PathBuf;
 
-use super::command::{Keymap, TABLE};
+use super::command::TABLE;
 use super::environment::Environment;
+use super::keymap::Keymap;
 use super::labels::{Catalogue, Label, Outcome, say};
 use super::work::Pref;
 use crate::diagram::{Glyphs, Look, Palette};

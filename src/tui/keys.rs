@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
-/// The keys that are no character: the name in the config, the code, and the name on screen.
+/// The keys that are no character: a name, the code, and the name on screen. The config takes both.
 const NAMED: [(&str, KeyCode, &str); 16] = [
     ("space", KeyCode::Char(' '), "space"),
     ("enter", KeyCode::Enter, "enter"),
@@ -70,7 +70,8 @@ impl FromStr for Key {
     fn from_str(name: &str) -> Result<Self, String> {
         let lower = name.to_lowercase();
         let (ctrl, bare) = lower.strip_prefix("ctrl-").map_or((false, &*lower), |key| (true, key));
-        let named = NAMED.iter().find(|(known, ..)| *known == bare).map(|(_, code, _)| *code);
+        let named = NAMED.iter().find(|(known, _, shown)| [*known, shown].contains(&bare));
+        let named = named.map(|(_, code, _)| *code);
         let character = if ctrl { bare } else { name }.parse().ok().map(KeyCode::Char);
         let function = bare.strip_prefix('f').and_then(|number| number.parse().ok());
         let code = named.or(character).or(function.map(KeyCode::F)).ok_or_else(|| {

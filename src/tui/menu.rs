@@ -69,12 +69,14 @@ impl Menu {
         (self.selected, self.is_typing) = (0, true);
     }
 
+    pub fn sought(&self) -> &str {
+        self.search.as_ref().map_or("", |search| search.value().trim())
+    }
+
     /// Whether each word of the search is in one of `texts`.
     pub fn finds(&self, texts: &[&str]) -> bool {
-        self.search.as_ref().is_none_or(|search| {
-            let text = texts.join(" ").to_lowercase();
-            search.value().to_lowercase().split_whitespace().all(|word| text.contains(word))
-        })
+        let text = texts.join(" ").to_lowercase();
+        self.sought().to_lowercase().split_whitespace().all(|word| text.contains(word))
     }
 
     /// Which of `lines` lines to show in `height`, scrolled no further than `wanted` needs.

@@ -65,17 +65,29 @@ pub struct Item<A> {
     pub group: String,
     pub name: String,
     pub detail: String,
+    /// A further name that a search finds it by.
+    pub alias: String,
+    pub listed: Listed,
     /// Chooses it at once.
     pub key: Option<char>,
     pub is_ticked: bool,
     pub then: Then<A, ()>,
 }
 
+/// When an item is in its list. A long list opens as an overview, and a search finds the rest.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Listed {
+    Always,
+    InOverview,
+    WhenFound,
+}
+
 impl<A: 'static> Item<A> {
     pub fn new(name: impl Display, act: impl Fn(&mut A) -> Outcome + 'static) -> Self {
-        let (group, detail) = Default::default();
+        let (group, detail, alias, key, is_ticked) = Default::default();
         let then: Then<A, ()> = Rc::new(move |app, ()| act(app));
-        Self { group, name: name.to_string(), detail, key: None, is_ticked: false, then }
+        let (name, listed) = (name.to_string(), Listed::Always);
+        Self { group, name, detail, alias, listed, key, is_ticked, then }
     }
 
     /// An item that only closes its list.
@@ -95,6 +107,10 @@ impl<A: 'static> Item<A> {
 
     pub fn detail(self, detail: impl Display) -> Self {
         Self { detail: detail.to_string(), ..self }
+    }
+
+    pub fn listed(self, listed: Listed) -> Self {
+        Self { listed, ..self }
     }
 
     pub fn key(self, key: char) -> Self {
@@ -117,22 +133,46 @@ impl<A: 'static> Picker<A> {
         self.items.iter().any(|item| item.key.is_some())
     }
 
+    /// The items that it opens with.
+    pub fn overview(&self) -> impl Iterator<Item = &Item<A>> {
+        self.items.iter().filter(|item| item.listed != Listed::WhenFound)
+    }
+
     /// The places of the items that pass the search.
     pub fn found(&self) -> Vec<usize> {
-        let passes = |item: &Item<A>| self.menu.finds(&[&item.name, &item.detail, &item.group]);
+        let left_out =
+            if self.menu.sought().is_empty() { Listed::WhenFound } else { Listed::InOverview };
+        let passes = |item: &Item<A>| {
+            item.listed != left_out
+                && self.menu.finds(&[&item.name, &item.alias, &item.detail, &item.group])
+        };
         (0..self.items.len()).filter(|place| passes(&self.items[*place])).collect()
     }
 
-    /// Edits the search with `key`. A name that begins so is selected first, and a description last.
+    /// Edits the search with `key`, if it is one for that.
     pub fn type_key(&mut self, key: Key) -> bool {
         let is_typed = self.menu.type_key(key);
         if is_typed {
-            let typed = self.menu.search.as_ref().map_or("", Input::value);
-            let names = self.found().into_iter().map(|place| &self.items[place].name);
-            let rank = |name: &String| (!name.starts_with(typed), !self.menu.finds(&[name]));
-            self.menu.selected = names.position_min_by_key(rank).unwrap_or(0);
+            self.select_best();
         }
         is_typed
+    }
+
+    pub fn paste(&mut self, text: &str) {
+        self.menu.paste(text);
+        self.select_best();
+    }
+
+    /// The very name comes first, then one that begins so, and a description last.
+    fn select_best(&mut self) {
+        let sought = self.menu.sought();
+        let rank = |place: &usize| {
+            let names = [&*self.items[*place].name, &self.items[*place].alias];
+            let begins_so = names.iter().any(|name| name.starts_with(sought));
+            (!names.contains(&sought), !begins_so, !self.menu.finds(&names))
+        };
+        let best = self.found().iter().map(rank).position_min();
+        self.menu.selected = best.filter(|_| !sought.is_empty()).unwrap_or(0);
     }
 
     pub fn selected(&self) -> Option<usize> {

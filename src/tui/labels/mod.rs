@@ -151,7 +151,7 @@ impl From<Topic> for Label {
     fn from(topic: Topic) -> Self {
         match topic {
             Topic::Lessons => Self::TopicLessons,
-            Topic::FirstSteps => Self::TopicFirstSteps,
+            Topic::FirstSteps | Topic::Benchmarks => Self::TopicFirstSteps,
             Topic::Clocks => Self::TopicClocks,
             Topic::Multicast => Self::TopicMulticast,
             Topic::Ordering => Self::TopicOrdering,

@@ -1,6 +1,5 @@
 //! The top line, with the tabs and where the run stands, and the bottom line, with hints or news.
 
-use itertools::Itertools;
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
@@ -8,7 +7,8 @@ use ratatui::widgets::Clear;
 
 use super::parts::{ALARM, KEY, PLAIN, SELECTED, STRONG, draw_lines, fit, span, widest, wrap};
 use crate::tui::app::{App, Content, Tab};
-use crate::tui::command::{self, Command, Hint, Scope};
+use crate::tui::command::{Command, Scope};
+use crate::tui::hints::{self, Hint};
 use crate::tui::labels::{Label, say};
 use crate::tui::work::Work;
 
@@ -57,11 +57,7 @@ pub fn hints(app: &App, frame: &mut Frame, area: Rect) {
     let has_selection = tab.is_some_and(|tab| tab.has_selection());
     let is_playing = app.tab().work().is_some_and(Work::is_playing);
     let hint = |(commands, label): &Hint| {
-        let keys = commands.iter().map(|command| app.key(*command)).collect_vec();
-        let keys = match &keys[..] {
-            [first, .., last] if *label == Label::HintView => format!("{first}-{last}"),
-            _ => keys.concat(),
-        };
+        let keys = app.config.keymap.names(commands);
         let label = if *label == Label::HintPlay && is_playing { Label::HintPause } else { *label };
         let label = match (label, tab.and_then(|tab| tab.chosen_process())) {
             (Label::HintDeliverAll, Some(pid)) => say!(HintDeliverTo, pid),
@@ -78,17 +74,17 @@ pub fn hints(app: &App, frame: &mut Frame, area: Rect) {
     let last: Vec<_> = last.iter().map(hint).collect();
     let mut used: usize = last.iter().map(Line::width).sum();
     let has_processes = app.tab().scope() == Scope::LANES;
-    let applies = |(_, label): &&Hint| has_processes || *label != Label::HintProcess;
-    let own = tab.into_iter().flat_map(|tab| {
-        command::first_hints(
-            tab.captions().next().is_some(),
-            tab.setup.settings().manual && tab.lists_due(),
-        )
-    });
-    let all = own
-        .chain(command::hints(scope, has_selection))
-        .filter(applies)
-        .unique_by(|(_, label)| label);
+    let applies = |(commands, label): &&Hint| {
+        (has_processes || *label != Label::HintProcess)
+            && !app.config.keymap.names(commands).is_empty()
+    };
+    let own = match tab {
+        Some(tab) if tab.captions().next().is_some() => hints::CAPTIONS,
+        Some(tab) if tab.setup.settings().manual && tab.lists_due() => hints::MANUAL,
+        _ => &[],
+    };
+    let usual = hints::of(scope, has_selection).iter().filter(|hint| !own.contains(hint));
+    let all = own.iter().chain(usual).filter(applies);
     let first = all.map(hint).take_while(|hint| {
         used += hint.width();
         used <= usize::from(area.width) + 1

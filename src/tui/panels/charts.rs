@@ -20,7 +20,7 @@ const EIGHTHS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '�
 const COLUMNS_PER_TICK: u16 = 8;
 
 pub fn clock(experiment: &Experiment) -> String {
-    if experiment.has_events() { say!(AxisTime) } else { say!(AxisCycle) }
+    if experiment.has_events() { say!(AxisTime) } else { say!(CycleIs) }
 }
 
 pub fn draw(figure: &Figure, experiment: &Experiment, look: &Look, frame: &mut Frame, area: Rect) {

@@ -57,7 +57,7 @@ pub fn draw_list(
             &[(Command::ToSelection, Label::HintDoNext), (Command::LineDown, Label::HintChoose)]
         }
     };
-    let key = |&(command, word)| span(format!("{} {word}", config.keymap.name(command)), KEY);
+    let key = |&(command, word)| span(config.keymap.hint(command, word), KEY);
     let edge = Rect { x: list.x - 1, y: list.y - 1, ..list };
     let has_more = lines.len() > skipped + height;
     let more = has_more.then(|| span(Label::MoreBelow, look.style(Ink::Text)));

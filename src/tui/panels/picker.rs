@@ -44,7 +44,7 @@ pub fn place(picker: &Picker, area: Rect) -> Rect {
         widest([&picker.text]).min(MAX_TEXT_WIDTH) + 4,
     ];
     let width = wants.into_iter().fold(30, usize::max).min(MAX_WIDTH).min(area.width.into());
-    let height = preface(picker, width as u16 - 2).len() + entries(picker.items.iter()).len();
+    let height = preface(picker, width as u16 - 2).len() + entries(picker.overview()).len();
     centred(area, width, height + 2)
 }
 
@@ -70,11 +70,11 @@ pub fn draw(picker: &mut Picker, frame: &mut Frame, area: Rect) {
 
     let width = usize::from(list.width);
     let has_details = picker.items.iter().any(|item| !item.detail.is_empty());
-    let names = widest(picker.items.iter().map(|item| &item.name)).min(if has_details {
-        width * 3 / 5
-    } else {
-        width
-    });
+    let names = match picker.menu.sought() {
+        "" => widest(picker.overview().map(|item| &item.name)),
+        _ => widest(picker.items.iter().map(|item| &item.name)),
+    };
+    let names = names.min(if has_details { width * 3 / 5 } else { width });
     let line = |at: usize| match entries[at] {
         Entry::Heading(group) => Line::from(span(format!(" {group}"), KEY)),
         Entry::Item(item) => {

@@ -50,10 +50,10 @@ pub fn draw(tab: &mut ScenarioTab, config: &Config, frame: &mut Frame, area: Rec
     }
     draw_lines(page.into_iter().flatten(), frame, inside);
     draw_key(key(&bands[start..end], &config.look), &heading, frame, area);
-    let key = |command| config.keymap.name(command);
-    let fields = span(format!("{} {}", key(Command::Fields), Label::HintFields), KEY);
+    let more = |command| config.keymap.hint(command, Label::HintMore);
+    let fields = span(config.keymap.hint(Command::Fields, Label::HintFields), KEY);
     let sides = [(Command::InspectorDown, &bands[end..]), (Command::InspectorUp, &bands[..start])];
-    let sides = sides.into_iter().flat_map(|(command, bands)| out_of_sight(key(command), bands));
+    let sides = sides.into_iter().flat_map(|(command, bands)| out_of_sight(more(command), bands));
     draw_legend([fields].into_iter().chain(sides).collect(), frame, area);
 }
 
@@ -84,6 +84,6 @@ fn out_of_sight(key: String, bands: &[Band]) -> Vec<Span<'static>> {
         }
         false => span(&block.name, FAINT),
     });
-    let key = (!bands.is_empty()).then(|| span(format!("{key} {}", Label::HintMore), KEY));
+    let key = (!bands.is_empty()).then(|| span(key, KEY));
     key.into_iter().chain(names).collect()
 }

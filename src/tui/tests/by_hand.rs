@@ -56,7 +56,7 @@ fn figure_8_of_the_raft_paper_is_played_by_hand() {
     ];
     let mut user = manual("raft");
     for (keys, logs) in stages.iter().zip_eq(logs) {
-        let screen = user.keys(&keys.replace("del", "delete")).small();
+        let screen = user.keys(keys).small();
         assert_eq!(user.terms(), logs, "{keys}\n{screen}");
         assert!(screen.contains("─ Next") && !screen.contains("VIOLATED"), "{screen}");
     }
@@ -79,7 +79,7 @@ fn an_example_can_be_played_without_its_script() {
 #[test]
 fn one_key_drops_all_in_flight_and_each_loss_has_one_row() {
     let mut user = manual("raft");
-    user.keys("enter enter # '3 enter").sees("* deliver to P3").sees("drop to P3");
+    user.keys("enter enter ?to-process '3 enter").sees("* deliver to P3").sees("drop to P3");
     user.keys("delete").sees("dropped 1").keys("ctrl-l").sees("* deliver all");
     let screen = user.keys("delete").sees("dropped 3").screen(110, 40);
     assert_eq!(screen.matches("lost: dropped").count(), 4, "{screen}");
@@ -104,7 +104,7 @@ fn the_states_say_which_message_is_selected() {
 #[test]
 fn a_caption_and_a_view_belong_to_the_moment_on_screen() {
     let mut user = manual("raft");
-    user.keys("3 enter enter # '1 enter c g '60 enter").misses("crashed");
+    user.keys("3 enter enter ?to-process '1 enter c g '60 enter").misses("crashed");
     user.keys("s 'caption enter 'Tpyo enter s 'caption enter 'Standing enter s 'view enter enter");
     let told = user.events().split_off(8);
     assert_eq!(
@@ -113,7 +113,7 @@ fn a_caption_and_a_view_belong_to_the_moment_on_screen() {
     );
     user.keys("r 1 )").sees("Standing").sees("─ States").sees("candidate t1").misses("crashed");
     user.keys("s 'set enter 'view enter 'netwrk enter").sees("unknown word `netwrk`");
-    assert_eq!(user.keys("esc D").events().len(), 8);
+    assert_eq!(user.keys("esc ?clear-steering").events().len(), 8);
 }
 
 #[test]
@@ -198,8 +198,8 @@ fn a_manual_run_waits_and_each_choice_has_its_own_time() {
     );
     user.keys("enter").sees("waits").keys("right").sees("until you choose");
     user.keys("space").wait(5000).sees("‖ 0.001s / ").keys("G").sees("‖ 0.001s / ");
-    user.keys("# '3 enter *").sees("P3: voted yes").misses("P1: voted yes");
-    user.keys("# '3 enter *").sees("No message is on its way to P3").keys("esc *");
+    user.keys("?to-process '3 enter *").sees("P3: voted yes").misses("P1: voted yes");
+    user.keys("?to-process '3 enter *").sees("No message is on its way to P3").keys("esc *");
     let steps = |user: &mut User| user.events().split_off(5);
     let first = "Global(50) [] deliver #2.1 to P3";
     assert_eq!(
@@ -236,7 +236,7 @@ fn keys_jump_between_captions_which_can_change_the_view() {
     user.keys("g '2500 enter").sees("Both have answered.").keys("(").sees("2.001s / ");
     user.keys("(").sees("Both are asked.").sees("─ Lanes").keys(") )").misses("Both");
     user.keys("2").misses("sim.view");
-    user.keys("s 'caption enter 'Mine enter").sees("Mine").keys("D").sees("Mine");
+    user.keys("s 'caption enter 'Mine enter").sees("Mine").keys("?clear-steering").sees("Mine");
     user.keys("p / 'view.show enter 'stats enter").sees("unknown word `stats`");
 }
 
@@ -244,6 +244,6 @@ fn keys_jump_between_captions_which_can_change_the_view() {
 fn lists_and_the_editor_call_processes_by_their_names() {
     let mut user =
         User::with_file("named.ron", &COMMIT.replace("prefs:", "names: { 2: \"boss\" }, prefs:"));
-    user.keys("#").sees("P2 boss").keys("'boss enter s").sees("(P2 boss)");
+    user.keys("?to-process").sees("P2 boss").keys("'boss enter s").sees("(P2 boss)");
     user.keys("esc e").sees("P2 boss").keys("a 'crash enter").sees("[ ] P2 boss");
 }

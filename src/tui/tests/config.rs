@@ -3,8 +3,9 @@
 use ratatui::style::Color;
 
 use super::*;
-use crate::tui::command::{Keymap, TABLE};
+use crate::tui::command::TABLE;
 use crate::tui::config::variables;
+use crate::tui::keymap::Keymap;
 
 fn with_config(text: &str) -> User {
     User::start(
@@ -67,16 +68,13 @@ fn expert_mode_edits_colours_in_the_config_and_not_in_the_scenario() {
 
 #[test]
 fn the_manual_lists_every_command_with_its_keys() {
-    let (page, keymap) = (include_str!("../../../docs/interface.md"), Keymap::default());
-    for row in TABLE {
-        let keys = keymap.keys(row.command).iter().map(|key| format!("`{key}`")).join(" ");
-        let line = format!("| {keys} | {} | `{}` |", row.label, row.label.name());
-        assert!(page.contains(&line), "docs/interface.md lacks {line}");
-    }
-    assert_eq!(
-        page.lines().filter(|line| line.starts_with("| `") && line.ends_with("` |")).count(),
-        TABLE.len()
-    );
+    let (page, keymap) = (include_str!("../../../docs/config.md"), Keymap::default());
+    let rows = TABLE.iter().map(|row| {
+        let keys = keymap.keys(row.command).iter().map(|key| format!("`{key}` ")).join("");
+        format!("| `{}` | {keys}| {} |", row.label.name(), row.label)
+    });
+    let table = page.split_once("| Name | Keys | Does |\n|---|---|---|\n").unwrap().1;
+    assert_eq!(table.trim_end(), rows.collect_vec().join("\n"));
 }
 
 #[test]

@@ -12,9 +12,9 @@ fn opening_recovering_and_reloading_ask_first() {
     let home = home(&[("x.ron", SCENARIO), ("p.py", PROGRAM)]);
     let has_run = || fs::remove_file(home.path().join("ran")).is_ok();
     let mut user = User::start(&home, &[], Options::default());
-    user.keys("down enter '~/x.ron enter").sees("p.py is a program").keys("enter").misses("1 x");
+    user.keys("o '~/x.ron enter").sees("p.py is a program").keys("enter").misses("1 x");
     assert!(!has_run());
-    user.keys("enter '~/x.ron enter y").sees("1 x").keys("S ctrl-e").sees("Reloaded");
+    user.keys("o '~/x.ron enter y").sees("1 x").keys("S ctrl-e").sees("Reloaded");
     assert!(has_run());
     drop(user);
 

@@ -89,7 +89,7 @@ fn each_kind_of_steering_becomes_an_event() {
         "Global(509) [P1] freeze for 2000ms",
     ];
     assert_eq!(user.events()[5..], steered);
-    assert_eq!(user.keys("D").events().len(), 5);
+    assert_eq!(user.keys("?clear-steering").events().len(), 5);
     user.misses("commit*").keys("G c").sees("Go back first");
 }
 
@@ -158,7 +158,11 @@ fn a_check_opens_its_failure_in_a_tab_that_cannot_replace_the_original() {
 #[test]
 fn exploring_opens_the_shortest_failing_run_in_the_flow() {
     let mut user = User::with_commit();
-    user.keys("@").sees("every order").keys("'crash enter").finish_check().sees("A shortest run");
+    user.keys("?explore")
+        .sees("every order")
+        .keys("'crash enter")
+        .finish_check()
+        .sees("A shortest run");
     user.keys("esc").sees("commit-failure*").sees("Flow").sees("only possible");
 }
 

@@ -16,7 +16,7 @@ fn a_saved_run_comes_back_with_its_comments() {
     let screen = user.keys("p / 'outage enter '40 enter esc esc S w G").screen(80, 24);
     assert!(user.read("commit.ron").contains("// long enough"));
     let mut tomorrow = User::start(&user.home, &[], Options::default());
-    assert_eq!(tomorrow.sees("Recent files").keys("down down enter G").screen(80, 24), screen);
+    assert_eq!(tomorrow.sees("Recent files").keys("end enter G").screen(80, 24), screen);
 }
 
 #[test]

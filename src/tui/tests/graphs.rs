@@ -24,7 +24,7 @@ fn edges(user: &mut User) -> String {
 #[test]
 fn links_are_changed_added_and_removed_and_then_saved() {
     let mut user = User::with_file("flood.ron", FLOOD);
-    user.keys("I").sees("`ring`");
+    user.keys("?links").sees("`ring`");
     user.keys("down enter w ctrl-u '7 enter enter d '10..20 enter").sees("weight=7 delay=10..20");
     user.keys("down enter r enter enter");
     assert_eq!(edges(&mut user), "1-2 weight=7 delay=10..20, 3-4, 4-1, 1-3");
@@ -41,7 +41,8 @@ fn links_are_changed_added_and_removed_and_then_saved() {
 fn a_link_that_an_event_needs_stays_and_the_event_is_named() {
     let text = FLOOD.replace("events: [", "events: [(at: Global(9), action: Cut(1, 2)),");
     let mut user = User::with_file("flood.ron", &text);
-    user.keys("I down enter r").sees("the event `cut P1 to P2` needs a link between P1 and P2");
+    user.keys("?links down enter r")
+        .sees("the event `cut P1 to P2` needs a link between P1 and P2");
     assert_eq!(edges(&mut user), "1-2, 2-3, 3-4, 4-1");
 }
 

@@ -7,6 +7,7 @@ mod editing;
 mod experiments;
 mod files;
 mod graphs;
+mod help;
 mod programs;
 mod random;
 mod records;
@@ -122,9 +123,13 @@ impl User {
     }
 
     /// Presses keys by their names. A word after `'` is typed, with `_` for a space and `~` for
-    /// the home folder.
+    /// the home folder. One after `?` is a command that is run from help.
     fn keys(&mut self, keys: &str) -> &mut Self {
         for word in keys.split_whitespace() {
+            if let Some(name) = word.strip_prefix('?').filter(|name| !name.is_empty()) {
+                self.keys(&format!("? / '{name} enter"));
+                continue;
+            }
             let presses: Vec<Key> = match word.strip_prefix('\'') {
                 Some(text) => {
                     let text =

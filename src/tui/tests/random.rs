@@ -7,7 +7,8 @@ use super::*;
 use crate::lanes::{Entry, Halt, Simulation, Time, When};
 use crate::scenario::{Document, Source};
 use crate::tui::app::Popup;
-use crate::tui::command::{Keymap, TABLE};
+use crate::tui::command::TABLE;
+use crate::tui::keymap::Keymap;
 
 /// What a student might do, each from the lanes and back to them.
 const MOVES: [&str; 26] = [
@@ -36,7 +37,7 @@ const MOVES: [&str; 26] = [
     "S",
     "u",
     "U",
-    "D",
+    "?clear-steering",
 ];
 
 /// The log of a headless run of the saved file.

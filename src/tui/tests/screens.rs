@@ -3,23 +3,24 @@
 use super::*;
 
 /// Each screen, with the keys that lead to it.
-const SCREENS: [(&str, &str); 20] = [
+const SCREENS: [(&str, &str); 21] = [
     ("opened", ""),
     ("under way", "g '5s enter"),
     ("flow", "g '4.5s enter 2"),
     ("flow and inspector", "g '1.5s enter 2 m i"),
     ("states", "g '2s enter 3"),
-    ("fields", "g '2s enter 3 B down enter"),
+    ("fields", "g '2s enter 3 ?fields down enter"),
     ("network", "g '2.7s enter 4"),
     ("filtered", "G / 'P[12].*(recv|crash)"),
     ("inspector", "g '1.5s enter m i"),
-    ("causality, stamps and logical order", "G up up up up up up up up up C v O"),
-    ("clock errors", "p / 'variance enter '0.1 enter esc esc G E"),
+    ("causality, stamps and logical order", "G up up up up up up up up up C v ?logical-order"),
+    ("clock errors", "p / 'variance enter '0.1 enter esc esc G ?clock-errors"),
     ("prefs", "p down down down enter '120 enter"),
     ("events", "e space down right"),
     ("new event", "e a 'crash enter space"),
     ("steering", "g '1.5s enter tab s"),
     ("help", "?"),
+    ("help, searched", "? 'zoom"),
     ("quitting", "S q"),
     ("start", "t / 'two-phase_commit"),
     ("experiment opened", "]"),

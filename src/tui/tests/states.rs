@@ -20,15 +20,15 @@ fn line_with(user: &mut User, text: &str) -> String {
 #[test]
 fn fields_are_hidden_and_moved_and_that_is_saved() {
     let mut user = example("raft", &[]);
-    user.keys("B").sees("which 3 shows").keys("g '9s enter 3");
+    user.keys("?fields").sees("which 3 shows").keys("g '9s enter 3");
     assert!(line_with(&mut user, "status").starts_with("status term commit 1 2 voted_for"));
-    user.keys("B down enter down < < esc");
+    user.keys("?fields down enter down < < esc");
     assert!(line_with(&mut user, "status").starts_with("commit status 1 2 voted_for"));
     user.misses("raft*").keys("W '~/mine enter");
 
     let mut again = User::start(&user.home, &["mine.ron"], Options::default());
     assert!(line_with(again.keys("g '9s enter 3"), "status").starts_with("commit status 1 2"));
-    again.keys("B down down").sees("hidden").keys("enter esc");
+    again.keys("?fields down down").sees("hidden").keys("enter esc");
     assert!(line_with(&mut again, "status").starts_with("commit status term 1 2"));
 }
 
@@ -37,7 +37,7 @@ fn what_has_no_room_is_named_and_can_be_reached() {
     let mut user = example("raft", &["sim.process.num=30"]);
     let screen = user.keys("g '12s enter 3").screen(80, 24);
     assert!(screen.contains("P1-P13 / 30") && screen.contains("} more"), "{screen}");
-    user.keys("# '30 enter").sees("-P30 / 30").misses("Election at");
+    user.keys("?to-process '30 enter").sees("-P30 / 30").misses("Election at");
     user.keys("} } } } } } } } } } } }").sees("Election at").sees("{ more");
 }
 
@@ -64,7 +64,7 @@ fn stepping_back_shows_what_stepping_on_did() {
 fn the_states_follow_steering_and_a_forgotten_trace() {
     let mut user = example("raft", &["sim.seconds=4000", "sim.limit.trace=1"]);
     user.keys("3 G").sees("leader t2").misses("catching up");
-    user.keys("g '5s enter").sees("leader t1").keys("# '3 enter c");
+    user.keys("g '5s enter").sees("leader t1").keys("?to-process '3 enter c");
     assert!(line_with(&mut user, "▶P3").starts_with("▶P3 [crashed] 1"));
 }
 

@@ -19,7 +19,7 @@ fn playing_follows_real_time_and_carries_the_fraction() {
 #[test]
 fn a_periodic_run_repeats_with_the_next_seed_and_is_no_edit() {
     let mut user = User::with_commit();
-    user.keys("P space").wait(20_000).sees("▶ 0.000s").sees("seed 2").misses("commit*");
+    user.keys("?periodic space").wait(20_000).sees("▶ 0.000s").sees("seed 2").misses("commit*");
 }
 
 #[test]
@@ -81,11 +81,15 @@ fn the_filter_counts_as_it_is_typed_and_survives_a_broken_regex() {
 #[test]
 fn the_log_pauses_clears_and_scrolls() {
     let mut user = User::with_commit();
-    user.keys("g '3s enter F G").sees("paused").sees("P1 crash").misses("acknowledged");
-    user.keys("F").sees("acknowledged").misses("P2 start");
+    user.keys("g '3s enter ?hold-log G").sees("paused").sees("P1 crash").misses("acknowledged");
+    user.keys("?hold-log").sees("acknowledged").misses("P2 start");
     user.keys("pageup pageup pageup pageup pageup pageup pageup pageup pageup pageup")
         .sees("P2 start");
-    user.keys("X").misses("P2 start").misses("acknowledged").keys("g '3s enter").sees("P1 crash");
+    user.keys("?clear-log")
+        .misses("P2 start")
+        .misses("acknowledged")
+        .keys("g '3s enter")
+        .sees("P1 crash");
 }
 
 #[test]
@@ -166,9 +170,14 @@ fn at_opens_just_after_that_millisecond() {
 #[test]
 fn tabs_play_on_their_own() {
     let mut user = User::with_commit();
-    user.keys("space").wait(2000).keys("T S").wait(2000).sees("2 commit*").sees("‖ 1.000s");
+    user.keys("space")
+        .wait(2000)
+        .keys("?duplicate-tab S")
+        .wait(2000)
+        .sees("2 commit*")
+        .sees("‖ 1.000s");
     user.keys("[").sees("▶ 2.000s").sees("seed 1");
-    user.keys("] Q y").misses("2 commit").keys("Q").sees("Choose an example");
+    user.keys("] Q y").misses("2 commit").keys("Q").sees("New here");
 }
 
 #[test]
@@ -176,5 +185,5 @@ fn the_chart_names_each_clock() {
     let set = ["1:process.clock.variance=0.1", "3:process.clock.variance=-0.05"].map(String::from);
     let options = Options { set: set.into(), ..Options::default() };
     let mut user = User::start(&home(&[("commit.ron", COMMIT)]), &["commit.ron"], options);
-    user.keys("g '9s enter E").sees("P1 +900ms").sees("P2 0ms").sees("P3 -450ms");
+    user.keys("g '9s enter ?clock-errors").sees("P1 +900ms").sees("P2 0ms").sees("P3 -450ms");
 }

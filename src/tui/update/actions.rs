@@ -7,6 +7,7 @@ use super::prefs::describe;
 use super::questions::{parse_count, parse_pids};
 use crate::lanes::{Action, ActionKind, Definition, Event, Pid, RequestKind, Setup};
 use crate::prefs::{Level, Var, ViewSettings};
+use crate::scenario::{Topic, examples};
 use crate::tui::app::{App, Item, Picker, Prompt, Then, then};
 use crate::tui::labels::{Label, Outcome, say};
 
@@ -96,8 +97,10 @@ impl App {
         let is_used = |protocol: &Definition| {
             tab.setup.protocols().iter().any(|used| used.name == protocol.name)
         };
+        let benchmarks = examples().filter(|it| it.topic == Topic::Benchmarks).collect_vec();
+        let is_benchmark = |name: &str| benchmarks.iter().any(|it| it.name == name);
         let mut protocols: Vec<_> = tab.document().registry().iter().collect();
-        protocols.sort_by_key(|protocol| !is_used(protocol));
+        protocols.sort_by_key(|protocol| (!is_used(protocol), is_benchmark(&protocol.name)));
         let items = protocols.into_iter().flat_map(|protocol| {
             protocol.roles.iter().map(|role| {
                 let action = Action::Activate(protocol.name.clone(), *role);

@@ -51,7 +51,7 @@ impl App {
             }
             Some(Popup::Prefs(table)) => table.menu.paste(&text),
             _ => match self.picker().filter(|picker| !picker.is_question()) {
-                Some(picker) => picker.menu.paste(&text),
+                Some(picker) => picker.paste(&text),
                 None => self.tell(say!(NoPlaceToPaste)),
             },
         }

@@ -14,6 +14,7 @@ mod load;
 mod paths;
 mod prefs;
 mod questions;
+mod start;
 mod steer;
 mod tabs;
 
@@ -21,7 +22,7 @@ use tui_input::Input;
 
 use super::app::{App, Content, Popup, Request};
 use super::check::Method;
-use super::command::Command;
+use super::command::{Command, Scope};
 use super::keys::Key;
 use super::labels::{Outcome, say};
 use super::popup::{EventTable, Filter, PrefsTable};
@@ -32,9 +33,12 @@ impl App {
         self.notice = None;
         let command = self.config.keymap.command(key, self.scope());
         self.is_leaving &= matches!(command, Some(Command::Quit | Command::Close));
-        let outcome = self.type_key(key, command).or_else(|| Some(self.obey(command?)));
-        if let Some(Err(why)) = outcome {
-            self.warn(why);
+        match self.type_key(key, command).or_else(|| Some(self.obey(command?))) {
+            Some(Err(why)) => self.warn(why),
+            None if Scope::RUNS.contains(self.scope()) => {
+                self.tell(say!(NoCommand, key, self.key(Command::Help)))
+            }
+            _ => {}
         }
     }
 

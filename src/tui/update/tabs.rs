@@ -9,8 +9,7 @@ use itertools::Itertools;
 
 use super::paths;
 use crate::files;
-use crate::lanes::Scenario;
-use crate::scenario::{self, Document, Example, Heading, Kind, Origin, Source};
+use crate::scenario::{Document, Kind, Origin, Source};
 use crate::tui::app::{App, Content, Item, Picker, Popup, Request, Tab, then};
 use crate::tui::command::Command;
 use crate::tui::environment::Options;
@@ -73,7 +72,7 @@ impl App {
         }
     }
 
-    fn open_path(&mut self, path: &Path) -> Outcome {
+    pub(super) fn open_path(&mut self, path: &Path) -> Outcome {
         let source = path.to_str().map_or_else(|| Source::read(path), Source::find);
         let source = source.map_err(|why| why.to_string())?;
         self.open(&source, &Options { trust: self.trust, ..Options::default() })
@@ -81,35 +80,6 @@ impl App {
 
     pub(super) fn ask_to_open(&mut self) -> Outcome {
         self.ask(paths::prompt(Label::Open, "", |app, path| app.open_path(&path)))
-    }
-
-    pub fn open_start_screen(&mut self) {
-        let own = [
-            Item::new(Label::NewScenario, Self::open_blank).detail(Label::AboutNew),
-            Item::new(Label::OpenFile, Self::ask_to_open).detail(Label::AboutOpen),
-        ];
-        let recent = self.state.recent().into_iter().map(|path| {
-            let name = path.file_name().unwrap_or_default().display().to_string();
-            let folder = path.parent().unwrap_or(&path).display().to_string();
-            Item::new(name, move |app| app.open_path(&path)).detail(folder).under(Label::Recent)
-        });
-        let examples = scenario::examples().map(|Example { name, topic, source }| {
-            let title = Heading::of(&source).map(|heading| heading.title);
-            let title = title.or_else(|| Some(source.config().ok()?.title())).unwrap_or_default();
-            Item::new(name, move |app| {
-                app.open(&source, &Options { trust: app.trust, ..Options::default() })
-            })
-            .detail(title)
-            .under(Label::from(topic))
-        });
-        let items = own.into_iter().chain(recent).chain(examples);
-        self.add_tab(Content::Start(Box::new(Picker::new(Label::Welcome, items))));
-    }
-
-    fn open_blank(&mut self) -> Outcome {
-        let document = Document::new(Scenario::default(), &self.library.protocols);
-        self.add_tab(Content::Scenario(Box::new(ScenarioTab::new(document)?)));
-        Ok(())
     }
 
     pub(super) fn switch_tab(&mut self, way: Way) {

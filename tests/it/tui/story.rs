@@ -10,7 +10,7 @@ use crate::common::BINARY;
 /// The keys, and what shows that they have done their work.
 const STORY: &[(&str, &str)] = &[
     ("", "An empty scenario"),
-    ("\r", "Nothing happens here yet"),
+    ("new\r", "Nothing happens here yet"),
     // Both kinds of Backspace mend a typo, and every message will take half a second.
     ("p/time.max\r5009\x08x\x7f\r", "*message.sendingtime.max"),
     ("ea\rtwo-phase server\rP2\r\r", "activate two-phase-commit Server"),

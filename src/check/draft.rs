@@ -1,12 +1,13 @@
 //! A failing run while it is being shrunk, and the ways to make it smaller.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::rc::Rc;
 
 use itertools::Itertools;
 
 use super::fault::Fault;
-use crate::lanes::{Action, Edge, Event, Pid, Scenario, Settings, When};
+use crate::lanes::{Action, Event, Pid, Registry, Scenario, When};
 use crate::prefs::Value;
 
 /// No more repeats of one request than this are written out one by one.
@@ -68,47 +69,20 @@ impl Draft {
         }
     }
 
-    /// Leaves only the processes `kept`, and what concerns them.
-    pub fn keep_processes(&mut self, kept: &[Pid]) {
-        let is_kept = |pid: &Pid| kept.binary_search(pid).is_ok();
-        let keep_event = |event: &mut Event| {
-            let is_for_all = event.on.is_empty();
-            event.on.retain(is_kept);
-            (is_for_all || !event.on.is_empty()) && keep_action(&mut event.action, is_kept)
-        };
-        self.pids = kept.into();
-        self.requests.retain_mut(keep_event);
+    /// Removes the processes in a `range` of its PIDs, and what concerns them.
+    pub fn remove_processes(&mut self, range: Range<usize>, registry: &Registry) {
+        let all = self.pids.clone();
+        let gone = &all[range.clone()];
+        self.pids = [&all[..range.start], &all[range.end..]].concat().into();
+        self.requests.retain_mut(|request| request.do_without(&all, gone));
         self.faults.retain_mut(|fault| {
-            fault.on.iter().all(is_kept) && keep_action(&mut fault.action, is_kept)
+            fault.on.is_none_or(|pid| !gone.contains(&pid)) && fault.action.do_without(gone)
         });
-        self.set(Settings::PROCESSES, Value::Int(kept.len() as i64));
-        let base = self.base_mut();
-        base.events.retain_mut(keep_event);
-        base.processes.retain(|pid, _| is_kept(pid));
-        // Without any edge, all would be linked.
-        let is_inside = |edge: &Edge| is_kept(&edge.ends.0) && is_kept(&edge.ends.1);
-        if base.edges.iter().any(is_inside) {
-            base.edges.retain(is_inside);
-        }
-        base.names.retain(|pid, _| is_kept(pid));
-        let is_gapless = kept.last() == Some(&Pid(kept.len() as u32));
-        base.pids = if is_gapless { Vec::new() } else { kept.to_vec() };
+        self.base_mut().remove_processes(&all, gone, registry);
     }
 
     /// How many processes its faults take down for good.
     pub fn lasting_crashes(&self) -> usize {
         self.faults.iter().filter_map(Fault::lasting_crash).collect::<BTreeSet<_>>().len()
     }
-}
-
-/// Takes the other processes out of an action, and says whether anything is left of it.
-fn keep_action(action: &mut Action, is_kept: impl Fn(&Pid) -> bool + Copy) -> bool {
-    match action {
-        Action::Partition(groups) => groups.iter_mut().for_each(|group| group.retain(is_kept)),
-        Action::CrashSending { to, .. } => to.retain(is_kept),
-        Action::Cut(from, to) => return is_kept(from) && is_kept(to),
-        Action::Send { to, .. } => return is_kept(to),
-        _ => {}
-    }
-    action.target().is_none_or(|(from, _, to)| is_kept(&from) && is_kept(&to))
 }

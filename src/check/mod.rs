@@ -86,21 +86,12 @@ pub fn search(
         return Ok(Report::Passed(Box::new(coverage)));
     }
     progress.is_shrinking.store(true, Relaxed);
-    let mut trial = Trial::run(&setup, &survey, first_failure, progress)?;
-    let (mut setup, mut longer_calm) = (setup.clone(), longer_calm);
-    // In the longer calm, something else may be what goes wrong.
-    if let Some(calm) = longer_calm
-        && let Some(failure) =
-            trial.failure.clone().filter(|it| it.time() == setup.settings().end())
-        && let longer = with_calm(calm)?
-        && let again = Trial::run(&longer, &survey, first_failure, progress)?
-        && again.failure.as_ref().is_some_and(|other| !other.is_like(&failure))
-    {
-        (setup, trial, longer_calm) = (longer, again, None);
-    }
+    let longer = longer_calm.map(with_calm).transpose()?;
+    let (trial, setup) = try_seed(&setup, longer.as_ref(), &survey, first_failure, progress)?;
+    let longer_calm = longer_calm.filter(|calm| *calm != setup.settings().settle_seconds);
     let tried = first_failure - options.seeds.start + 1;
     let search = shrink::Search {
-        setup: &setup,
+        setup,
         own: scenario,
         registry,
         named: options.faults,
@@ -143,12 +134,7 @@ fn work(
             if nth >= queue.end.load(Relaxed) {
                 return Ok(counts);
             }
-            let mut trial = Trial::run(setup, survey, nth, progress)?;
-            if let (Some(failure), Some(longer)) = (&trial.failure, &longer)
-                && failure.time() == setup.settings().end()
-            {
-                trial = Trial::run(longer, survey, nth, progress)?;
-            }
+            let (trial, _) = try_seed(setup, longer.as_ref(), survey, nth, progress)?;
             if trial.failure.is_some() {
                 queue.end.fetch_min(nth, Relaxed);
             }
@@ -156,6 +142,23 @@ fn work(
             progress.tried.fetch_add(1, Relaxed);
         }
     }
+}
+
+/// Runs one seed, and returns the trial that counts with its set-up. One that fails at the very end
+/// is run again with the `longer` calm, in which nothing or something else may go wrong.
+fn try_seed<'a>(
+    setup: &'a Setup,
+    longer: Option<&'a Setup>,
+    survey: &Arc<Survey>,
+    nth: u64,
+    progress: &Progress,
+) -> Result<(Trial, &'a Setup), Error> {
+    let trial = Trial::run(setup, survey, nth, progress)?;
+    let at_end = trial.failure.as_ref().filter(|it| it.time() == setup.settings().end());
+    let Some((failure, longer)) = at_end.zip(longer) else { return Ok((trial, setup)) };
+    let again = Trial::run(longer, survey, nth, progress)?;
+    let is_same = again.failure.as_ref().is_some_and(|other| other.is_like(failure));
+    Ok(if is_same { (trial, setup) } else { (again, longer) })
 }
 
 /// The scenario with what a search needs, unless it has values of its own: a calm at its end for

@@ -48,7 +48,11 @@ impl Counterexample {
 impl fmt::Display for Counterexample {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         writeln!(f, "{}", self.failure)?;
-        write!(f, "Found with seed {}, on try {}. ", self.seed, self.seeds_tried)?;
+        write!(f, "Found with seed {}, on try {}", self.seed, self.seeds_tried)?;
+        match self.scenario.seed {
+            seed if seed == self.seed => write!(f, ". ")?,
+            seed => write!(f, ", and made smaller with seed {seed}. ")?,
+        }
         match self.faults.len() {
             0 => writeln!(f, "It needs no fault.")?,
             1 => writeln!(f, "The one fault that matters:")?,

@@ -234,7 +234,7 @@ impl Shrinker<'_> {
             [2, 3, 4, 6, 10, 20].into_iter().filter(|count| *count < self.settings.processes)
         {
             let mut draft = Draft { faults: Vec::new(), ..self.best.clone() };
-            draft.keep_processes(&self.best.pids[..count]);
+            draft.remove_processes(count..self.best.pids.len(), self.search.registry);
             let Ok(setup) = Setup::new(draft.scenario(), self.search.registry) else { continue };
             let Ok(survey) = Survey::take(&setup, self.search.named, self.search.progress) else {
                 continue;
@@ -334,10 +334,8 @@ impl Shrinker<'_> {
         self.remove(
             |draft| draft.pids.len(),
             |shrinker, mut draft, range| {
-                let mut kept = draft.pids.to_vec();
-                kept.drain(range);
-                draft.keep_processes(&kept);
-                Ok(kept.len() > 1 && shrinker.attempt_smaller(draft)?)
+                draft.remove_processes(range, shrinker.search.registry);
+                Ok(draft.pids.len() > 1 && shrinker.attempt_smaller(draft)?)
             },
         )
     }

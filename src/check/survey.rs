@@ -88,16 +88,18 @@ impl Survey {
             sends: 0,
             timers: 0,
         };
-        simulation
-            .drive(calm, SLICE_STEPS, |simulation| {
-                for entry in simulation.take_trace() {
-                    if let Entry::Record(record) = entry {
-                        observer.note(&record, &mut survey);
-                    }
+        let ended = simulation.drive(calm, SLICE_STEPS, |simulation| {
+            for entry in simulation.take_trace() {
+                if let Entry::Record(record) = entry {
+                    observer.note(&record, &mut survey);
                 }
-                progress.cancellation()
-            })?
-            .map_or(Ok(()), Err)?;
+            }
+            progress.cancellation()
+        });
+        // A property that broke before the run stopped says more, and the search will find it.
+        if ended.is_ok() || simulation.violations().is_empty() {
+            ended?.map_or(Ok(()), Err)?;
+        }
         survey.first = survey.first.min(survey.last);
         survey.work = simulation.tallies().map(|(name, _)| key(name)).collect();
         let asked = simulation

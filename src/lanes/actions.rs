@@ -9,10 +9,11 @@ use super::engine::{Held, World};
 use super::event::{Action, split_request};
 use super::host::Call;
 use super::run::Run;
+use super::tester::Activity;
 use super::trace::What;
 use crate::prefs::Value;
 use crate::protocol::{
-    Cuts, Dice, Life, LocalTime, MessageId, ProcessSettings, Role, Time, TimerId,
+    Cuts, Dice, Life, LocalTime, MessageId, ProcessSettings, Reader, Role, Time, TimerId,
 };
 
 impl Run {
@@ -98,17 +99,12 @@ impl Run {
             (Life::Up, Action::Crash) => engine.crash(system, process),
             (Life::Up, Action::Freeze(duration)) => {
                 engine.recorder.action(&engine.queue, Some(process), action);
-                let until = engine.queue.now + *duration;
-                engine.freeze(
-                    index,
-                    engine.frozen.get(&index).map_or(until, |earlier| earlier.until.max(until)),
-                );
+                let earlier = engine.frozen.get(&index).map_or(Time(0), |freeze| freeze.until);
+                engine.freeze(index, earlier.max(engine.queue.now + *duration));
             }
             (Life::Up, Action::CrashSending { nth, to }) => {
-                engine
-                    .network
-                    .crashes
-                    .insert(MessageId { from: process.pid, nth: *nth }, to.clone());
+                let message = MessageId { from: process.pid, nth: *nth };
+                engine.network.crashes.insert(message, to.clone());
             }
             (Life::Up, Action::Activate(_, role)) => self.switch_role(index, action, *role, true),
             (Life::Up, Action::Deactivate(_, role)) => {
@@ -143,8 +139,7 @@ impl Run {
             return engine.queue.halt(Some(processes[index].pid), reason);
         }
         engine.network.appointment = arrives;
-        let host = self.hosts.last_mut().expect("a scenario that draws has a host for that");
-        host.call(&mut self.world, index, Role::Peer, Call::Timer(Rc::new(drawn)));
+        self.call(self.hosts.len() - 1, index, Role::Peer, Call::Timer(Rc::new(drawn)));
         self.world.engine.network.appointment = None;
     }
 
@@ -184,12 +179,7 @@ impl Run {
                 let fired = |_: &_| What::Timer(timer.payload.clone());
                 engine.recorder.record(&engine.queue, Some(&processes[index]), fired);
             }
-            self.hosts[timer.protocol].call(
-                &mut self.world,
-                index,
-                timer.role,
-                Call::Timer(timer.payload),
-            );
+            self.call(timer.protocol, index, timer.role, Call::Timer(timer.payload));
         }
     }
 
@@ -236,7 +226,7 @@ impl Run {
             engine.recorder.action(&engine.queue, Some(&processes[index]), action);
         }
         if active && !was_active {
-            self.hosts[protocol].call(&mut self.world, index, role, Call::Activate);
+            self.call(protocol, index, role, Call::Activate);
             if !self.world.system.cuts.is_empty() || !self.told_down.is_empty() {
                 self.review_links([index]);
             }
@@ -249,15 +239,22 @@ impl Run {
         let protocol = self.protocol_of(action);
         let World { system, processes, engine } = &mut self.world;
         let (role, process) = (self.setup.protocols()[protocol].starter, Some(&processes[index]));
-        if system.roles(index, protocol).has(role) {
-            engine.recorder.action(&engine.queue, process, action);
-            self.hosts[protocol].call(&mut self.world, index, role, call);
-        } else {
-            engine.recorder.warn(
-                &engine.queue,
-                process,
-                format_args!("cannot {action}: its {role} role is not active"),
-            );
+        if !system.roles(index, protocol).has(role) {
+            let warning = format_args!("cannot {action}: its {role} role is not active");
+            return engine.recorder.warn(&engine.queue, process, warning);
+        }
+        engine.recorder.action(&engine.queue, process, action);
+        // A request that changes nothing has asked nothing. A search leaves states to its survey.
+        let look = |Self { world, hosts, .. }: &Self| {
+            let is_read = world.system.reader != Reader::Nobody;
+            let state = is_read.then(|| hosts[protocol].state(index).value());
+            (world.processes[index].sent, world.processes[index].timers_set, state)
+        };
+        let verdicts = self.hosts[protocol].verdicts();
+        let before = (verdicts.is_open && verdicts.activity < Activity::Asked).then(|| look(self));
+        self.call(protocol, index, role, call);
+        if before.is_some_and(|before| before != look(self)) {
+            self.hosts[protocol].verdicts_mut().activity = Activity::Asked;
         }
     }
 

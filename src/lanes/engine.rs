@@ -58,20 +58,15 @@ impl Engine {
     #[inline]
     pub fn is_plain(&self, system: &System) -> bool {
         let Network { last_arrival, orders, crashes, appointment, intercepts, .. } = &self.network;
-        let is_watched = self.recorder.trace.is_some() || !self.triggers.is_empty();
         let has_faults =
             system.has_faults || *intercepts || !orders.is_empty() || !crashes.is_empty();
         let is_timed = appointment.is_some() || !last_arrival.is_empty();
-        !(is_watched || has_faults || is_timed) && system.has_free_delays()
+        !(self.is_watched() || has_faults || is_timed) && system.has_free_delays()
     }
 
-    /// Comes before and after a handler of `protocol`.
-    #[inline(never)]
-    pub fn swap_dice(&mut self, system: &System, process: &mut Process, protocol: usize) {
-        // By hand there is one stream, which a Seed event chooses.
-        if system.is_judge(protocol) && !system.settings.manual {
-            std::mem::swap(&mut process.dice, &mut self.judge_dice[process.index]);
-        }
+    #[inline]
+    pub fn is_watched(&self) -> bool {
+        self.recorder.trace.is_some() || !self.triggers.is_empty()
     }
 
     /// Ticks the clocks that count events other than sending and receiving.
@@ -160,11 +155,17 @@ impl Engine {
     /// Tells the adversary, if there is one, what a process has done.
     #[inline(always)]
     pub fn notify<'a>(&mut self, process: &Process, kind: impl FnOnce() -> &'a str) {
-        if let Some(adversary) = &self.network.adversary {
-            std::hint::cold_path();
-            if adversary.borrow_mut().notice(self.queue.now, process.pid, kind()) {
-                self.queue.pause();
-            }
+        if self.network.adversary.is_some() {
+            self.tell_adversary(process, kind());
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn tell_adversary(&mut self, process: &Process, kind: &str) {
+        let adversary = self.network.adversary.as_ref();
+        if adversary.is_some_and(|it| it.borrow_mut().notice(self.queue.now, process.pid, kind)) {
+            self.queue.pause();
         }
     }
 }

@@ -6,21 +6,18 @@ use std::any::Any;
 use std::hint::cold_path;
 use std::rc::Rc;
 
-use itertools::Itertools;
-
 use super::counts::Counts;
-use super::engine::{Engine, Held, World};
-use super::network::Sending;
+use super::delivery::Reception;
+use super::engine::{Engine, World};
 use super::preview::Preview;
 use super::queue::{Arrival, Fate, Queue, Turn};
 use super::store::{Header, Slot, Store};
-use super::tester::{Activity, Claim, Tester};
-use super::trace::{Message, What};
+use super::tester::{Activity, Tester, Verdicts};
+use super::trace::Message;
 use crate::memory::prefetch;
 use crate::prefs::Vars;
 use crate::protocol::{
-    Context, Effect, Effects, Envelope, Input, Life, MessageId, Pid, Process, Protocol, Reader,
-    Role, System, View,
+    Context, Effect, Effects, Envelope, Input, Pid, Process, Protocol, Reader, Role, System, View,
 };
 use crate::value::Data;
 
@@ -44,9 +41,8 @@ pub(super) trait Host {
     fn counts(&self) -> &Counts;
 
     fn survives(&self) -> usize;
-    fn claims(&self, survives: usize) -> Vec<Claim>;
-    fn activity(&self) -> Vec<Activity>;
-    fn retain_properties(&mut self, keep: &mut dyn FnMut(&str, &str) -> bool);
+    fn verdicts(&self) -> &Verdicts;
+    fn verdicts_mut(&mut self) -> &mut Verdicts;
     fn test(&mut self, world: &mut World, acted: Option<usize>);
 }
 
@@ -57,6 +53,25 @@ pub(super) struct Listing {
     pub name: Rc<str>,
     /// Whether the run has other protocols.
     pub among_others: bool,
+}
+
+impl Listing {
+    /// Tells those who watch that a message has been sent, with a copy of it and its weight.
+    #[inline(never)]
+    fn record(
+        &self,
+        Engine { queue, recorder, triggers, .. }: &mut Engine,
+        sender: &Process,
+        header: &Header,
+        to: Option<Pid>,
+        (payload, weight): (Box<dyn Data>, usize),
+    ) {
+        triggers.review(sender, &mut queue.agenda);
+        let (envelope, sent) = (header.envelope(), queue.now);
+        let (protocol, among_others) = (self.name.clone(), self.among_others);
+        let message = Message { envelope, sent, to, protocol, among_others, weight, payload };
+        recorder.send(queue, sender, message);
+    }
 }
 
 pub(super) struct Hosted<P: Protocol, C> {
@@ -73,14 +88,12 @@ pub(super) struct Hosted<P: Protocol, C> {
 
 impl<P: Protocol, C: Fn(&mut Vars) -> P> Hosted<P, C> {
     pub fn new(configure: C, system: &System, listing: Listing) -> Self {
-        let (count, first) = (
-            system.settings.processes,
-            configure(&mut Vars::reading(&listing.name, &system.profiles[0])),
-        );
+        let count = system.settings.processes;
+        let first = configure(&mut Vars::reading(&listing.name, &system.profiles[0]));
         let mut hosted = Self {
+            tester: Tester::new(listing.name.clone(), first.properties()),
             listing,
             configure,
-            tester: Tester::new(first.properties()),
             profiles: vec![first],
             states: (0..count).map(|_| P::State::default()).collect(),
             store: Store::with_capacity(count + 32),
@@ -157,11 +170,11 @@ impl<P: Protocol, C: Fn(&mut Vars) -> P> Hosted<P, C> {
     ) {
         let (to, Slot { header, payload }) =
             (arrival.to as usize, &mut self.store.slots[arrival.slot as usize]);
-        let is_handled = match engine.receive(system, &mut processes[to], arrival, header, is_plain)
-        {
-            Reception::Held => return,
-            reception => reception == Reception::Handled,
-        };
+        let reception = engine.receive(system, &mut processes[to], arrival, header, is_plain);
+        if reception == Reception::Held {
+            return;
+        }
+        let is_handled = reception == Reception::Handled;
         header.in_flight -= 1;
         let (id, is_last) = (header.id(), header.in_flight == 0);
         let payload = if is_last {
@@ -205,17 +218,26 @@ impl<P: Protocol, C: Fn(&mut Vars) -> P> Hosted<P, C> {
         let mut ctx =
             Context::new(&mut processes[index], system, now, (listing.index, cause.role), outbox);
         ctx.handle(&profiles[system.profile(index)], &mut states[index], input);
-        if !tester.properties.is_empty() {
+        if tester.verdicts.is_open {
             cold_path();
-            tester.activity =
-                tester.activity.max(if is_input { Activity::Unasked } else { Activity::Idle });
-            tester.test(
-                &View::new(system, processes, now, listing.index, profiles, states),
-                engine,
-                &listing.name,
-                Some(index),
-            );
+            if is_input {
+                tester.verdicts.activity = tester.verdicts.activity.max(Activity::Unasked);
+            }
+            self.test_after(system, processes, engine, Some(index));
         }
+    }
+
+    #[inline(never)]
+    fn test_after(
+        &mut self,
+        system: &System,
+        processes: &[Process],
+        engine: &mut Engine,
+        acted: Option<usize>,
+    ) {
+        let Self { listing, profiles, states, tester, .. } = self;
+        let view = View::new(system, processes, engine.queue.now, listing.index, profiles, states);
+        tester.test(&view, engine, acted);
     }
 
     /// Prefetches what some later delivery needs.
@@ -255,24 +277,7 @@ impl<P: Protocol, C: Fn(&mut Vars) -> P> Host for Hosted<P, C> {
         };
         let World { system, processes, engine } = world;
         let cause = Cause { role, slot: None, is_plain: engine.is_plain(system) };
-        // A request that changes nothing has asked nothing. A search leaves states to its survey.
-        let is_first = matches!(input, Input::Start | Input::Request(..))
-            && self.tester.activity < Activity::Asked
-            && !self.tester.properties.is_empty();
-        let look = |process: &Process, state: &P::State| {
-            (
-                process.sent,
-                process.timers_set,
-                (system.reader != Reader::Nobody).then(|| state.value()),
-            )
-        };
-        let before = is_first.then(|| look(&processes[index], &self.states[index]));
-        engine.swap_dice(system, &mut processes[index], self.listing.index);
         self.handle(system, processes, engine, index, cause, input);
-        engine.swap_dice(system, &mut processes[index], self.listing.index);
-        if before.is_some_and(|before| before != look(&processes[index], &self.states[index])) {
-            self.tester.activity = Activity::Asked;
-        }
     }
 
     fn forget(&mut self, system: &System, index: usize) {
@@ -306,37 +311,17 @@ impl<P: Protocol, C: Fn(&mut Vars) -> P> Host for Hosted<P, C> {
         self.profiles[0].survives(self.states.len())
     }
 
-    fn claims(&self, survives: usize) -> Vec<Claim> {
-        let claims = self.tester.wanted().map(|property| Claim {
-            protocol: self.listing.name.to_string(),
-            property: property.name.to_string(),
-            is_final: property.is_final,
-            faults: property.faults,
-            survives,
-        });
-        claims.collect()
+    fn verdicts(&self) -> &Verdicts {
+        &self.tester.verdicts
     }
 
-    fn activity(&self) -> Vec<Activity> {
-        self.tester.wanted().map(|property| self.tester.activity_of(property)).collect()
+    fn verdicts_mut(&mut self) -> &mut Verdicts {
+        &mut self.tester.verdicts
     }
 
-    fn retain_properties(&mut self, keep: &mut dyn FnMut(&str, &str) -> bool) {
-        self.tester.retain(&mut |property| keep(&self.listing.name, property));
-    }
-
-    fn test(&mut self, world: &mut World, acted: Option<usize>) {
-        let World { system, processes, engine } = world;
-        let view = View::new(
-            system,
-            processes,
-            engine.queue.now,
-            self.listing.index,
-            &self.profiles,
-            &self.states,
-        );
-        if !self.tester.properties.is_empty() {
-            self.tester.test(&view, engine, &self.listing.name, acted);
+    fn test(&mut self, World { system, processes, engine }: &mut World, acted: Option<usize>) {
+        if self.tester.verdicts.is_open {
+            self.test_after(system, processes, engine, acted);
         }
     }
 }
@@ -391,16 +376,10 @@ impl<P: Protocol> Outbox<'_, P> {
         engine.notify(sender, || payload.kind().unwrap_or_default());
         if !is_plain {
             cold_path();
-            engine.triggers.review(sender, &mut engine.queue.agenda);
-            engine.recorder.send(&engine.queue, sender, || Message {
-                envelope: stored.header.envelope(),
-                sent: engine.queue.now,
-                to,
-                protocol: listing.name.clone(),
-                among_others: listing.among_others,
-                weight: size_of::<P::Message>() + weight,
-                payload: Box::new(payload.clone()),
-            });
+            if engine.is_watched() {
+                let copy = (Box::new(payload.clone()) as _, size_of::<P::Message>() + weight);
+                listing.record(engine, sender, &stored.header, to, copy);
+            }
         }
 
         let (protocol, role) = (listing.index as u16, role.counterpart());
@@ -413,12 +392,10 @@ impl<P: Protocol> Outbox<'_, P> {
             role,
             fate: Fate::Arrives,
         };
-        let Engine { queue, network, recorder, .. } = engine;
         let (receivers, packets) = match to {
-            Some(to) if is_plain || network.crashes.is_empty() => {
-                let sending =
-                    &mut Sending { system, queue, recorder, id, from: sender.index, is_plain };
-                (1, network.send(sending, arrival(system.roster.known(to))))
+            Some(to) if is_plain || engine.network.crashes.is_empty() => {
+                let packet = arrival(system.roster.known(to));
+                (1, engine.send(system, (id, sender.index), packet, is_plain))
             }
             _ => engine.send_to_several(system, sender, id, to, arrival(0)),
         };
@@ -434,134 +411,4 @@ impl<P: Protocol> Outbox<'_, P> {
             (packets, packets, Some(payload));
         engine.queue.reserve(stored.header.bytes(weight));
     }
-}
-
-impl Engine {
-    /// Sends a broadcast, or a message during which the sender may crash. Returns to how many
-    /// receivers, and in how many packets.
-    #[inline(never)]
-    fn send_to_several(
-        &mut self,
-        system: &System,
-        sender: &mut Process,
-        id: MessageId,
-        to: Option<Pid>,
-        arrival: Arrival,
-    ) -> (u32, u32) {
-        let (is_plain, from) = (self.is_plain(system), sender.index);
-        let Self { queue, network, recorder, .. } = self;
-        let sending = &mut Sending { system, queue, recorder, id, from, is_plain };
-        if is_plain && to.is_none() && !system.settings.receive_own {
-            let degree = network.broadcast_plainly(sending, arrival);
-            return (degree, degree);
-        }
-        let (reached, mut sent) = (network.crashes.remove(&id), (0, 0));
-        let mut send = |to: usize| {
-            if reached.as_ref().is_none_or(|pids| pids.contains(&system.roster.pid(to))) {
-                let packets = network.send(sending, Arrival { to: to as u32, ..arrival });
-                sent = (sent.0 + 1, sent.1 + packets);
-            }
-        };
-        let (degree, only) = match to {
-            Some(to) => (0, Some(system.roster.known(to))),
-            None => (system.degree(from), system.settings.receive_own.then_some(from)),
-        };
-        let receivers = (0..degree).map(|nth| system.neighbour(from, nth)).merge(only);
-        receivers.clone().for_each(&mut send);
-        if let Some(reached) = &reached {
-            let left_out = receivers.map(|to| system.roster.pid(to));
-            let mut left_out = left_out.filter(|pid| !reached.contains(pid)).peekable();
-            if left_out.peek().is_some() {
-                let line = |_: &_| {
-                    What::Log(format!("{id} is not sent to {}", left_out.join(", ")).into())
-                };
-                self.recorder.record(&self.queue, Some(sender), line);
-            }
-            self.crash(system, sender);
-        }
-        sent
-    }
-
-    /// Ends a packet's way, and moves its receiver's clocks.
-    #[inline(always)]
-    fn receive(
-        &mut self,
-        system: &System,
-        receiver: &mut Process,
-        arrival: Arrival,
-        header: &Header,
-        is_plain: bool,
-    ) -> Reception {
-        let (now, id) = (self.queue.now, header.id());
-        let handled = system.roles(arrival.to as usize, arrival.protocol.into()).has(arrival.role);
-        let is_clear = is_plain && system.cuts.is_empty() && self.frozen.is_empty();
-        if !(is_clear && handled && arrival.fate == Fate::Arrives && receiver.life == Life::Up) {
-            cold_path();
-            if let Some(verdict) = self.stop(system, receiver, arrival, id, handled) {
-                return verdict;
-            }
-        }
-        receiver.merge(header.lamport, header.vector.as_deref());
-        receiver.tick(now, true, true);
-        receiver.received += 1;
-        if !is_plain {
-            self.triggers.review(receiver, &mut self.queue.agenda);
-            self.recorder.record(&self.queue, Some(receiver), |all| What::Receive {
-                message: all.messages[&id].clone(),
-                copy: arrival.copy,
-                handled,
-            });
-        }
-        if handled { Reception::Handled } else { Reception::Ended }
-    }
-
-    /// Keeps a packet from its receiver if it is lost, must wait, or is of no concern.
-    #[inline(never)]
-    fn stop(
-        &mut self,
-        system: &System,
-        receiver: &Process,
-        arrival: Arrival,
-        id: MessageId,
-        handled: bool,
-    ) -> Option<Reception> {
-        let (now, link) = (self.queue.now, (system.roster.known(id.from), receiver.index));
-        let loss = self.network.loss(system, now, link, arrival, receiver.life);
-        let held = || Held::Packet(Arrival { fate: Fate::Held, ..arrival });
-        if loss.is_none()
-            && let Some(thaw) = self.hold(receiver.index, held)
-        {
-            self.recorder.announce(system, now, id, arrival, thaw, false);
-            return Some(Reception::Held);
-        }
-        if !handled && system.settings.only_relevant {
-            self.recorder.announce(
-                system,
-                now,
-                id,
-                arrival,
-                loss.map_or(now, |(due, _)| due),
-                true,
-            );
-        } else {
-            let (due, cause) = loss?;
-            self.recorder.record(&self.queue, Some(receiver), |all| What::Lose {
-                message: all.messages[&id].clone(),
-                copy: arrival.copy,
-                due,
-                cause,
-            });
-        }
-        Some(Reception::Ended)
-    }
-}
-
-#[derive(PartialEq)]
-enum Reception {
-    /// A handler is to get the message.
-    Handled,
-    /// The packet's way has ended without one.
-    Ended,
-    /// It waits for its receiver to thaw.
-    Held,
 }

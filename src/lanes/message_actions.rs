@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::engine::{Engine, World};
 use super::event::Action;
 use super::host::Host;
-use super::network::{Sending, allowed};
+use super::network::allowed;
 use super::queue::{Arrival, Fate};
 use super::trace::Loss;
 use super::wheel::Handle;
@@ -38,43 +38,30 @@ impl World {
         behind.retain(|one| one.arrival.fate == Fate::Arrives);
         let Engine { queue, network, recorder, .. } = &mut self.engine;
         let Some(&last) = copies.last() else {
-            return recorder.warn(
-                queue,
-                None,
-                format_args!("`{action}` found no such message in flight"),
-            );
+            let warning = format_args!("`{action}` found no such message in flight");
+            return recorder.warn(queue, None, warning);
         };
 
         let leader_due = match *action {
             Action::Delay { by, .. } => {
-                copies.iter().for_each(|one| {
-                    self.requeue(
-                        one,
-                        allowed(&self.system, one.due + by),
-                        one.cause.map(|cause| (one.handle.time + by, cause)),
-                    )
-                });
+                for one in &copies {
+                    let loss = one.cause.map(|cause| (one.handle.time + by, cause));
+                    self.requeue(one, allowed(&self.system, one.due + by), loss);
+                }
                 (last.arrival.fate == Fate::Arrives).then(|| allowed(&self.system, last.due + by))
             }
             Action::Duplicate { .. } => {
                 let header = hosts[usize::from(last.arrival.protocol)].header(last.arrival.slot);
                 let arrival = Arrival { copy: header.packets, ..last.arrival };
                 (header.in_flight, header.packets) = (header.in_flight + 1, header.packets + 1);
-                let due = if fifo {
-                    last.due
-                } else {
-                    allowed(
-                        &self.system,
-                        now + network.duplicate_delay(&self.system, now, id, link.1),
-                    )
-                };
-                self.depart(id, arrival, due, None);
+                let delay = network.duplicate_delay(&self.system, now, id, link.1);
+                let due = if fifo { last.due } else { allowed(&self.system, now + delay) };
+                self.engine.depart(&self.system, id, arrival, due, None);
                 Some(due)
             }
             _ => {
-                copies
-                    .iter()
-                    .for_each(|one| self.requeue(one, one.due, Some((now, Loss::Dropped))));
+                let loss = Some((now, Loss::Dropped));
+                copies.iter().for_each(|one| self.requeue(one, one.due, loss));
                 None
             }
         };
@@ -144,18 +131,7 @@ impl World {
 
     fn requeue(&mut self, found: &Found, due: Time, loss: Option<(Time, Loss)>) {
         self.unqueue(found);
-        self.depart(found.id, found.arrival, due, loss);
-    }
-
-    fn depart(&mut self, id: MessageId, arrival: Arrival, due: Time, loss: Option<(Time, Loss)>) {
-        let (system, Engine { queue, network, recorder, .. }) = (&self.system, &mut self.engine);
-        let from = system.roster.known(id.from);
-        network.depart(
-            &mut Sending { system, queue, recorder, id, from, is_plain: false },
-            arrival,
-            due,
-            loss,
-        );
+        self.engine.depart(&self.system, found.id, found.arrival, due, loss);
     }
 
     /// Gives up on the faults whose message never came, and lets no more come.
@@ -166,11 +142,8 @@ impl World {
             recorder.warn(queue, None, format_args!("`{action}` never matched a message"));
         }
         for id in std::mem::take(&mut network.crashes).into_keys() {
-            recorder.warn(
-                queue,
-                None,
-                format_args!("the crash while sending {id} never matched a message"),
-            );
+            let warning = format_args!("the crash while sending {id} never matched a message");
+            recorder.warn(queue, None, warning);
         }
     }
 }

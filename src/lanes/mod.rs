@@ -48,7 +48,9 @@
 mod actions;
 mod agenda;
 mod counts;
+mod delivery;
 mod drawing;
+mod editing;
 mod effects;
 mod engine;
 mod event;
@@ -74,6 +76,7 @@ mod topology;
 mod trace;
 mod triggers;
 mod validate;
+mod weighing;
 mod wheel;
 
 pub(crate) use event::split_request;

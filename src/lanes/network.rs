@@ -1,4 +1,4 @@
-//! How a message sets out, and what becomes of each packet: its copy for one receiver.
+//! Decides how long each packet takes, and what goes wrong with it.
 
 use std::cell::{LazyCell, RefCell};
 use std::collections::BTreeMap;
@@ -8,14 +8,13 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::event::Action;
-use super::queue::{Arrival, Fate, Queue};
-use super::recorder::Recorder;
+use super::queue::{Arrival, Fate};
 use super::trace::Loss;
 use crate::graph::Link;
 use crate::protocol::{Dice, Family, Life, MessageId, Millis, Pid, Settings, System, Time};
 
 /// A sender's and a receiver's index.
-type Ends = (usize, usize);
+pub(super) type Ends = (usize, usize);
 
 /// Watches a run until its calm, and adds faults. Each could also have been an event of the scenario.
 pub(crate) trait Adversary {
@@ -43,22 +42,11 @@ pub(crate) struct Luck {
 
 /// What goes wrong with a packet.
 #[derive(Default)]
-struct Mishaps {
+pub(super) struct Mishaps {
     /// When and why it is lost.
-    loss: Option<(Time, Loss)>,
-    duplicates: u32,
-    delay: Millis,
-}
-
-/// A message that is being sent, with all that this changes.
-pub(super) struct Sending<'a> {
-    pub system: &'a System,
-    pub queue: &'a mut Queue,
-    pub recorder: &'a mut Recorder,
-    pub id: MessageId,
-    pub from: usize,
-    /// See [`Engine::is_plain`](super::engine::Engine::is_plain).
-    pub is_plain: bool,
+    pub loss: Option<(Time, Loss)>,
+    pub duplicates: u32,
+    pub delay: Millis,
 }
 
 pub(super) struct Network {
@@ -94,94 +82,36 @@ impl Network {
         }
     }
 
-    /// Puts a packet on its link, and returns how many set out with its duplicates.
+    /// The delay of a packet while all is [plain](super::engine::Engine::is_plain).
     #[inline(always)]
-    pub fn send(&mut self, sending: &mut Sending, arrival: Arrival) -> u32 {
-        let Sending { system, id, from, is_plain, .. } = *sending;
-        let to = arrival.to as usize;
-        if !is_plain {
-            cold_path();
-            return self.send_any(sending, arrival);
-        }
-        if system.settings.rounds {
-            let now = sending.queue.now;
-            sending.recorder.last_send = Some(now);
-            sending.queue.push(now + rest_of_round(now), arrival);
-            return 1;
-        }
+    pub fn plain_delay(&self, system: &System, id: MessageId, (from, to): Ends) -> Millis {
         let mut delay = draw_delay(system, &mut self.dice(system, id, to), from, to);
         if from == to {
             cold_path();
             delay = 0;
         }
-        sending.queue.push(Time(sending.queue.now.0 + delay), arrival);
-        1
+        delay
     }
 
-    /// Puts a packet on each link of the sender, while all is plain, and returns their number.
+    /// When a packet that sets out now is due, and what goes wrong with it.
     #[inline(always)]
-    pub fn broadcast_plainly(&mut self, sending: &mut Sending, arrival: Arrival) -> u32 {
-        let (system, from, now) = (sending.system, sending.from, sending.queue.now);
-        let degree = system.degree(from);
-        if let Some(graph) = system.graph.as_ref().filter(|_| system.settings.rounds && degree > 0)
-        {
-            sending.recorder.last_send = Some(now);
-            sending.queue.push_all(now + rest_of_round(now), arrival, graph.neighbours(from));
-        } else {
-            for to in (0..degree).map(|nth| system.neighbour(from, nth) as u32) {
-                self.send(sending, Arrival { to, ..arrival });
-            }
-        }
-        degree as u32
-    }
-
-    /// [`send`](Self::send), where faults or rules may get in its way.
-    #[inline(never)]
-    fn send_any(&mut self, sending: &mut Sending, arrival: Arrival) -> u32 {
-        let Sending { system, id, from, .. } = *sending;
-        let (now, to) = (sending.queue.now, arrival.to as usize);
-        sending.recorder.last_send = Some(now);
-        if from == to {
-            let due = if system.settings.rounds { now + 1 } else { now };
-            self.depart(sending, arrival, allowed(system, due), None);
-            return 1;
-        }
-        let (mut dice, appointment) = (self.dice(system, id, to), self.appointment.take());
-        let drawn = any_delay(system, &mut dice, now, (from, to));
-        let delay = appointment.map_or(drawn, |time| time - now);
-        let mishaps = self.mishaps(system, now, id, (from, to), delay, dice);
-        let due = now + delay + mishaps.delay;
-        if mishaps.loss.is_some() {
-            let due = if appointment.is_some() { due } else { allowed(system, due) };
-            self.depart(sending, arrival, due, mishaps.loss);
-            return 1;
-        }
-        let due = if appointment.is_some() { due } else { self.in_turn(system, from, to, due) };
-        self.depart(sending, arrival, due, None);
-        for copy in 1..=mishaps.duplicates {
-            let due = now + self.duplicate_delay(system, now, id, to) + mishaps.delay;
-            let due = self.in_turn(system, from, to, due);
-            self.depart(sending, Arrival { copy, ..arrival }, due, None);
-        }
-        1 + mishaps.duplicates
-    }
-
-    /// Queues a packet for when it is `due`, or for the time of its `loss`.
-    #[inline(always)]
-    pub fn depart(
+    pub fn route(
         &mut self,
-        sending: &mut Sending,
-        arrival: Arrival,
-        due: Time,
-        loss: Option<(Time, Loss)>,
-    ) {
-        let (time, fate) = loss.map_or((due, Fate::Arrives), |(time, _)| (time, Fate::Lost));
-        let order = sending.queue.push(time, Arrival { fate, ..arrival });
-        if let Some((_, cause)) = loss {
-            self.losses.insert(order, (due, cause));
+        system: &System,
+        now: Time,
+        id: MessageId,
+        link: Ends,
+    ) -> (Time, Mishaps) {
+        let (mut dice, appointment) = (self.dice(system, id, link.1), self.appointment.take());
+        let drawn = any_delay(system, &mut dice, now, link);
+        let delay = appointment.map_or(drawn, |time| time - now);
+        let mishaps = self.mishaps(system, now, id, link, delay, dice);
+        let due = now + delay + mishaps.delay;
+        match (appointment, mishaps.loss) {
+            (Some(_), _) => (due, mishaps),
+            (_, Some(_)) => (allowed(system, due), mishaps),
+            _ => (self.in_turn(system, link, due), mishaps),
         }
-        let Sending { system, id, .. } = *sending;
-        sending.recorder.announce(system, sending.queue.now, id, arrival, due, false);
     }
 
     /// If a packet that has come to the end of its way is lost: when it was due, and why.
@@ -210,9 +140,9 @@ impl Network {
 
     /// Under FIFO, a packet waits behind the others on its link.
     #[inline(always)]
-    fn in_turn(&mut self, system: &System, from: usize, to: usize, due: Time) -> Time {
+    pub fn in_turn(&mut self, system: &System, link: Ends, due: Time) -> Time {
         let due = allowed(system, due);
-        if system.settings.fifo { self.queue_up((from, to), due) } else { due }
+        if system.settings.fifo { self.queue_up(link, due) } else { due }
     }
 
     /// Puts a packet behind all others on its link, and returns when it arrives then.
@@ -294,7 +224,7 @@ pub(super) fn allowed(system: &System, due: Time) -> Time {
 }
 
 #[inline(always)]
-fn rest_of_round(now: Time) -> Millis {
+pub(super) fn rest_of_round(now: Time) -> Millis {
     Settings::ROUND - now.0 % Settings::ROUND
 }
 

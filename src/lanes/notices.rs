@@ -55,8 +55,7 @@ impl Run {
         let text = match handover {
             Handover::Request(text) => text,
             Handover::Output(output) => {
-                let call = Call::Output(&*output);
-                return self.hosts[judged.judge].call(&mut self.world, index, Role::Peer, call);
+                return self.call(judged.judge, index, Role::Peer, Call::Output(&*output));
             }
         };
         let protocol = &self.setup.protocols()[judged.protocol];

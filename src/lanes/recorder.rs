@@ -51,17 +51,16 @@ impl Recorder {
         self.record(queue, Some(process), |_| What::Log(line.into()));
     }
 
-    #[inline]
-    pub fn send(&mut self, queue: &Queue, sender: &Process, message: impl FnOnce() -> Message) {
+    pub fn send(&mut self, queue: &Queue, sender: &Process, message: Message) {
         if self.trace.is_some() {
-            let message = Rc::new(message());
+            let message = Rc::new(message);
             self.messages.insert(message.envelope.id, message.clone());
             self.push(queue, Some(sender), What::Send(message));
         }
     }
 
     /// No packet of this message is left.
-    #[inline]
+    #[inline(never)]
     pub fn forget(&mut self, id: MessageId) {
         if self.trace.is_some() {
             self.messages.remove(&id);

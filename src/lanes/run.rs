@@ -6,7 +6,7 @@ use super::engine::World;
 use super::event::Action;
 use super::host::{Call, Host};
 use super::setup::Setup;
-use crate::protocol::Life;
+use crate::protocol::{Life, Role};
 
 pub(super) struct Run {
     pub setup: Setup,
@@ -20,12 +20,27 @@ pub(super) struct Run {
 }
 
 impl Run {
+    /// Runs a handler for something other than a message.
+    pub fn call(&mut self, protocol: usize, index: usize, role: Role, call: Call) {
+        // By hand there is one stream, which a Seed event chooses.
+        let has_own_dice =
+            self.world.system.is_judge(protocol) && !self.world.system.settings.manual;
+        let swap_dice = |World { processes, engine, .. }: &mut World| {
+            if has_own_dice {
+                std::mem::swap(&mut processes[index].dice, &mut engine.judge_dice[index]);
+            }
+        };
+        swap_dice(&mut self.world);
+        self.hosts[protocol].call(&mut self.world, index, role, call);
+        swap_dice(&mut self.world);
+    }
+
     /// Runs a handler in each role that a process has in a protocol.
     pub fn tell_roles(&mut self, index: usize, protocol: usize, call: impl Fn() -> Call<'static>) {
         for role in self.world.system.roles(index, protocol).iter() {
             // An earlier role may have crashed the process.
             if self.world.processes[index].life == Life::Up {
-                self.hosts[protocol].call(&mut self.world, index, role, call());
+                self.call(protocol, index, role, call());
             }
         }
     }

@@ -10,7 +10,7 @@ use super::event::Event;
 use super::registry::Registry;
 use crate::graph::{GraphFile, Link, Topology, Weight};
 use crate::prefs::{Level, LuaLimits, Prefs, ProgramLimits, Value, Var, Vars, ViewSettings};
-use crate::protocol::{Pid, ProcessSettings, Settings, find_var};
+use crate::protocol::{Pid, ProcessSettings, Settings};
 
 /// Everything that a run depends on. [`Setup`](super::Setup) checks it.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -133,43 +133,5 @@ impl Scenario {
         let protocols = registry.iter().sorted_by_key(|protocol| !named.contains(&*protocol.name));
         all.extend(protocols.flat_map(|protocol| protocol.variables.iter().cloned()));
         all
-    }
-
-    /// Applies `KEY=VALUE`, which wins over every process's own value, or `PID:KEY=VALUE`.
-    pub fn assign(&mut self, assignment: &str, registry: &Registry) -> Result<(), String> {
-        let (name, text) = assignment.split_once('=').ok_or("expected KEY=VALUE")?;
-        let (owner, key) = name.split_once(':').map_or((None, name), |(pid, key)| (Some(pid), key));
-        let variables = self.variables(registry);
-        let var = find_var(&variables, key.trim())?;
-        let value = var.parse(text).map_err(|why| format!("`{}` {why}", var.key))?;
-        if owner.is_none() && var.key == Settings::TOPOLOGY {
-            self.set_topology(text, registry);
-            return Ok(());
-        }
-        let layer = if let Some(owner) = owner {
-            let number = owner.trim().trim_start_matches(['P', 'p']).parse();
-            let pid = Pid(number.map_err(|_| format!("`{owner}` is not a PID"))?);
-            self.processes.entry(pid).or_default()
-        } else {
-            self.processes.retain(|_, own| own.remove(&var.key).is_none() || !own.is_empty());
-            &mut self.prefs
-        };
-        layer.insert(var.key.clone(), value);
-        Ok(())
-    }
-
-    /// Puts a topology in place of its graph. A file brings its own processes, and any other
-    /// topology gets as many as there were.
-    pub fn set_topology(&mut self, topology: &str, registry: &Registry) {
-        let count = self.listed_processes(registry);
-        self.prefs.insert(Settings::TOPOLOGY.into(), Value::Text(topology.into()));
-        self.edges.clear();
-        if self.graph_path().is_some() {
-            self.prefs.remove(Settings::PROCESSES);
-            self.pids.clear();
-            self.names.clear();
-        } else if count != self.listed_processes(registry) {
-            self.prefs.entry(Settings::PROCESSES.into()).or_insert(Value::Int(count as i64));
-        }
     }
 }

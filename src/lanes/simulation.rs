@@ -15,6 +15,7 @@ use super::run::Run;
 use super::setup::Setup;
 use super::tester::{Activity, Claim};
 use super::trace::{Entry, Halt, Violation, What};
+use super::weighing::FIRST_WEIGHING;
 use crate::memory;
 use crate::prefs::{Level, Vars};
 use crate::protocol::{
@@ -32,6 +33,8 @@ pub struct Simulation {
     happened: BTreeMap<u64, i64>,
     reached: Time,
     is_over: bool,
+    /// The step at which the states are next weighed.
+    weighing: u64,
 }
 
 impl Simulation {
@@ -59,7 +62,7 @@ impl Simulation {
             hosts.push(Box::new(Hosted::new(|_: &mut Vars| Drawing, &system, listing)));
         }
         if let Some(Judged { protocol, allows, .. }) = system.judged {
-            hosts[protocol].retain_properties(&mut |_, _| false);
+            hosts[protocol].verdicts_mut().retain(&|_, _| false);
             if hosts[protocol].survives() != system.settings.processes - 1 {
                 let refuse = |reason| Halt { time: Time(0), process: None, reason };
                 allows.permit(Powers::SURVIVES).map_err(refuse)?;
@@ -99,7 +102,8 @@ impl Simulation {
             world.engine.queue.schedule(Time(0), Job::ROUND);
         }
         let run = Run { setup: setup.clone(), world, hosts, waiting, told_down };
-        let simulation = Self { run, seed, added, happened, reached: Time(0), is_over: false };
+        let (reached, weighing) = (Time(0), FIRST_WEIGHING);
+        let simulation = Self { run, seed, added, happened, reached, is_over: false, weighing };
         simulation.outcome().map(|()| simulation)
     }
 
@@ -155,7 +159,8 @@ impl Simulation {
     pub fn advance(&mut self, until: Time, max_steps: u64) -> Result<(), Halt> {
         let end = self.settings().end();
         let (until, queue) = (until.min(end), &mut self.run.world.engine.queue);
-        (queue.until, queue.last_step) = (until, queue.steps.saturating_add(max_steps));
+        let last_step = queue.steps.saturating_add(max_steps);
+        (queue.until, queue.last_step) = (until, last_step.min(self.weighing));
         if self.reached < until && queue.halt.is_none() {
             loop {
                 let Run { world, hosts, .. } = &mut self.run;
@@ -163,6 +168,9 @@ impl Simulation {
                     Turn::Job => self.run_job(),
                     Turn::Arrival(protocol) => hosts[protocol].deliver(world),
                     Turn::Idle => break self.reached = until,
+                    Turn::Pause if world.engine.queue.last_step == self.weighing => {
+                        self.weigh_some_process(last_step)
+                    }
                     Turn::Pause => break self.reached = self.reached.max(world.engine.queue.now),
                 }
             }
@@ -215,18 +223,27 @@ impl Simulation {
         let trusting = world.system.judged.filter(|it| it.allows.contains(Powers::SURVIVES));
         let claims = hosts.iter().enumerate().flat_map(|(index, host)| {
             let declaring = trusting.filter(|it| it.judge == index).map_or(index, |it| it.protocol);
-            host.claims(hosts[declaring].survives())
+            host.verdicts().claims(hosts[declaring].survives())
         });
         claims.collect()
     }
 
     /// How far each of the [`claims`](Self::claims) has been put to the test.
     pub fn activity(&self) -> Vec<Activity> {
-        self.run.hosts.iter().flat_map(|host| host.activity()).collect()
+        self.run.hosts.iter().flat_map(|host| host.verdicts().activities()).collect()
     }
 
     fn outcome(&self) -> Result<(), Halt> {
         self.run.world.engine.queue.halt.clone().map_or(Ok(()), Err)
+    }
+
+    /// The advance has paused for this, so that no other step has to ask. It goes on to `last_step`.
+    fn weigh_some_process(&mut self, last_step: u64) {
+        let index = Dice::new(self.weighing).below(self.run.world.processes.len());
+        self.run.world.engine.queue.last_step = last_step;
+        self.weighing = self.steps() + self.run.weigh(index);
+        let queue = &mut self.run.world.engine.queue;
+        queue.last_step = queue.last_step.min(self.weighing);
     }
 
     fn run_job(&mut self) {
@@ -291,6 +308,10 @@ impl Simulation {
             }
             Some(_) => {}
         }
+        // An event for all of very many processes may give each something as large as their number.
+        if nth == 0 && job.process >= 256 && job.process.is_power_of_two() {
+            self.run.weigh(job.process);
+        }
     }
 
     fn finish(&mut self) {
@@ -309,10 +330,10 @@ impl Simulation {
 impl Simulation {
     /// Tests only the properties that `keep` accepts, by protocol and name. No status is kept, and
     /// a violation ends the slice.
-    pub(crate) fn search_for(&mut self, mut keep: impl FnMut(&str, &str) -> bool) {
+    pub(crate) fn search_for(&mut self, keep: impl Fn(&str, &str) -> bool) {
         self.run.world.system.reader = Reader::Nobody;
         self.run.world.engine.recorder.pauses_at_violation = true;
-        self.run.hosts.iter_mut().for_each(|host| host.retain_properties(&mut keep));
+        self.run.hosts.iter_mut().for_each(|host| host.verdicts_mut().retain(&keep));
     }
 
     pub(crate) fn set_adversary(&mut self, adversary: Rc<RefCell<dyn Adversary>>) {

@@ -1,9 +1,10 @@
 //! Tests a protocol's properties as a run goes.
 
 use std::borrow::Cow;
+use std::rc::Rc;
 
 use super::engine::Engine;
-use crate::protocol::{Faults, Property, Protocol, View};
+use crate::protocol::{Faults, Process, Property, Protocol, Test, Verdict, View};
 
 /// A property as declared, without its test.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,75 +35,119 @@ pub enum Activity {
     Asked,
 }
 
-pub(super) struct Tester<P: Protocol> {
-    /// Those that have held so far.
-    pub properties: Vec<Property<P>>,
-    /// Those of them whose verdicts nobody wants. They run for what they remember.
-    muted: Vec<Cow<'static, str>>,
+/// How a protocol's properties stand.
+pub(super) struct Verdicts {
+    protocol: Rc<str>,
+    properties: Vec<Standing>,
+    /// Whether any property still runs.
+    pub is_open: bool,
     pub activity: Activity,
     /// Whether those that always hold have been tested, and whether the final ones have.
     has_tested: [bool; 2],
+    do_share: bool,
+}
+
+struct Standing {
+    name: Cow<'static, str>,
+    faults: Faults,
+    is_final: bool,
+    runs: bool,
+    /// One that is not wanted may still run, for what it remembers.
+    is_wanted: bool,
+}
+
+impl Verdicts {
+    /// Keeps only the verdicts of the properties that `keep` picks, by protocol and name.
+    pub fn retain(&mut self, keep: &dyn Fn(&str, &str) -> bool) {
+        self.properties.iter_mut().for_each(|it| it.is_wanted &= keep(&self.protocol, &it.name));
+        self.is_open = self.properties.iter().any(|it| it.is_wanted);
+        for it in &mut self.properties {
+            it.runs &= it.is_wanted || self.do_share && self.is_open && !it.is_final;
+        }
+    }
+
+    pub fn claims(&self, survives: usize) -> impl Iterator<Item = Claim> {
+        self.wanted().map(move |it| Claim {
+            protocol: self.protocol.to_string(),
+            property: it.name.to_string(),
+            is_final: it.is_final,
+            faults: it.faults,
+            survives,
+        })
+    }
+
+    pub fn activities(&self) -> impl Iterator<Item = Activity> {
+        let has_tested = |it: &Standing| self.has_tested[usize::from(it.is_final)];
+        self.wanted().map(move |it| if has_tested(it) { self.activity } else { Activity::Unjudged })
+    }
+
+    fn wanted(&self) -> impl Iterator<Item = &Standing> {
+        self.properties.iter().filter(|it| it.is_wanted)
+    }
+
+    /// Stops testing a property that is broken, or whose test has had a `failure`. Under faults
+    /// that it does not claim, neither means anything.
+    #[cold]
+    fn close(
+        &mut self,
+        place: usize,
+        (verdict, failure): (Verdict, Option<String>),
+        engine: &mut Engine,
+        acted: Option<&Process>,
+    ) {
+        let property = &mut self.properties[place];
+        property.runs = false;
+        if let Some(reason) = verdict.err().filter(|_| property.is_wanted) {
+            engine.violate(acted, &self.protocol, &property.name, reason);
+        }
+        if let Some(reason) = failure.filter(|_| property.is_wanted) {
+            engine.queue.halt(acted.map(|process| process.pid), reason);
+        }
+        self.is_open = self.properties.iter().any(|it| it.runs);
+    }
+}
+
+pub(super) struct Tester<P: Protocol> {
+    tests: Vec<Box<dyn Test<P>>>,
+    pub verdicts: Verdicts,
 }
 
 impl<P: Protocol> Tester<P> {
-    pub fn new(properties: Vec<Property<P>>) -> Self {
-        Self { properties, muted: Vec::new(), activity: Activity::Idle, has_tested: [false; 2] }
-    }
-
-    /// Keeps only the verdicts of the properties that `keep` picks by name.
-    pub fn retain(&mut self, keep: &mut dyn FnMut(&str) -> bool) {
-        let unwanted = self.properties.iter().filter(|property| !keep(&property.name));
-        self.muted = unwanted.map(|property| property.name.clone()).collect();
-        let is_needed = P::PROPERTIES_SHARE && self.muted.len() < self.properties.len();
-        self.properties.retain(|it| is_needed && !it.is_final || !self.muted.contains(&it.name));
-    }
-
-    /// The properties whose verdicts count.
-    pub fn wanted(&self) -> impl Iterator<Item = &Property<P>> {
-        self.properties.iter().filter(|property| !self.muted.contains(&property.name))
-    }
-
-    pub fn activity_of(&self, property: &Property<P>) -> Activity {
-        if self.has_tested[usize::from(property.is_final)] {
-            self.activity
-        } else {
-            Activity::Unjudged
+    pub fn new(protocol: Rc<str>, all: Vec<Property<P>>) -> Self {
+        let (mut tests, mut properties) = (Vec::new(), Vec::with_capacity(all.len()));
+        for Property { name, faults, is_final, test } in all {
+            properties.push(Standing { name, faults, is_final, runs: true, is_wanted: true });
+            tests.push(test);
         }
+        let verdicts = Verdicts {
+            protocol,
+            properties,
+            is_open: !tests.is_empty(),
+            activity: Activity::Idle,
+            has_tested: [false; 2],
+            do_share: P::PROPERTIES_SHARE,
+        };
+        Self { tests, verdicts }
     }
 
     /// Tests the properties that always hold after a process has acted; with none, the final ones.
-    #[inline(never)]
-    pub fn test(&mut self, view: &View<P>, engine: &mut Engine, name: &str, acted: Option<usize>) {
-        if engine.queue.halt.is_some() {
-            return;
-        }
+    #[inline(always)]
+    pub fn test(&mut self, view: &View<P>, engine: &mut Engine, acted: Option<usize>) {
         // A process that has just given up its last role is no member, so another stands in.
         let is_member = |index: &usize| !view.system.roles(*index, view.protocol).is_empty();
-        let Some(index) =
-            acted.filter(is_member).or_else(|| (0..view.states.len()).find(is_member))
-        else {
-            return;
-        };
-        let member = view.at(index);
-        self.has_tested[usize::from(acted.is_none())] = true;
-        self.properties.retain_mut(|property| {
-            if property.is_final != acted.is_none() {
-                return true;
+        let index = acted.filter(is_member).or_else(|| (0..view.states.len()).find(is_member));
+        let Some(index) = index.filter(|_| engine.queue.halt.is_none()) else { return };
+        let (member, is_final) = (view.at(index), acted.is_none());
+        self.verdicts.has_tested[usize::from(is_final)] = true;
+        for (place, test) in self.tests.iter_mut().enumerate() {
+            let standing = &self.verdicts.properties[place];
+            if standing.runs && standing.is_final == is_final {
+                let verdict = test.run(&member, view);
+                if verdict.is_err() || view.failure.borrow().is_some() {
+                    let acted = acted.map(|index| &view.processes[index]);
+                    self.verdicts.close(place, (verdict, view.failure.take()), engine, acted);
+                }
             }
-            if P::PROPERTIES_SHARE && self.muted.contains(&property.name) {
-                // Under faults that it does not claim, even an error in it means nothing.
-                let earlier = view.failure.take();
-                let holds = property.test.run(&member, view).is_ok();
-                return view.failure.replace(earlier).is_none() && holds;
-            }
-            let violate = |reason| {
-                let process = acted.map(|index| &view.processes[index]);
-                engine.violate(process, name, &property.name, reason);
-            };
-            property.test.run(&member, view).map_err(violate).is_ok()
-        });
-        if let Some(reason) = view.failure.take() {
-            engine.queue.halt(acted.map(|index| view.processes[index].pid), reason);
         }
     }
 }

@@ -2,7 +2,7 @@
 //! `context` and `property`.
 
 use std::borrow::Cow;
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 use super::effect::Effects;
 use super::faults::Faults;
@@ -164,7 +164,7 @@ pub struct View<'a, P: Protocol> {
     pub(crate) profiles: &'a [P],
     pub(crate) states: &'a [P::State],
     /// Why a property could not be tested.
-    pub(crate) failure: Cell<Option<String>>,
+    pub(crate) failure: RefCell<Option<String>>,
     /// What properties have read, and a bit for each process that they have looked at.
     pub(crate) uses: Cell<Uses>,
     pub(crate) seen: Cell<u64>,

@@ -30,6 +30,7 @@ pub(crate) use dice::Family;
 pub(crate) use effect::Effects;
 pub use effect::{Effect, Input};
 pub use faults::Faults;
+pub(crate) use handlers::Test;
 pub use handlers::{Context, Member, Property, Protocol, Verdict, View};
 pub use harness::Harness;
 pub use links::Neighbours;

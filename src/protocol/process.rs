@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::fmt;
-use std::hint::cold_path;
 use std::rc::Rc;
 
 use serde::Serialize;
@@ -169,9 +168,7 @@ impl Process {
     pub fn tick(&mut self, now: Time, lamport: bool, vector: bool) {
         self.lamport = self.lamport.wrapping_add(lamport.into());
         if vector && let Some(own) = &mut self.vector {
-            cold_path();
-            let entry = &mut Rc::make_mut(own)[self.index];
-            *entry = entry.wrapping_add(1);
+            tick_vector(own, self.index);
         }
         if self.keeps_history {
             self.note_history(now);
@@ -183,12 +180,16 @@ impl Process {
     pub fn merge(&mut self, lamport: u64, vector: Option<&[u64]>) {
         self.lamport = self.lamport.max(lamport);
         if let (Some(own), Some(other)) = (&mut self.vector, vector) {
-            cold_path();
-            Rc::make_mut(own)
-                .iter_mut()
-                .zip(other)
-                .for_each(|(own, other)| *own = (*own).max(*other));
+            merge_vectors(own, other);
         }
+    }
+
+    /// Takes in a message with these stamps.
+    #[inline(always)]
+    pub fn receive(&mut self, now: Time, lamport: u64, vector: Option<&[u64]>) {
+        self.merge(lamport, vector);
+        self.tick(now, true, true);
+        self.received += 1;
     }
 
     #[cold]
@@ -202,4 +203,18 @@ impl Process {
         note(&mut history.lamport, now, &self.lamport);
         self.vector.iter().for_each(|own| note(&mut history.vector, now, own));
     }
+}
+
+// These two are kept out of line, or every place that sends or receives would have a copy.
+#[cold]
+#[inline(never)]
+fn tick_vector(vector: &mut Vector, index: usize) {
+    let entry = &mut Rc::make_mut(vector)[index];
+    *entry = entry.wrapping_add(1);
+}
+
+#[cold]
+#[inline(never)]
+fn merge_vectors(own: &mut Vector, other: &[u64]) {
+    Rc::make_mut(own).iter_mut().zip(other).for_each(|(own, other)| *own = (*own).max(*other));
 }

@@ -189,7 +189,7 @@ impl<'a, P: Protocol> View<'a, P> {
 
     /// Stops the run with an error: the property could not be tested, which is not a violation.
     pub fn fail(&self, reason: impl fmt::Display) {
-        self.failure.set(Some(reason.to_string()));
+        self.failure.replace(Some(reason.to_string()));
     }
 
     #[inline(always)]

@@ -41,6 +41,8 @@ pub struct Settings {
     pub vector_time: bool,
     /// `sim.limit.pending`
     pub max_pending_mib: u64,
+    /// `sim.limit.states`
+    pub max_state_mib: u64,
     /// `sim.limit.events`
     pub max_events_per_ms: u64,
 }
@@ -120,6 +122,10 @@ impl Settings {
                 .mib("sim.limit.pending", 512)
                 .fixed()
                 .about("Memory for pending events") as u64,
+            max_state_mib: vars
+                .mib("sim.limit.states", 1024)
+                .fixed()
+                .about("Memory for the processes' states") as u64,
             max_events_per_ms: vars
                 .int(Self::MAX_EVENTS, 10_000_000)
                 .min(1)

@@ -428,3 +428,36 @@ fn a_search_can_be_cancelled() {
     progress.cancel();
     assert!(matches!(search(&example("raft", &[]), "all", &progress), Err(Error::Cancelled)));
 }
+
+#[test]
+fn a_violation_counts_for_more_than_the_storm_that_follows_it() {
+    struct Flood;
+    impl Protocol for Flood {
+        type State = u64;
+        type Message = ();
+        type Timer = ();
+        fn on_start(&self, _: &mut u64, ctx: &mut Context<Self>) {
+            ctx.broadcast(());
+        }
+        fn on_message(&self, seen: &mut u64, ctx: &mut Context<Self>, _: Pid, _: ()) {
+            *seen += 1;
+            ctx.broadcast(());
+        }
+        fn properties(&self) -> Vec<Property<Self>> {
+            vec![Property::<Self>::always("once", Faults::empty(), |one, _| {
+                require!(*one.state < 2, "twice");
+                Ok(())
+            })]
+        }
+    }
+    let registry = Registry::from_iter([Definition::new("flood", "", |_| Flood)]);
+    let mut scenario = Scenario::default();
+    for value in ["sim.seconds=600", "sim.limit.pending=1"] {
+        scenario.assign(value, &registry).unwrap();
+    }
+    let actions = [Action::Activate("flood".into(), Role::Peer), Action::Start("flood".into())];
+    scenario.events.extend(actions.map(|action| Event::new(When::Global(0), [], action)));
+    let options = Options { seeds: 0..5, faults: None };
+    let report = check::search(&scenario, &registry, &options, &Progress::default()).unwrap();
+    assert!(report.to_string().contains("`once` of flood"), "{report}");
+}

@@ -116,6 +116,40 @@ fn logical_clocks_can_be_changed_and_looked_back_on() {
 }
 
 #[test]
+fn states_that_grow_stop_at_the_limit_however_the_run_is_sliced() {
+    struct Hoarder(usize);
+    impl Protocol for Hoarder {
+        type State = Vec<u64>;
+        type Message = ();
+        type Timer = ();
+        fn on_activate(&self, state: &mut Vec<u64>, ctx: &mut Context<Self>) {
+            state.resize(if ctx.pid() < Pid(2000) { self.0 } else { 0 }, 0);
+            ctx.set_timer(1, ());
+        }
+        fn on_timer(&self, state: &mut Vec<u64>, ctx: &mut Context<Self>, _: ()) {
+            state.push(0);
+            ctx.set_timer(1, ());
+        }
+        fn on_message(&self, _: &mut Vec<u64>, _: &mut Context<Self>, _: Pid, _: ()) {}
+    }
+    let hoarder =
+        |vars: &mut lanesim::prefs::Vars| Hoarder(vars.int("first", 0).about("") as usize);
+    let registry = Registry::from_iter([Definition::new("hoarder", "", hoarder)]);
+    let stop = |prefs: &str, slice| {
+        let events = r#"events: [(at: Global(0), action: Activate("hoarder", Peer))]"#;
+        let prefs = format!(r#"prefs: {{ "sim.limit.states": 1, {prefs} }}, {events}"#);
+        let mut simulation = Simulation::new(&setup_in(&registry, &prefs)).unwrap();
+        let halt = simulation.drive(Time::NEVER, slice, |_| None::<()>).err()?;
+        assert!(halt.reason.contains("1 MiB (`sim.limit.states`)"), "{halt}");
+        Some(simulation.steps())
+    };
+    assert_eq!(stop(r#""sim.seconds": 40"#, u64::MAX), None);
+    let slowly = [u64::MAX, 64, 1000].map(|slice| stop(r#""sim.seconds": 999"#, slice));
+    assert_eq!(slowly, [Some(3 << 16); 3]);
+    assert_eq!(stop(r#""sim.process.num": 100000, "hoarder.first": 300"#, u64::MAX), Some(513));
+}
+
+#[test]
 fn counting_under_ever_new_names_stops_at_the_limit() {
     struct Counter;
     impl Protocol for Counter {

@@ -169,7 +169,7 @@ fn a_bad_file_gets_its_cause() {
 #[test]
 fn a_value_from_elsewhere_is_not_blamed_on_the_file() {
     let file = "(version: 1,\nprefs: {\"message.sendingtime.min\": 9},\nevents: [\n\
-                (at: Local(0), on: [3], action: Crash)])";
+                (at: Vector([0, 0, 0]), on: [3], action: Crash)])";
     let after = |assignment| {
         let mut document = open(file);
         document.scenario.events.insert(0, Event::new(When::Global(0), [], Action::Heal));
@@ -178,7 +178,26 @@ fn a_value_from_elsewhere_is_not_blamed_on_the_file() {
     };
     let message = after("message.sendingtime.min=9000");
     assert!(message.starts_with("lab.ron: ") && message.contains("--set"), "{message}");
-    assert!(after("sim.process.num=2").starts_with("lab.ron:4: unknown PID 3"));
+    assert!(after("sim.process.num=4").starts_with("lab.ron:4: the vector has 3 entries"));
+}
+
+#[test]
+fn fewer_processes_take_along_all_that_names_the_others() {
+    let lowered = |fields: &str| {
+        let mut document = open(&format!("(version: 1, {fields})"));
+        document.scenario.assign("sim.process.num=2", &registry()).unwrap();
+        document
+    };
+    let three = r#"names: { 1: "a", 3: "c" }, processes: { 3: { "process.localtime": 5 } },
+        prefs: { "berkeley.pids": [2, 3] }, events: [
+            (at: Vector([1, 2, 3]), on: [1, 3], action: Crash), (at: Global(1), on: [3], action: Crash),
+            (at: Global(2), action: Cut(1, 3)), (at: Global(3), action: Partition([[2, 3]]))]"#;
+    let two = r#"names: { 1: "a" }, prefs: { "berkeley.pids": [2] }, events: [
+            (at: Vector([1, 2]), on: [1], action: Crash), (at: Global(3), action: Partition([[2]]))]"#;
+    assert_eq!(lowered(three).scenario, lowered(two).scenario);
+    assert!(lowered(three).setup().is_ok());
+    let slip = lowered("events: [(at: Global(1), on: [9], action: Crash)]").setup();
+    assert!(slip.err().unwrap().to_string().contains("unknown PID 9"));
 }
 
 #[test]

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::round::{HARMLESS, Round};
+use super::faults::AT_LEAST_ONCE;
+use super::round::Round;
 use crate::lanes::{Context, Definition, Pid, Property, Protocol, Role, Verdict, View, require};
 
 pub fn definition() -> Definition {
@@ -45,7 +46,7 @@ impl Protocol for BasicMulticast {
     }
 
     fn properties(&self) -> Vec<Property<Self>> {
-        vec![Property::finally("delivery", HARMLESS, delivery)]
+        vec![Property::finally("delivery", AT_LEAST_ONCE, delivery)]
     }
 }
 

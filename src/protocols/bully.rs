@@ -80,7 +80,7 @@ impl Protocol for Bully {
             Message::Answer => {}
             Message::Coordinator | Message::Heartbeat if from > ctx.pid() => {
                 (state.leader, state.is_electing) = (Some(from), false);
-                ctx.status(format_args!("follows {from}"));
+                election::show(ctx, from);
                 self.await_leader(ctx);
             }
             _ if from == ctx.pid() => {}
@@ -128,7 +128,7 @@ impl Bully {
 
     fn take_lead(&self, state: &mut State, ctx: &mut Context<Self>) {
         (state.leader, state.is_electing) = (Some(ctx.pid()), false);
-        ctx.status("leader");
+        election::show(ctx, ctx.pid());
         ctx.tally("elect");
         self.announce(ctx, Message::Coordinator);
     }

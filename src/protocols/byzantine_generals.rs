@@ -8,9 +8,9 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-
 use serde::Serialize;
 
+use super::properties::agreement;
 use crate::lanes::{
     Context, Definition, Faults, Member, Memory, Millis, Needs, Pid, Property, Protocol, require,
 };
@@ -126,7 +126,10 @@ impl Protocol for Generals {
     }
 
     fn properties(&self) -> Vec<Property<Self>> {
-        vec![agreement(), obedience(), all_decide()]
+        // The paper's condition IC1. A traitor decides nothing.
+        let agreement =
+            agreement("loyal lieutenants agree", Faults::DUPLICATE, |it: &State| it.decided);
+        vec![agreement, obedience(), all_decide()]
     }
 
     fn weight(says: &Says) -> usize {
@@ -183,27 +186,11 @@ impl Order {
     }
 }
 
-/// The paper's condition IC1.
-fn agreement() -> Property<Generals> {
-    let first = Memory(None);
-    first.always::<Generals>("loyal lieutenants agree", Faults::DUPLICATE, |first, one, _| {
-        let Some(order) = one.state.decided else { return Ok(()) };
-        let (pid, theirs) = *first.get_or_insert((one.pid, order));
-        require!(order == theirs, "{pid} chose {theirs:?}, but {} chose {order:?}", one.pid);
-        Ok(())
-    })
-}
-
-/// The order that a process has given, if it is a loyal commander.
-fn loyal_order(one: &Member<Generals>) -> Option<Order> {
-    one.state.commanded.filter(|_| !one.variables.is_traitor(one.pid))
-}
-
 /// The paper's condition IC2.
 fn obedience() -> Property<Generals> {
     let given = Memory(None);
     given.always::<Generals>("a loyal commander is obeyed", Faults::DUPLICATE, |given, one, _| {
-        *given = given.or(loyal_order(one));
+        *given = given.or(one.state.commanded.filter(|_| !one.variables.is_traitor(one.pid)));
         if let (Some(given), Some(order)) = (*given, one.state.decided) {
             require!(order == given, "the order was {given:?}, but {} chose {order:?}", one.pid);
         }

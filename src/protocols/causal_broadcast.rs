@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::group::RELIABLE;
+use super::properties::all_delivered;
 use crate::lanes::{
     Context, Definition, Faults, Member, Memory, Needs, Pid, Property, Protocol, notation, require,
 };
@@ -86,7 +86,10 @@ impl Protocol for CausalBroadcast {
     }
 
     fn properties(&self) -> Vec<Property<Self>> {
-        vec![causal_order(), all_delivered()]
+        let posted = |one: Member<Self>| {
+            one.state.delivered.iter().filter(|id| id.sender == one.pid).count()
+        };
+        vec![causal_order(), all_delivered(posted, |state: &State| state.delivered.len())]
     }
 
     fn weight(post: &Post) -> usize {
@@ -138,20 +141,6 @@ fn causal_order() -> Property<CausalBroadcast> {
                 require!(places.contains_key(cause), "{pid} delivered {id:?} before {cause:?}");
             }
             require!(places.insert(*id, place).is_none(), "{pid} delivered {id:?} twice");
-        }
-        Ok(())
-    })
-}
-
-fn all_delivered() -> Property<CausalBroadcast> {
-    Property::<CausalBroadcast>::finally("all delivered", RELIABLE | Faults::DUPLICATE, |view| {
-        let own_posts = |one: Member<CausalBroadcast>| {
-            one.state.delivered.iter().filter(|id| id.sender == one.pid).count()
-        };
-        let posts: usize = view.members().map(own_posts).sum();
-        for Member { pid, state, .. } in view.live() {
-            let count = state.delivered.len();
-            require!(count == posts, "{pid} has delivered {count} of {posts} posts");
         }
         Ok(())
     })

@@ -8,9 +8,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::group::RELIABLE;
+use super::faults::{AT_LEAST_ONCE, RELIABLE};
+use super::properties::Seen;
 use crate::lanes::{
-    Context, Definition, Faults, Member, Memory, Needs, Pid, Property, Protocol, Verdict, require,
+    Context, Definition, Faults, Member, Memory, Needs, Pid, Property, Protocol, Verdict, View,
+    require,
 };
 
 pub fn definition() -> Definition {
@@ -145,49 +147,42 @@ impl State {
     }
 }
 
-/// Each process's part of one snapshot, with its opening balance.
-type Parts<'a> = BTreeMap<Pid, (&'a Snapshot, i64)>;
-
-/// Tests each snapshot when the last process has finished it.
-fn of_each_snapshot(name: &'static str, test: fn(&Parts) -> Verdict) -> Property<Bank> {
-    let counted = BTreeMap::new();
-    let finishers = BTreeMap::<usize, usize>::new();
-    let memory = Memory((counted, finishers));
-    memory.always::<Bank>(name, RELIABLE | Faults::CRASH, move |(counted, finishers), one, view| {
-        let before = counted.insert(one.pid, one.state.finished).unwrap_or(0);
-        for slot in before..one.state.finished {
-            let finishers = finishers.entry(slot).or_default();
+/// Tests each snapshot, by its place in the lists, when the last process has finished it.
+fn of_each_snapshot(name: &'static str, test: fn(&View<Bank>, usize) -> Verdict) -> Property<Bank> {
+    let memory = Memory((Seen::default(), BTreeMap::<usize, usize>::new()));
+    memory.always::<Bank>(name, RELIABLE | Faults::CRASH, move |(seen, finishers), one, view| {
+        for place in seen.advance(one, view, one.state.finished) {
+            let finishers = finishers.entry(place).or_default();
             *finishers += 1;
             if *finishers == view.pids().len() {
-                let parts = view.members().map(|Member { pid, state, variables, .. }| {
-                    (pid, (&state.snapshots[slot], variables.opening))
-                });
-                test(&parts.collect()).map_err(|why| format!("in snapshot {}, {why}", slot + 1))?;
+                test(view, place).map_err(|why| format!("in snapshot {}, {why}", place + 1))?;
             }
         }
         Ok(())
     })
 }
 
-fn is_consistent(parts: &Parts) -> Verdict {
-    for (payee, (snapshot, _)) in parts {
-        for (payer, sent_at) in &snapshot.latest {
-            let was_sent = parts.get(payer).is_none_or(|(theirs, _)| *sent_at <= theirs.lamport);
+fn is_consistent(view: &View<Bank>, place: usize) -> Verdict {
+    for Member { pid: payee, state, .. } in view.members() {
+        for (&payer, &sent_at) in &state.snapshots[place].latest {
+            let recorded_at = view.member(payer).map(|it| it.state.snapshots[place].lamport);
+            let was_sent = recorded_at.is_none_or(|time| sent_at <= time);
             require!(was_sent, "{payee} has received a transfer that {payer} has not yet sent");
         }
     }
     Ok(())
 }
 
-fn adds_up(parts: &Parts) -> Verdict {
-    let found: i64 = parts.values().map(|(part, _)| part.balance + part.in_transit).sum();
-    let total: i64 = parts.values().map(|(_, opening)| opening).sum();
+fn adds_up(view: &View<Bank>, place: usize) -> Verdict {
+    let parts = view.members().map(|one| &one.state.snapshots[place]);
+    let found: i64 = parts.map(|part| part.balance + part.in_transit).sum();
+    let total: i64 = view.members().map(|one| one.variables.opening).sum();
     require!(found == total, "the bank has ${found}, not ${total}");
     Ok(())
 }
 
 fn every_snapshot_ends() -> Property<Bank> {
-    Property::<Bank>::finally("every snapshot ends", RELIABLE | Faults::DUPLICATE, |view| {
+    Property::<Bank>::finally("every snapshot ends", AT_LEAST_ONCE, |view| {
         let begun = view.members().map(|one| one.state.snapshots.len()).max().unwrap_or(0);
         for Member { pid, state, .. } in view.live() {
             require!(state.finished == begun, "{pid} lacks a marker {}", state.finished + 1);

@@ -9,7 +9,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::iter::once;
 
 use itertools::Itertools;
-
 use serde::Serialize;
 
 use crate::lanes::{
@@ -33,6 +32,9 @@ struct Chord {
 }
 
 type Key = u64;
+
+/// The periods that a lookup may take, or a predecessor be silent.
+const MAX_PERIODS: u32 = 3;
 
 #[derive(Debug, Default, Serialize)]
 struct State {
@@ -248,13 +250,10 @@ impl State {
     /// Counts another period, and returns the keys to seek again: an answer can be lost too.
     fn overdue_lookups(&mut self) -> Vec<Key> {
         self.wanted.values_mut().for_each(|waited| *waited += 1);
-        let overdue = self.wanted.iter().filter(|(_, waited)| *waited % PATIENCE == 0);
+        let overdue = self.wanted.iter().filter(|(_, waited)| *waited % MAX_PERIODS == 0);
         overdue.map(|(key, _)| *key).collect()
     }
 }
-
-/// The periods that a lookup may take, or a predecessor be silent.
-const PATIENCE: u32 = 3;
 
 /// Repairs.
 impl State {
@@ -269,7 +268,7 @@ impl State {
             self.forget(ctx, silent);
         }
         self.silence += 1;
-        self.predecessor = self.predecessor.filter(|_| self.silence < PATIENCE);
+        self.predecessor = self.predecessor.filter(|_| self.silence < MAX_PERIODS);
     }
 
     fn notify(&mut self, ctx: &mut Context<Chord>) {
@@ -350,7 +349,8 @@ impl Ring {
 /// A hop must halve the distance that is left, so there can be no more hops than a key has bits.
 fn lookups_reach_the_owner(view: &View<Chord>) -> Verdict {
     let ring = Ring::of(view.pids());
-    let owners: BTreeMap<_, _> = view.live().map(|one| (ring.id(one.pid), one.pid)).collect();
+    let mut owners = BTreeMap::new();
+    owners.extend(view.live().map(|one| (ring.id(one.pid), one.pid)));
     for (origin, i) in owners.values().cartesian_product(0..=ring.bits) {
         let finger_key = ring.finger_key(*origin, i);
         for key in [finger_key, (finger_key + ring.size() - 1) % ring.size()] {
@@ -367,8 +367,8 @@ fn trace(view: &View<Chord>, mut at: Pid, key: Key) -> Result<Pid, String> {
     let ring = Ring::of(view.pids());
     for _ in 0..=ring.bits {
         let one = view.member(at).filter(|one| one.is_up);
-        match one.ok_or_else(|| format!("goes to {at}, which is down"))?.state.route(ring, at, key)
-        {
+        let one = one.ok_or_else(|| format!("goes to {at}, which is down"))?;
+        match one.state.route(ring, at, key) {
             Route::Owner(owner) => return Ok(owner),
             Route::Ask(next) => at = next,
         }

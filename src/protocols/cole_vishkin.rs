@@ -8,7 +8,7 @@ use std::mem::take;
 
 use serde::Serialize;
 
-use super::group::SYNCHRONOUS;
+use super::faults::SYNCHRONOUS;
 use crate::lanes::{Context, Definition, Member, Needs, Pid, Property, Protocol, require};
 
 pub fn definition() -> Definition {

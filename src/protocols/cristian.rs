@@ -1,4 +1,4 @@
-//! Cristian's clock synchronisation.
+//! Setting a clock from a server's, after Cristian, "Probabilistic Clock Synchronization" (1989).
 //!
 //! The client measures the round trip, and assumes that the answer took half of it. Answers are not
 //! matched to requests, so on a slow link an old answer makes the round trip look short.

@@ -9,9 +9,7 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::wave::{self, Tree, Wave};
-use crate::lanes::{
-    Context, Definition, Faults, Needs, Pid, Property, Protocol, Verdict, View, require,
-};
+use crate::lanes::{Context, Definition, Needs, Pid, Property, Protocol, Verdict, View, require};
 
 pub fn definition() -> Definition {
     Definition::new("depth-first", "A token that builds a depth-first tree", |vars| DepthFirst {
@@ -87,9 +85,8 @@ impl Protocol for DepthFirst {
     }
 
     fn properties(&self) -> Vec<Property<Self>> {
-        let one_token = Faults::all() - Faults::DUPLICATE - Faults::REBOOT;
         vec![
-            wave::decides_last(one_token, |state: &State| &state.wave),
+            wave::decides_last(|state: &State| &state.wave),
             wave::ends_in_tree("a depth-first tree", |state: &State| &state.wave, no_cross_link),
         ]
     }

@@ -6,8 +6,8 @@
 
 use serde::Serialize;
 
-use super::group::RELIABLE;
-use crate::lanes::{Context, Definition, Faults, Member, Millis, Pid, Property, Protocol, require};
+use super::faults::{AT_MOST_ONCE, RELIABLE};
+use crate::lanes::{Context, Definition, Member, Millis, Pid, Property, Protocol, require};
 
 pub fn definition() -> Definition {
     Definition::new("dijkstra-scholten", "Detects that a computation has ended", |vars| Detector {
@@ -129,8 +129,7 @@ impl State {
 
 /// Nobody is active unless the root is engaged. Work that was still on its way shows as it arrives.
 fn never_early() -> Property<Detector> {
-    let counts_right = Faults::all() - Faults::DUPLICATE - Faults::REBOOT;
-    Property::<Detector>::always("no early detection", counts_right, |one, view| {
+    Property::<Detector>::always("no early detection", AT_MOST_ONCE, |one, view| {
         let root = view.pids()[0];
         let has_ended = view.member(root).is_some_and(|it| it.state.parent != Some(root));
         if has_ended && (one.pid == root || one.state.jobs > 0) {

@@ -7,7 +7,7 @@
 use serde::Serialize;
 
 use super::wave::{self, Wave};
-use crate::lanes::{Context, Definition, Faults, Needs, Pid, Property, Protocol};
+use crate::lanes::{Context, Definition, Needs, Pid, Property, Protocol};
 
 pub fn definition() -> Definition {
     Definition::new("echo", "A wave that builds a spanning tree and counts it", |_| Echo)
@@ -62,9 +62,8 @@ impl Protocol for Echo {
     }
 
     fn properties(&self) -> Vec<Property<Self>> {
-        let counts_right = Faults::all() - Faults::DUPLICATE - Faults::REBOOT;
         vec![
-            wave::decides_last(counts_right, |state: &State| &state.wave),
+            wave::decides_last(|state: &State| &state.wave),
             wave::ends_in_tree("a spanning tree", |state: &State| &state.wave, |_, _| Ok(())),
         ]
     }

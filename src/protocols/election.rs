@@ -1,7 +1,8 @@
 //! What an election promises. `leader` reads from a state whom that process takes for the leader.
 
-use super::group::RELIABLE;
-use crate::lanes::{Context, Faults, Member, Memory, Pid, Property, Protocol, require};
+use super::faults::AT_LEAST_ONCE;
+use super::properties::at_most_one;
+use crate::lanes::{Context, Faults, Member, Pid, Property, Protocol, require};
 
 type Leader<P> = fn(&<P as Protocol>::State) -> Option<Pid>;
 
@@ -19,25 +20,13 @@ pub fn on_ring<P: Protocol>(
     leader: Leader<P>,
     has_begun: fn(&P::State) -> bool,
 ) -> Vec<Property<P>> {
-    vec![
-        one_leader(Faults::all(), leader),
-        highest_leads(RELIABLE | Faults::DUPLICATE, leader, has_begun),
-    ]
+    vec![one_leader(Faults::all(), leader), highest_leads(AT_LEAST_ONCE, leader, has_begun)]
 }
 
 /// No two live processes lead at once.
 pub fn one_leader<P: Protocol>(faults: Faults, leader: Leader<P>) -> Property<P> {
     let leads = move |one: &Member<P>| one.is_up && leader(one.state) == Some(one.pid);
-    let latest = Memory(None);
-    latest.always("one leader", faults, move |latest, one, view| {
-        if leads(one)
-            && let Some(earlier) = latest.replace(one.pid).filter(|pid| *pid != one.pid)
-        {
-            let still_leads = view.member(earlier).is_some_and(|other| leads(&other));
-            require!(!still_leads, "{earlier} and {} both lead", one.pid);
-        }
-        Ok(())
-    })
+    at_most_one("one leader", faults, "both lead", leads)
 }
 
 /// If the election `has_begun` anywhere, all live processes end up following the highest of them.

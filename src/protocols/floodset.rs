@@ -8,10 +8,9 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::group::SYNCHRONOUS;
-use crate::lanes::{
-    Context, Definition, Faults, Member, Memory, Needs, Pid, Property, Protocol, require,
-};
+use super::faults::SYNCHRONOUS;
+use super::properties::agreement;
+use crate::lanes::{Context, Definition, Faults, Member, Needs, Pid, Property, Protocol, require};
 
 pub fn definition() -> Definition {
     Definition::new("floodset", "Agrees on a value in f + 1 rounds", |vars| FloodSet {
@@ -72,7 +71,8 @@ impl Protocol for FloodSet {
     }
 
     fn properties(&self) -> Vec<Property<Self>> {
-        vec![agreement(), validity(), termination()]
+        let decision = |state: &State| state.decided;
+        vec![agreement("agreement", SYNCHRONOUS, decision), validity(), termination()]
     }
 
     fn weight(values: &Values) -> usize {
@@ -84,15 +84,6 @@ impl FloodSet {
     fn proposal(&self, pid: Pid) -> i64 {
         if self.value < 0 { pid.0.into() } else { self.value }
     }
-}
-
-fn agreement() -> Property<FloodSet> {
-    Memory(None).always::<FloodSet>("agreement", SYNCHRONOUS, |first, one, _| {
-        let (own, Some(value)) = (one.pid, one.state.decided) else { return Ok(()) };
-        let (pid, theirs) = *first.get_or_insert((own, value));
-        require!(value == theirs, "{pid} chose {theirs}, but {own} chose {value}");
-        Ok(())
-    })
 }
 
 fn validity() -> Property<FloodSet> {

@@ -1,12 +1,6 @@
 //! Small helpers for algorithms among peers.
 
-use crate::lanes::{Context, Faults, Millis, Pid, Protocol, notation};
-
-/// The faults of an asynchronous but reliable system: every message arrives once, however late.
-pub const RELIABLE: Faults = Faults::DELAY.union(Faults::DRIFT).union(Faults::FREEZE);
-
-/// The faults that rounds put up with: all that a live process sends arrives within its round.
-pub const SYNCHRONOUS: Faults = Faults::CRASH.union(Faults::DUPLICATE).union(Faults::DRIFT);
+use crate::lanes::{Context, Millis, Pid, Protocol, notation};
 
 /// The fewest of `processes` such that any two groups of that size overlap.
 pub fn majority(processes: usize) -> usize {
@@ -25,11 +19,6 @@ pub fn send_to_all<P: Protocol>(ctx: &mut Context<P>, message: P::Message) {
 pub fn set_random_timer<P: Protocol>(ctx: &mut Context<P>, least: Millis, timer: P::Timer) {
     let wait = ctx.dice().arbitrary(least..=least.saturating_mul(2));
     ctx.set_timer(wait, timer);
-}
-
-/// The process `steps` places after this one, when the PIDs are read as a ring.
-pub fn along_ring<P: Protocol>(ctx: &Context<P>, steps: usize) -> Pid {
-    ctx.pids()[(ctx.index() + steps) % ctx.pids().len()]
 }
 
 /// A Lamport time, with the PID to break ties. No two messages have the same.

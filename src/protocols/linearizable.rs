@@ -38,15 +38,10 @@ struct Group<V> {
 
 impl<V: Copy + Ord + Debug> History<V> {
     pub fn new(initial: V) -> Self {
-        Self {
-            now: 0,
-            groups: BTreeMap::from([(
-                initial,
-                Group { first_end: 0, replaced: None, compared: 0 },
-            )]),
-            ended: Vec::new(),
-            written: BTreeMap::from([(initial, 0)]),
-        }
+        let (mut groups, mut written) = (BTreeMap::new(), BTreeMap::new());
+        groups.insert(initial, Group { first_end: 0, replaced: None, compared: 0 });
+        written.insert(initial, 0);
+        Self { now: 0, groups, ended: Vec::new(), written }
     }
 
     /// An operation starts.

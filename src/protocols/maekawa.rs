@@ -9,9 +9,10 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::group::{RELIABLE, Stamp};
+use super::faults::{AT_MOST_ONCE, RELIABLE};
+use super::group::Stamp;
 use super::mutex::{self, Leave, Visits};
-use crate::lanes::{Context, Definition, Faults, Millis, Needs, Pid, Property, Protocol};
+use crate::lanes::{Context, Definition, Millis, Needs, Pid, Property, Protocol};
 
 pub fn definition() -> Definition {
     Definition::new("maekawa", "Mutual exclusion by leave of a quorum", |vars| Maekawa {
@@ -120,8 +121,7 @@ impl Protocol for Maekawa {
     }
 
     fn properties(&self) -> Vec<Property<Self>> {
-        let safe_under = Faults::all() - Faults::REBOOT - Faults::DUPLICATE;
-        mutex::properties(safe_under, RELIABLE, |state: &State| &state.visits)
+        mutex::properties(AT_MOST_ONCE, RELIABLE, |state: &State| &state.visits)
     }
 }
 
@@ -136,9 +136,7 @@ impl Request {
     /// A request that cannot win yet returns the locks that others are asking for.
     fn give_way(&mut self, ctx: &mut Context<Maekawa>) {
         if self.has_failed {
-            for arbiter in &self.inquiries & &self.locks {
-                self.inquiries.remove(&arbiter);
-                self.locks.remove(&arbiter);
+            for arbiter in self.inquiries.extract_if(.., |arbiter| self.locks.remove(arbiter)) {
                 ctx.tally("relinquish");
                 ctx.send(arbiter, Message::Relinquish(self.stamp));
             }

@@ -42,9 +42,11 @@ mod two_phase_commit;
 
 // What several algorithms share.
 mod election;
+mod faults;
 mod group;
 mod linearizable;
 mod mutex;
+mod properties;
 mod round;
 mod wave;
 

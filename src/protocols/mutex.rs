@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use crate::lanes::{Context, Faults, Member, Memory, Millis, Property, Protocol, require};
+use super::properties::at_most_one;
+use crate::lanes::{Context, Faults, Member, Millis, Property, Protocol, require};
 use crate::prefs::Vars;
 
 /// Declares how long a process stays in the critical section.
@@ -59,16 +60,9 @@ pub fn properties<P: Protocol>(
     live_under: Faults,
     visits: fn(&P::State) -> &Visits,
 ) -> Vec<Property<P>> {
-    let latest = Memory(None);
-    let exclusion = latest.always("at most one inside", safe_under, move |latest, one, view| {
-        if visits(one.state).is_inside
-            && let Some(earlier) = latest.replace(one.pid).filter(|pid| *pid != one.pid)
-        {
-            let has_left = view.member(earlier).is_none_or(|other| !visits(other.state).is_inside);
-            require!(has_left, "{earlier} and {} are both in the critical section", one.pid);
-        }
-        Ok(())
-    });
+    let is_inside = move |one: &Member<P>| visits(one.state).is_inside;
+    let both = "are both in the critical section";
+    let exclusion = at_most_one("at most one inside", safe_under, both, is_inside);
     let service = Property::finally("every request served", live_under, move |view| {
         for Member { pid, state, .. } in view.live() {
             require!(visits(state).wanted == 0, "{pid} still waits for the critical section");

@@ -7,7 +7,8 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::round::{self, HARMLESS, Poll, Repeat, Round};
+use super::faults::AT_LEAST_ONCE;
+use super::round::{self, Poll, Repeat, Round};
 use crate::lanes::{
     Context, Definition, Faults, Member, Memory, Millis, Pid, Property, Protocol, Role, Verdict,
     View, require,
@@ -88,7 +89,7 @@ impl Protocol for OnePhaseCommit {
                 newly_finished.map_or(Ok(()), |round| agreement(round, process, view))
             }),
             Property::always("validity", Faults::all(), validity),
-            Property::finally("termination", HARMLESS, termination),
+            Property::finally("termination", AT_LEAST_ONCE, termination),
         ]
     }
 }
@@ -124,11 +125,9 @@ fn validity(process: &Member<OnePhaseCommit>, view: &View<OnePhaseCommit>) -> Ve
 /// Each latest round is finished by its coordinator, and committed by every live participant.
 fn termination(view: &View<OnePhaseCommit>) -> Verdict {
     view.live().try_for_each(|one| one.state.poll.verdict(one.state.finished))?;
-    for coordinator in view.members() {
-        let Some(round) = coordinator.state.poll.round else { continue };
-        for Member { pid, state, .. } in
-            round::live_clients(view, &coordinator.variables.pids, round)
-        {
+    for Member { state, variables, .. } in view.members() {
+        let Some(round) = state.poll.round else { continue };
+        for Member { pid, state, .. } in round::asked(view, &variables.pids, round, Role::Client) {
             require!(state.committed.contains(&round), "{pid} never committed {round:?}");
         }
     }

@@ -2,7 +2,8 @@
 //!
 //! Each add gets a tag of its own, and a remove takes away only the tags that it has seen, so an add
 //! wins over a concurrent remove. This is the state-based form without tombstones, after Bieniusa et
-//! al., "An Optimized Conflict-free Replicated Set" (2012).
+//! al., "An Optimized Conflict-free Replicated Set" (2012). The first form is in Shapiro et al., "A
+//! Comprehensive Study of Convergent and Commutative Replicated Data Types" (2011).
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -97,6 +98,10 @@ fn covers(seen: &Vector, Tag(pid, number): Tag) -> bool {
     seen.get(&pid) >= Some(&number)
 }
 
+fn covers_all(seen: &Vector, other: &Vector) -> bool {
+    other.iter().all(|(pid, last)| covers(seen, Tag(*pid, *last)))
+}
+
 impl Protocol for OrSet {
     type State = State;
     type Message = Message;
@@ -137,7 +142,7 @@ impl Protocol for OrSet {
             Message::Ack { seen } => seen,
             Message::Merge { elements, seen } => {
                 let copy = Set { elements, seen };
-                if copy.seen.iter().any(|(pid, last)| !covers(&state.copy.seen, Tag(*pid, *last))) {
+                if !covers_all(&state.copy.seen, &copy.seen) {
                     state.copy.merge(&copy);
                     show(state, ctx);
                     if state.behind.is_empty() {
@@ -149,7 +154,7 @@ impl Protocol for OrSet {
                 copy.seen
             }
         };
-        if state.copy.seen.iter().all(|(pid, last)| covers(&theirs, Tag(*pid, *last))) {
+        if covers_all(&theirs, &state.copy.seen) {
             state.behind.remove(&from);
         }
         if state.behind.is_empty() {
@@ -178,11 +183,13 @@ impl Protocol for OrSet {
     }
 
     fn weight(message: &Message) -> usize {
-        let (Message::Merge { seen, .. } | Message::Ack { seen }) = message;
-        let elements =
-            if let Message::Merge { elements, .. } = message { elements } else { &[].into() };
-        seen.len() * size_of::<Tag>()
-            + elements.iter().map(|it| size_of::<Tagged>() + it.0.len()).sum::<usize>()
+        let of = |seen: &Vector| seen.len() * size_of::<Tag>();
+        match message {
+            Message::Ack { seen } => of(seen),
+            Message::Merge { elements, seen } => {
+                elements.iter().fold(of(seen), |sum, it| sum + size_of::<Tagged>() + it.0.len())
+            }
+        }
     }
 }
 

@@ -215,19 +215,13 @@ impl Operation {
 }
 
 // `42@3.1` is the value 42, written by P1 with the counter 3.
-notation!(Version, |it, f| write!(
-    f,
-    "{}@{}.{}",
-    it.value,
-    it.counter,
-    it.writer.map_or(0, |pid| pid.0)
-));
+notation!(Version, |it, f| {
+    write!(f, "{}@{}.{}", it.value, it.counter, it.writer.map_or(0, |pid| pid.0))
+});
 
 /// Versions serve only to tell the writes apart: their order is not trusted.
 fn linearizable() -> Property<Register> {
-    let history = History::new(Version::default());
-    let open = BTreeMap::new();
-    let memory = Memory((history, open));
+    let memory = Memory((History::new(Version::default()), BTreeMap::new()));
     memory.always::<Register>("linearizable", Faults::all(), |(history, open), one, _| {
         let State { op, running, finished, .. } = one.state;
         if let Some((op, version)) = finished

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::round::{self, Poll, Repeat, Round, TRANSIENT};
+use super::faults::FAIR_LOSS;
+use super::round::{self, Poll, Repeat, Round};
 use crate::lanes::{
     Context, Definition, Millis, Pid, Property, Protocol, Role, Verdict, View, require,
 };
@@ -74,7 +75,7 @@ impl Protocol for ReliableMulticast {
     }
 
     fn properties(&self) -> Vec<Property<Self>> {
-        vec![Property::finally("delivery", TRANSIENT, delivery)]
+        vec![Property::finally("delivery", FAIR_LOSS, delivery)]
     }
 }
 
@@ -82,10 +83,8 @@ impl Protocol for ReliableMulticast {
 fn delivery(view: &View<ReliableMulticast>) -> Verdict {
     for client in view.live() {
         let Some(round) = client.state.poll.round else { continue };
-        for pid in view.listed_or_others(&client.variables.pids, client.pid) {
-            let server = view.member(pid).filter(|one| one.is_up && one.roles.has(Role::Server));
-            let is_served = server.is_none_or(|server| server.state.delivered.contains(&round));
-            require!(is_served, "{pid} never got {round:?}");
+        for server in round::asked(view, &client.variables.pids, round, Role::Server) {
+            require!(server.state.delivered.contains(&round), "{} never got {round:?}", server.pid);
         }
     }
     Ok(())

@@ -9,7 +9,8 @@ use std::mem::take;
 
 use serde::Serialize;
 
-use super::group::{RELIABLE, Stamp};
+use super::faults::AT_LEAST_ONCE;
+use super::group::Stamp;
 use super::mutex::{self, Leave, Visits};
 use crate::lanes::{Context, Definition, Faults, Millis, Needs, Pid, Property, Protocol};
 
@@ -82,7 +83,7 @@ impl Protocol for RicartAgrawala {
     }
 
     fn properties(&self) -> Vec<Property<Self>> {
-        mutex::properties(Faults::all(), RELIABLE | Faults::DUPLICATE, |it: &State| &it.visits)
+        mutex::properties(Faults::all(), AT_LEAST_ONCE, |it: &State| &it.visits)
     }
 }
 

@@ -1,19 +1,14 @@
 //! Rounds of asking and answering, which the commit, multicast and Berkeley protocols share.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Debug;
 
 use serde::Serialize;
 
-use super::group::RELIABLE;
 use crate::lanes::{
-    Context, Faults, Member, Millis, Pid, Protocol, Role, Verdict, View, notation, require,
+    Context, Member, Millis, Pid, Protocol, Role, Verdict, View, notation, require,
 };
 use crate::prefs::Vars;
-
-/// The faults that change only when and how often a message arrives.
-pub const HARMLESS: Faults = RELIABLE.union(Faults::DUPLICATE);
-/// The faults that repeating a message overcomes.
-pub const TRANSIENT: Faults = HARMLESS.union(Faults::LOSS).union(Faults::PARTITION);
 
 /// Names one Start of one process. Shown as `P2/1`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -68,14 +63,27 @@ impl Poll {
     }
 }
 
-/// The clients that must answer in `round`, as far as they are up.
-pub fn live_clients<'a, P: Protocol>(
+/// Those who must answer in `round`, as far as they are up and hold `role`.
+pub fn asked<'a, P: Protocol>(
     view: &View<'a, P>,
     pids: &'a [i64],
     round: Round,
+    role: Role,
 ) -> impl Iterator<Item = Member<'a, P>> {
     let asked = view.listed_or_others(pids, round.by).filter_map(|pid| view.member(pid));
-    asked.filter(|one| one.is_up && one.roles.has(Role::Client))
+    asked.filter(move |one| one.is_up && one.roles.has(role))
+}
+
+/// `pid` ends `round` as the first did who ended it.
+pub fn agree<V: Copy + Debug + PartialEq>(
+    firsts: &mut BTreeMap<Round, (Pid, V)>,
+    pid: Pid,
+    round: Round,
+    outcome: V,
+) -> Verdict {
+    let (other, theirs) = *firsts.entry(round).or_insert((pid, outcome));
+    require!(outcome == theirs, "{round:?} is {outcome:?} for {pid}, but {theirs:?} for {other}");
+    Ok(())
 }
 
 /// The timer that repeats a round's message.

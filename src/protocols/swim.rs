@@ -8,10 +8,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::iter::from_fn;
 
 use itertools::Itertools;
-
 use serde::Serialize;
 
-use super::group::along_ring;
 use crate::lanes::{
     Context, Definition, Faults, Member, Millis, Needs, Pid, Property, Protocol, notation, require,
 };
@@ -154,10 +152,10 @@ impl Swim {
     /// Perhaps only the link to the target is bad, so others try too.
     fn ask_helpers(&self, state: &mut State, ctx: &mut Context<Self>) {
         let Some(target) = state.probing.filter(|pid| !state.thinks_dead(*pid)) else { return };
-        let (own, processes) = (ctx.pid(), ctx.pids().len());
-        let first = ctx.dice().below(processes);
-        let helpers = (first..first + processes)
-            .map(|steps| along_ring(ctx, steps))
+        let (own, count) = (ctx.pid(), ctx.pids().len());
+        let first = ctx.index() + ctx.dice().below(count);
+        let helpers = (first..first + count)
+            .map(|index| ctx.pids()[index % count])
             .filter(|pid| ![own, target].contains(pid) && !state.thinks_dead(*pid))
             .take(self.helpers as usize);
         for helper in helpers.collect_vec() {
@@ -222,8 +220,12 @@ impl State {
         }
         self.gossip.retain(|_, told| *told < 3 * ctx.pids().len().ilog2());
         // The accused must always hear the charge, and the accuser the defence.
-        subjects.extend([to, ctx.pid()]);
-        let news = subjects.iter().unique().filter_map(|pid| self.members.get(pid));
+        for pid in [to, ctx.pid()] {
+            if !subjects.contains(&pid) {
+                subjects.push(pid);
+            }
+        }
+        let news = subjects.iter().filter_map(|pid| self.members.get(pid));
         ctx.send(to, kind(probe, news.copied().collect()));
     }
 }

@@ -1,9 +1,10 @@
 //! Three-phase commit: nobody commits while another is uncertain, so the survivors of a crash can
 //! finish on their own.
 //!
-//! Skeen's protocol, with the termination rule of Bernstein, Hadzilacos and Goodman, "Concurrency
-//! Control and Recovery in Database Systems" (1987), section 7.5. It takes silence for a crash, and
-//! so needs a network that is never slower than `timeout`. A run has one transaction.
+//! After Skeen, "Nonblocking Commit Protocols" (1981), with the termination rule of Bernstein,
+//! Hadzilacos and Goodman, "Concurrency Control and Recovery in Database Systems" (1987), section
+//! 7.5. It takes silence for a crash, and so needs a network that is never slower than `timeout`.
+//! A run has one transaction.
 //!
 //! A process that comes back from a crash may have missed steps. Its phase must not sway the
 //! others, so it only asks for their decision.
@@ -11,10 +12,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
-
 use serde::Serialize;
 
 use super::group::send_to_all;
+use super::properties::agreement;
 use crate::lanes::{
     Context, Definition, Faults, Member, Memory, Millis, Needs, Pid, Property, Protocol, require,
 };
@@ -149,7 +150,8 @@ impl Protocol for ThreePhaseCommit {
     }
 
     fn properties(&self) -> Vec<Property<Self>> {
-        vec![agreement(), validity(), no_blocking()]
+        let decision = |state: &State| state.phase.is_decided().then_some(state.phase);
+        vec![agreement("agreement", TIMELY, decision), validity(), no_blocking()]
     }
 }
 
@@ -288,20 +290,8 @@ impl Phase {
 }
 
 /// The faults that keep silence a sure sign of a crash.
-const SYNCHRONOUS: Faults =
+const TIMELY: Faults =
     Faults::CRASH.union(Faults::PAUSE).union(Faults::REBOOT).union(Faults::DUPLICATE);
-
-fn agreement() -> Property<ThreePhaseCommit> {
-    let first = Memory(None);
-    first.always::<ThreePhaseCommit>("agreement", SYNCHRONOUS, |first, one, _| {
-        let phase = one.state.phase;
-        if phase.is_decided() {
-            let (pid, decided) = *first.get_or_insert((one.pid, phase));
-            require!(phase == decided, "{pid} has {decided:?}, but {} has {phase:?}", one.pid);
-        }
-        Ok(())
-    })
-}
 
 fn validity() -> Property<ThreePhaseCommit> {
     let willing = Memory(BTreeSet::new());
@@ -319,7 +309,7 @@ fn validity() -> Property<ThreePhaseCommit> {
 
 /// No protocol can finish after a total failure while a process that may have decided is down.
 fn no_blocking() -> Property<ThreePhaseCommit> {
-    Property::<ThreePhaseCommit>::finally("no blocking", SYNCHRONOUS, |view| {
+    Property::<ThreePhaseCommit>::finally("no blocking", TIMELY, |view| {
         let have_all_failed = view.live().all(|one| one.state.is_recovering());
         if have_all_failed && view.members().any(|one| !one.is_up) {
             return Ok(());

@@ -1,10 +1,11 @@
 //! Mutual exclusion by a token that goes round a ring: only its holder may enter.
 //!
-//! Le Lann's algorithm (1977), without his way to replace a lost token. The lowest PID has it first.
+//! After Le Lann, "Distributed Systems: Towards a Formal Approach" (1977), without his way to
+//! replace a lost token. The lowest PID has it first.
 
 use serde::Serialize;
 
-use super::group::RELIABLE;
+use super::faults::RELIABLE;
 use super::mutex::{self, Visits};
 use crate::lanes::{Context, Definition, Faults, Millis, Needs, Pid, Property, Protocol};
 

@@ -8,7 +8,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::group::{RELIABLE, Stamp};
+use super::faults::AT_LEAST_ONCE;
+use super::group::Stamp;
+use super::properties::{Seen, all_delivered};
 use crate::lanes::{
     Context, Definition, Faults, Member, Memory, Needs, Pid, Property, Protocol, require,
 };
@@ -71,7 +73,8 @@ impl Protocol for TotalOrder {
     }
 
     fn properties(&self) -> Vec<Property<Self>> {
-        vec![total_order(), all_delivered()]
+        let posted = |one: Member<Self>| one.state.posted;
+        vec![total_order(), all_delivered(posted, |state: &State| state.delivered.len())]
     }
 }
 
@@ -92,27 +95,13 @@ impl State {
 
 /// Of any two processes' deliveries, one is a prefix of the other.
 fn total_order() -> Property<TotalOrder> {
-    let order = Vec::new();
-    let checked = BTreeMap::new();
-    let faults = RELIABLE | Faults::DUPLICATE | Faults::CRASH;
-    let memory = Memory((order, checked));
-    memory.always::<TotalOrder>("total order", faults, |(order, checked), one, _| {
+    let (memory, faults) = (Memory((Vec::new(), Seen::default())), AT_LEAST_ONCE | Faults::CRASH);
+    memory.always::<TotalOrder>("total order", faults, |(order, seen), one, view| {
         let (pid, delivered) = (one.pid, &one.state.delivered);
-        let before = checked.insert(pid, delivered.len()).unwrap_or(0);
         order.extend(delivered.iter().skip(order.len()).map(|stamp| (pid, *stamp)));
-        for (own, (other, theirs)) in delivered[before..].iter().zip(&order[before..]) {
+        for place in seen.advance(one, view, delivered.len()) {
+            let (own, (other, theirs)) = (delivered[place], order[place]);
             require!(own == theirs, "{pid} delivered {own:?} where {other} delivered {theirs:?}");
-        }
-        Ok(())
-    })
-}
-
-fn all_delivered() -> Property<TotalOrder> {
-    Property::<TotalOrder>::finally("all delivered", RELIABLE | Faults::DUPLICATE, |view| {
-        let posts: usize = view.members().map(|one| one.state.posted).sum();
-        for Member { pid, state, .. } in view.live() {
-            let count = state.delivered.len();
-            require!(count == posts, "{pid} has delivered {count} of {posts} posts");
         }
         Ok(())
     })

@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
+use super::properties::Seen;
 use super::round::{self, Round};
 use crate::lanes::{
     Context, Definition, Faults, Member, Memory, Millis, Pid, Property, Protocol, Role, Verdict,
@@ -36,9 +37,9 @@ struct State {
     // On stable storage.
     log: Vec<(Transaction, Record)>,
     begun: Option<Transaction>,
-
-    /// The last record of each transaction.
+    /// The log's last record of each transaction.
     latest: BTreeMap<Transaction, Record>,
+
     /// Whose vote, decision or acknowledgement each open transaction lacks.
     waiting_for: BTreeMap<Transaction, BTreeSet<Pid>>,
 }
@@ -150,8 +151,8 @@ impl Protocol for TwoPc {
         }
     }
 
-    fn stable(&self, State { log, begun, .. }: State) -> State {
-        State { latest: log.iter().copied().collect(), log, begun, ..State::default() }
+    fn stable(&self, state: State) -> State {
+        State { waiting_for: BTreeMap::new(), ..state }
     }
 
     fn properties(&self) -> Vec<Property<Self>> {
@@ -185,18 +186,27 @@ impl TwoPc {
 
     /// Works out from a transaction's last record whom it waits for.
     fn resume(&self, state: &mut State, ctx: &mut Context<Self>, id: Transaction, record: Record) {
-        let awaited = match record {
+        match record {
             Record::End => return,
-            Record::Yes => Some(BTreeSet::from([id.by])),
-            _ if id.by != ctx.pid() => None,
-            _ => Some(&ctx.listed_or_others::<BTreeSet<_>>(&self.pids) - &[id.by].into()),
-        };
-        state.waiting_for.extend(awaited.map(|pids| (id, pids)));
+            Record::Yes => _ = state.waiting_for.entry(id).or_default().insert(id.by),
+            _ if id.by != ctx.pid() => {}
+            _ => {
+                let clients = state.waiting_for.entry(id).or_default();
+                *clients = ctx.listed_or_others(&self.pids);
+                clients.remove(&id.by);
+            }
+        }
         ctx.status(record.name());
     }
 
     /// Sends the coordinator's question or decision to all who have yet to answer it.
-    fn announce(&self, state: &mut State, ctx: &mut Context<Self>, id: Round, record: Record) {
+    fn announce(
+        &self,
+        state: &mut State,
+        ctx: &mut Context<Self>,
+        id: Transaction,
+        record: Record,
+    ) {
         let (message, next) = match record {
             Record::Begin => (Message::Prepare(id), Record::Commit),
             Record::Commit => (Message::Commit(id), Record::End),
@@ -230,24 +240,13 @@ impl Record {
     }
 }
 
-/// The records that a process has logged since the last look. `read` counts those of each.
-fn unread<'a>(read: &mut BTreeMap<Pid, usize>, one: &Member<'a, TwoPc>) -> &'a [(Round, Record)] {
-    let before = read.insert(one.pid, one.state.log.len()).unwrap_or(0);
-    one.state.log.get(before..).unwrap_or_default()
-}
-
 /// No two processes decide a transaction differently, and none changes its mind.
 fn agreement() -> Property<TwoPc> {
-    let memory = Memory((BTreeMap::new(), BTreeMap::new()));
-    memory.always::<TwoPc>("agreement", Faults::all(), |(read, decisions), one, _| {
-        for &(id, record) in unread(read, one) {
+    let memory = Memory((Seen::default(), BTreeMap::new()));
+    memory.always::<TwoPc>("agreement", Faults::all(), |(seen, firsts), one, view| {
+        for &(id, record) in &one.state.log[seen.advance(one, view, one.state.log.len())] {
             if matches!(record, Record::Commit | Record::Abort) {
-                let (pid, first) = *decisions.entry(id).or_insert((one.pid, record));
-                let own = one.pid;
-                require!(
-                    record == first,
-                    "{id:?} is {record:?} for {own}, but {first:?} for {pid}"
-                );
+                round::agree(firsts, one.pid, id, record)?;
             }
         }
         Ok(())
@@ -256,9 +255,9 @@ fn agreement() -> Property<TwoPc> {
 
 /// The coordinator commits only if all have voted yes, and nobody commits before it.
 fn validity() -> Property<TwoPc> {
-    let memory = Memory((BTreeMap::new(), BTreeSet::new(), BTreeSet::new()));
-    memory.always::<TwoPc>("validity", Faults::all(), |(read, votes, committed), one, view| {
-        for &(id, record) in unread(read, one) {
+    let memory = Memory((Seen::default(), BTreeSet::new(), BTreeSet::new()));
+    memory.always::<TwoPc>("validity", Faults::all(), |(seen, votes, committed), one, view| {
+        for &(id, record) in &one.state.log[seen.advance(one, view, one.state.log.len())] {
             match record {
                 Record::Yes => drop(votes.insert((id, one.pid))),
                 Record::Commit if id.by == one.pid => {

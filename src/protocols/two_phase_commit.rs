@@ -7,7 +7,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::round::{self, Poll, Repeat, Round, TRANSIENT};
+use super::faults::FAIR_LOSS;
+use super::round::{self, Poll, Repeat, Round};
 use crate::lanes::{
     Context, Definition, Faults, Member, Memory, Millis, Pid, Property, Protocol, Role, Verdict,
     View, require,
@@ -109,7 +110,7 @@ impl Protocol for TwoPhaseCommit {
     }
 
     fn properties(&self) -> Vec<Property<Self>> {
-        vec![agreement(), validity(), Property::finally("termination", TRANSIENT, termination)]
+        vec![agreement(), validity(), Property::finally("termination", FAIR_LOSS, termination)]
     }
 }
 
@@ -154,28 +155,18 @@ impl Outcome {
 /// No two processes end a round differently.
 fn agreement() -> Property<TwoPhaseCommit> {
     let memory = Memory(BTreeMap::new());
-    memory.always::<TwoPhaseCommit>("agreement", Faults::all(), |firsts, process, _| {
-        for (round, outcome) in [process.state.decided, process.state.learnt].into_iter().flatten()
-        {
-            let (pid, first) = *firsts.entry(round).or_insert((process.pid, outcome));
-            require!(
-                outcome == first,
-                "{round:?} is {outcome:?} for {}, but {first:?} for {pid}",
-                process.pid
-            );
-        }
-        Ok(())
+    memory.always::<TwoPhaseCommit>("agreement", Faults::all(), |firsts, one, _| {
+        let mut ended = [one.state.decided, one.state.learnt].into_iter().flatten();
+        ended.try_for_each(|(round, outcome)| round::agree(firsts, one.pid, round, outcome))
     })
 }
 
 /// Each latest round is finished by its coordinator, and leaves no live participant uncertain.
 fn termination(view: &View<TwoPhaseCommit>) -> Verdict {
     view.live().try_for_each(|one| one.state.poll.verdict(one.state.finished))?;
-    for coordinator in view.members() {
-        let Some(round) = coordinator.state.poll.round else { continue };
-        for Member { pid, state, .. } in
-            round::live_clients(view, &coordinator.variables.pids, round)
-        {
+    for Member { state, variables, .. } in view.members() {
+        let Some(round) = state.poll.round else { continue };
+        for Member { pid, state, .. } in round::asked(view, &variables.pids, round, Role::Client) {
             let is_uncertain =
                 state.votes.get(&round) == Some(&Choice::Yes) && !state.ended.contains(&round);
             require!(!is_uncertain, "{pid} voted yes, and is blocked in {round:?}");

@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use super::group::RELIABLE;
-use crate::lanes::{Context, Faults, Member, Memory, Pid, Property, Protocol, View, require};
+use super::faults::{AT_MOST_ONCE, RELIABLE};
+use crate::lanes::{Context, Member, Memory, Pid, Property, Protocol, Verdict, View, require};
 
 /// A process's place in a wave. Of several waves, that of the highest initiator ends the others.
 #[derive(Debug, Default, Serialize)]
@@ -31,11 +31,11 @@ impl Wave {
     }
 }
 
-pub type WaveOf<P> = fn(&<P as Protocol>::State) -> &Wave;
+type WaveOf<P> = fn(&<P as Protocol>::State) -> &Wave;
 
 /// When the initiator decides, every process has done its part in that wave.
-pub fn decides_last<P: Protocol>(faults: Faults, wave: WaveOf<P>) -> Property<P> {
-    Memory(None).always("the initiator decides last", faults, move |decider, one, view| {
+pub fn decides_last<P: Protocol>(wave: WaveOf<P>) -> Property<P> {
+    Memory(None).always("the initiator decides last", AT_MOST_ONCE, move |decider, one, view| {
         let Wave { initiator, is_done, .. } = *wave(one.state);
         if is_done && initiator == Some(one.pid) && decider.replace(one.pid) != initiator {
             for Member { pid, state, .. } in view.members() {
@@ -51,7 +51,7 @@ pub fn decides_last<P: Protocol>(faults: Faults, wave: WaveOf<P>) -> Property<P>
 pub fn ends_in_tree<P: Protocol>(
     name: &'static str,
     wave: WaveOf<P>,
-    test: fn(&View<P>, &Tree) -> Result<(), String>,
+    test: fn(&View<P>, &Tree) -> Verdict,
 ) -> Property<P> {
     Property::finally(name, RELIABLE, move |view| {
         let Some(root) = view.members().filter_map(|one| wave(one.state).initiator).max() else {

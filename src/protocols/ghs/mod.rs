@@ -58,7 +58,7 @@ impl State {
         if self.phase != Phase::Sleeping {
             return;
         }
-        self.basic = ctx.neighbours().map(|pid| edge_to(ctx, pid)).collect();
+        self.basic.extend(ctx.neighbours().map(|pid| edge_to(ctx, pid)));
         if let Some(&edge) = self.basic.first() {
             (self.best, self.best_via) = (Best::Edge(edge), Some(edge.other_end(ctx.pid())));
         }

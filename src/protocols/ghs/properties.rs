@@ -8,7 +8,8 @@ use std::rc::Rc;
 
 use super::state::{Edge, Ghs, Phase};
 use crate::lanes::{Faults, Member, Memory, Pid, Property, View, require};
-use crate::protocols::group::RELIABLE;
+use crate::protocols::faults::RELIABLE;
+use crate::protocols::properties::Seen;
 
 /// The ends of the minimum spanning tree's edges, in order. It is worked out once in a run.
 type Tree = Rc<OnceCell<Vec<(Pid, Pid)>>>;
@@ -36,12 +37,10 @@ fn prim(view: &View<Ghs>) -> Vec<(Pid, Pid)> {
 }
 
 fn only_tree_edges(tree: Tree) -> Property<Ghs> {
-    // How many branches of each node have been looked at.
-    let (memory, faults) = (Memory(Vec::new()), RELIABLE | Faults::CRASH);
+    let (memory, faults) = (Memory(Seen::default()), RELIABLE | Faults::CRASH);
     memory.always::<Ghs>("every branch is right", faults, move |seen, one, view| {
         let (a, branches, tree) = (one.pid, &one.state.branches, tree.get_or_init(|| prim(view)));
-        seen.resize(view.pids().len(), 0);
-        for &b in branches.iter().skip(replace(&mut seen[one.index], branches.len())) {
+        for &b in &branches[seen.advance(one, view, branches.len())] {
             let is_right = tree.binary_search(&(a.min(b), a.max(b))).is_ok();
             require!(is_right, "{a} takes its edge to {b}, which is not in the minimum tree");
         }

@@ -2,6 +2,7 @@
 
 use super::state::{History, Pbft, Request, name};
 use crate::lanes::{Faults, Member, Memory, Property, require};
+use crate::protocols::properties::Seen;
 
 pub(super) fn all() -> Vec<Property<Pbft>> {
     vec![one_order(), true_results(), progress()]
@@ -12,12 +13,11 @@ fn is_correct(one: &Member<Pbft>) -> bool {
 }
 
 fn one_order() -> Property<Pbft> {
-    // The order so far, and how much of each replica's history has been compared with it.
-    let memory = Memory((History::new(), Vec::new()));
-    memory.always::<Pbft>("one order", Faults::all(), |(order, compared), one, view| {
-        compared.resize(view.pids().len(), 0);
+    let memory = Memory((History::new(), Seen::default()));
+    memory.always::<Pbft>("one order", Faults::all(), |(order, seen), one, view| {
         let executed = if is_correct(one) { &one.state.executed[..] } else { &[] };
-        for (slot, &request) in executed.iter().enumerate().skip(compared[one.index]) {
+        for slot in seen.advance(one, view, executed.len()) {
+            let request = executed[slot];
             order.extend((slot == order.len()).then_some(request));
             if request != order[slot] {
                 let agrees = |it: &Member<Pbft>| it.state.executed.get(slot) == Some(&order[slot]);
@@ -27,7 +27,6 @@ fn one_order() -> Property<Pbft> {
                 return Err(format!("number {seq} is {first} at {other}, {second} at {}", one.pid));
             }
         }
-        compared[one.index] = executed.len();
         Ok(())
     })
 }

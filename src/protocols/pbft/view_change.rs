@@ -26,10 +26,11 @@ impl Pbft {
         }
         let view = state.view;
         if state.is_changing && primary(ctx, view) == ctx.pid() {
-            let reports = reports(state).filter(|(_, report)| report.view == view);
-            let reports: Reports = reports.map(|(pid, it)| (pid, it.clone())).collect();
-            if reports.len() >= quorum(ctx) {
-                state.proof = reports;
+            let for_view = reports(state).filter(|(_, report)| report.view == view);
+            let mut proof = Reports::new();
+            proof.extend(for_view.map(|(pid, report)| (pid, report.clone())));
+            if proof.len() >= quorum(ctx) {
+                state.proof = proof;
                 self.announce_view(state, ctx);
                 ctx.tally("new view");
                 self.enter_view(state, ctx, view);

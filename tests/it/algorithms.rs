@@ -572,55 +572,65 @@ fn a_wrong_argument_is_told_in_the_log() {
     }
 }
 
-/// The rows that a protocol's tables must have: its variables, requests and properties.
-fn rows_of(protocol: &Definition) -> BTreeSet<String> {
+/// Names the faults, or those that are missing if they are fewer.
+fn in_words(faults: Faults) -> String {
+    let list = |faults: Faults| faults.to_string().replace(',', ", ");
+    match faults {
+        _ if faults.is_all() => "all faults".into(),
+        _ if (!faults).iter().count() < faults.iter().count() => {
+            format!("all but {}", list(!faults))
+        }
+        _ => list(faults),
+    }
+}
+
+/// The lines that a protocol's entry must have: its variables, requests and properties.
+fn declared(protocol: &Definition) -> Vec<String> {
     let variables = protocol.variables.iter().map(|var| {
         let default = format!("{} {}", var.default, var.unit.replace("PID", ""));
-        format!("| `{}` | {} | {} |", var.key, default.trim(), var.description)
+        format!("- **Variable** `{}` = {}. {}.", var.key, default.trim(), var.description)
     });
     let requests = protocol.requests.iter();
-    let requests = requests.map(|kind| format!("| `{}` | {} |", kind.name, kind.description));
+    let requests = requests.map(|it| format!("- **Request** `{}`. {}.", it.name, it.description));
 
     let activate = Action::Activate(protocol.name.clone(), protocol.starter);
     let events = vec![Event::new(When::Global(0), [], activate)];
     let mut scenario = Scenario { events, ..Scenario::default() };
     scenario.assign("sim.rounds=true", &registry()).unwrap();
-    let setup = Setup::new(scenario, &registry()).unwrap();
-    let claims = Simulation::new(&setup).unwrap().claims().into_iter().map(|claim| {
-        let when = if claim.is_final { "finally" } else { "always" };
-        let faults = claim.faults.to_string().replace(',', ", ");
-        let faults = if claim.faults.is_all() { "all" } else { &faults };
-        format!("| {} | {when} | {faults} |", claim.property)
+    let claims = Simulation::new(&Setup::new(scenario, &registry()).unwrap()).unwrap().claims();
+    let alike = claims.chunk_by(|a, b| (a.is_final, a.faults) == (b.is_final, b.faults));
+    let claims = alike.map(|claims| {
+        let when = if claims[0].is_final { "Finally" } else { "Always" };
+        let names: String = claims.iter().map(|claim| format!("*{}*, ", claim.property)).collect();
+        format!("- **{when}** {names}under {}.", in_words(claims[0].faults))
     });
     variables.chain(requests).chain(claims).collect()
 }
 
 #[test]
 fn the_catalogue_lists_what_each_protocol_declares() {
-    let mut sections = CATALOGUE.split("\n### ").skip(1);
+    // The introduction and the proofs come first.
+    let mut entries = CATALOGUE.split("\n## ").skip(2);
     for protocol in registry().iter() {
-        let section = sections.next().unwrap_or_default();
-        assert_eq!(section.lines().next(), Some(protocol.name.as_str()));
-        let headings = ["| Variable |", "| Request |", "| Property |", "|---"];
-        let rows = section.lines().filter(|line| {
-            line.starts_with('|') && !headings.iter().any(|heading| line.starts_with(heading))
-        });
-        assert_eq!(rows.map(String::from).collect::<BTreeSet<_>>(), rows_of(protocol));
-        let needs =
-            section.lines().find(|line| line.starts_with("- **Needs:**")).unwrap_or_default();
+        let entry = entries.next().unwrap_or_default();
+        assert_eq!(entry.lines().next(), Some(protocol.name.as_str()));
+        let kinds = ["**Variable**", "**Request**", "**Always**", "**Finally**"];
+        let lines = entry.lines().filter(|line| kinds.iter().any(|kind| line.contains(kind)));
+        assert_eq!(lines.collect::<Vec<_>>(), declared(protocol));
+        let needs = entry.split("**").skip_while(|text| *text != "Needs:").nth(1).unwrap_or("");
         for (name, need) in Needs::all().iter_names() {
             let is_told = needs.to_uppercase().contains(name);
             assert_eq!(is_told, protocol.needs.contains(need), "{}: {name}", protocol.name);
         }
     }
-    assert_eq!(sections.next(), None);
+    assert_eq!(entries.next(), None);
 }
 
 #[test]
 fn each_command_in_the_catalogue_breaks_its_protocol() {
-    let commands: Vec<_> = CATALOGUE.lines().filter_map(|it| it.strip_prefix("lanesim ")).collect();
+    let commands: Vec<_> = CATALOGUE.split("**Break it:** `lanesim ").skip(1).collect();
     assert!(commands.len() >= WORK.len());
-    for command in commands {
+    for (command, _) in commands.iter().map(|rest| rest.split_once('`').unwrap()) {
         let ran = lanesim(&command.split(' ').collect::<Vec<_>>());
         assert_eq!(ran.status, 1, "{command}: {ran:?}");
     }

@@ -1,30 +1,29 @@
 //! `lanesim check`: search for a run that breaks a property, and save it.
 
+use std::ops::Range;
 use std::process::ExitCode;
 
 use eyre::{Result, WrapErr, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::args::{Search, Shard};
-use super::search::{Files, OUTPUT_HELP, wait_for};
+use super::search::{Files, wait_for};
 use crate::Library;
 use crate::check::{self, Counterexample, Options, Progress, Report};
 
 #[derive(clap::Args)]
-#[command(mut_arg("path", |path| path.help(OUTPUT_HELP)))]
 pub struct Args {
     #[command(flatten)]
     files: Files,
     #[command(flatten)]
     search: Search,
-    /// Try only the Kth of N shares of the seeds
-    #[arg(long, value_name = "K/N", default_value = "1/1")]
+    #[command(flatten)]
     shard: Shard,
 }
 
 pub fn run(Args { files, search, shard }: &Args, library: &Library) -> Result<ExitCode> {
     let (source, mut document) = files.open("checked", library)?;
-    let Search { seeds, faults } = *search;
+    let Options { seeds: Range { end: seeds, .. }, faults } = search.options();
     let options = Options { seeds: shard.share(seeds), faults };
     ensure!(!options.seeds.is_empty(), "this shard has none of the {seeds} seeds");
 

@@ -26,7 +26,7 @@ pub fn run(Args { input, output }: &Args, library: &Library) -> Result<()> {
         return output
             .save_config(&mut source, Experiment::new(config, &library.components)?.config());
     }
-    let mut document = input.overrides.open(&source, library)?;
+    let mut document = input.overrides.open(&source, &library.protocols)?;
     output.check_scenario(&source, &document)?;
     document.setup()?;
     output.save(&mut document).map(drop)

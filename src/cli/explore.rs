@@ -5,21 +5,19 @@ use std::process::ExitCode;
 use eyre::{Result, WrapErr};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::args::FAULTS_HELP;
-use super::search::{Files, OUTPUT_HELP, or_warn, status_of, wait_for};
+use super::args::FaultList;
+use super::search::{Files, or_warn, status_of, wait_for};
 use super::status::{FAILED, VIOLATED};
 use crate::Library;
 use crate::check::Progress;
 use crate::explore::{self, Bound, Error, MAX_FAULTS, MAX_TIMERS, Options};
-use crate::lanes::Faults;
 
 #[derive(clap::Args)]
-#[command(mut_arg("path", |path| path.help(OUTPUT_HELP)))]
 pub struct Args {
     #[command(flatten)]
     files: Files,
-    #[arg(long, value_name = "LIST", help = FAULTS_HELP)]
-    faults: Option<Faults>,
+    #[command(flatten)]
+    faults: FaultList,
     /// The most faults in one run, or `unlimited` [default: 1]
     #[arg(long, value_name = "N", value_parser = |text: &str| bound(text, MAX_FAULTS))]
     max_faults: Option<Bound>,
@@ -72,7 +70,7 @@ pub fn run(args: &Args, library: &Library) -> Result<ExitCode> {
     let [max_faults, max_timers, max_depth] =
         [max_faults, max_timers, max_depth].map(|it| it.unwrap_or_default());
     let options =
-        Options { faults: *faults, max_faults, max_timers, max_depth, memory_mib: *memory };
+        Options { faults: faults.list, max_faults, max_timers, max_depth, memory_mib: *memory };
 
     let bar = ProgressBar::no_length()
         .with_style(ProgressStyle::with_template("{msg}: {human_pos} states")?);

@@ -19,7 +19,7 @@ use super::output::Output;
 use super::pipe::Unread;
 use super::status::{VIOLATED, tell};
 use super::table::{text_cell, writer};
-use crate::check::{Options, Progress};
+use crate::check::Progress;
 use crate::files::Trust;
 use crate::grade::{Grade, Homework, Verdict};
 use crate::scenario::{Kind, Needs, Source};
@@ -38,8 +38,7 @@ pub struct Args {
     submissions: Vec<PathBuf>,
     #[command(flatten)]
     search: Search,
-    /// Grade only the Kth of N shares of the files
-    #[arg(long, value_name = "K/N", default_value = "1/1")]
+    #[command(flatten)]
     shard: Shard,
     /// The time that one submission may take [default: 60 for each 1000 seeds, and at least 60]
     #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..))]
@@ -66,7 +65,7 @@ pub fn run(args: &Args, library: &Library) -> Result<ExitCode> {
     registry.trust.try_wrapper()?;
     // The skeleton is the lecturer's own, and needs no more consent here than in any command.
     let own = if args.wrap.is_some() { &registry } else { &library.protocols };
-    let homework = Homework::new(&args.input.overrides.open_with(&source, own)?, &registry)?;
+    let homework = Homework::new(&args.input.overrides.open(&source, own)?, &registry)?;
     args.output.check(&source, &["csv"])?;
     let is_output =
         |path: &&PathBuf| args.output.file().is_some_and(|it| files::same_file(it, path));
@@ -151,7 +150,7 @@ impl Args {
 
     /// Grades one submission, and stops it when its time is up.
     fn grade(&self, homework: &Homework, path: &Path, threads: usize) -> Result<Grade> {
-        let options = Options { seeds: 0..self.search.seeds, faults: self.search.faults };
+        let options = self.search.options();
         let progress = Arc::new(Progress::default());
         let shared = progress.clone();
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).start_handler(move |_| {

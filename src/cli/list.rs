@@ -1,5 +1,7 @@
 //! `lanesim list`: what there is to run, and what can be set.
 
+use std::fmt::Display;
+
 use eyre::{Result, ensure};
 use itertools::Itertools;
 
@@ -43,10 +45,10 @@ fn items(library: &Library) -> Vec<Item> {
             || example.source.config().map(|config| config.title()).unwrap_or_default();
         let title =
             Heading::of(&example.source).map_or_else(of_experiment, |heading| heading.title);
-        add(&format!("Examples: {}", example.topic), format!("  {:<22} {title}", example.name));
+        add(&format!("Examples: {}", example.topic), format!("  {:<27} {title}", example.name));
     }
     for var in Scenario::default().variables(&Registry::default()) {
-        add("Variables of every scenario", variable("  ", &var, &var.default.to_string()));
+        add("Variables of every scenario", variable("  ", &var, &var.default));
     }
     for definition in library.protocols.iter() {
         add("Protocols", protocol(definition));
@@ -72,8 +74,7 @@ fn protocol(definition: &Definition) -> String {
         _ => format!("{}; {starter} starts", roles.iter().format(", ")),
     };
     let head = format!("  {name} ({roles})\n    {description}");
-    let variables =
-        definition.variables.iter().map(|var| variable("    ", var, &var.default.to_string()));
+    let variables = definition.variables.iter().map(|var| variable("    ", var, &var.default));
     let requests = definition
         .requests
         .iter()
@@ -85,7 +86,7 @@ fn setting(indent: &str, setting: &Setting) -> String {
     variable(indent, &setting.var, &setting.default)
 }
 
-fn variable(indent: &str, var: &Var, default: &str) -> String {
+fn variable(indent: &str, var: &Var, default: &dyn Display) -> String {
     let value = format!("{indent}{} = {default} {}", var.key, var.unit);
     let range = Some(var.range_text()).filter(|range| !range.is_empty());
     let range = range.map(|range| format!(" ({range})")).unwrap_or_default();

@@ -6,10 +6,7 @@ use clap_mangen::Man;
 use eyre::Result;
 
 use super::pipe::print;
-
-const EXIT_STATUS: &str = ".SH EXIT STATUS
-0 if all is well; 1 if a property was violated; 2 for bad input, a limit reached or any other error.
-";
+use super::status::EXIT_STATUS;
 
 /// Prints one page, with a section for each command.
 pub fn man(program: Command) -> Result<()> {
@@ -32,7 +29,7 @@ pub fn man(program: Command) -> Result<()> {
                 writeln!(out, "{}", if line.starts_with(".SH") { ".PP" } else { line })?;
             }
         }
-        Ok(out.write_all(EXIT_STATUS.as_bytes())?)
+        Ok(writeln!(out, ".SH EXIT STATUS\n{EXIT_STATUS}")?)
     })
 }
 

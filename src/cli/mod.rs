@@ -35,41 +35,46 @@ mod table;
 use std::process::ExitCode;
 
 use clap::error::{ContextKind, ContextValue, ErrorKind};
-use clap::{CommandFactory, Parser};
-use eyre::Result;
+use clap::{ArgAction, CommandFactory, Parser};
+use eyre::{Result, bail};
 
-use self::status::{FAILED, tell};
+use self::status::{EXIT_STATUS, FAILED, tell};
 use crate::files::Trust;
-use crate::text::{printable, slip};
+use crate::scenario::Source;
+use crate::text::{printable, slip, suggestion};
 use crate::{Library, files};
 
 /// Watch, steer, rewind and break distributed algorithms in a terminal.
 #[derive(Parser)]
 #[command(name = "lanesim", version, args_conflicts_with_subcommands = true)]
+#[command(disable_help_flag = true, after_help = format!("Exit status: {EXIT_STATUS}"))]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
     interface: interface::Args,
+    /// Print help
+    #[arg(short, long, global = true, action = ArgAction::HelpShort, display_order = 100)]
+    help: Option<bool>,
 }
 
 #[derive(clap::Subcommand)]
 enum Command {
-    /// Run a scenario or an experiment without the interface, and print it
+    /// Run a scenario or an experiment, and print its log or a picture
     Run(run::Args),
-    /// Search seeds and faults for a broken property, then shrink the run that breaks it
+    /// Try random seeds and faults, to find a run that breaks a property
     Check(check::Args),
-    /// Try every order of events: prove a small system, or find its shortest run that fails
+    /// Try every order of events, to prove or break a small system
     Explore(explore::Args),
-    /// Check many students' files against one homework's judge, and print a CSV of verdicts
+    /// Check students' files against a homework, for a CSV of verdicts
     Grade(grade::Args),
-    /// Run every combination of some values, for a CSV, a summary or a plot
+    /// Run every combination of some values, for a CSV or a plot
     Sweep(sweep::Args),
-    /// Save a VS-Sim file as a scenario, or an example or a changed file under a new name
+    /// Save a VS-Sim file, an example or a changed file under a new name
     Convert(convert::Args),
-    /// Write NAME.lua and NAME.ron, a working protocol to start from; or NAME.py, or a crate
+    /// Write a working protocol to start from, in Lua, Python or Rust
     New(new::Args),
-    /// List the examples, protocols and components, with their variables
+    /// List the examples, protocols, components and variables
     List(list::Args),
     /// Print the manual page, for `man -l -`
     Man,
@@ -122,6 +127,23 @@ fn command_with(flag: &str) -> Option<String> {
     Some(owner.get_name().into())
 }
 
+/// Finds a command that is misspelt or comes after a flag, and so was taken for a file.
+fn refuse_command(word: &str) -> Result<()> {
+    if !word.chars().all(char::is_alphabetic) || Source::find(word).is_ok() {
+        return Ok(());
+    }
+    let program = Cli::command();
+    if program.find_subcommand(word).is_some() {
+        bail!("the command comes first: write its flags after `lanesim {word}`");
+    }
+    // A longer word that begins as a command does is rather a file's name.
+    let commands = program.get_subcommands().map(clap::Command::get_name);
+    match &*suggestion(word, commands.filter(|name| word.len() <= name.len() + 1)) {
+        "" => Ok(()),
+        near => bail!("{word}: no such file, example or command{near}"),
+    }
+}
+
 fn dispatch(cli: Cli, library: &Library) -> Result<ExitCode> {
     // The interface has signal handlers of its own.
     if cli.command.is_some() {
@@ -130,7 +152,10 @@ fn dispatch(cli: Cli, library: &Library) -> Result<ExitCode> {
     let library = &mut library.clone();
     library.protocols.trust = Trust::of_user(files::state_folder(), consent::ask);
     match cli.command {
-        None => interface::run(cli.interface, library)?,
+        None => {
+            cli.interface.files.first().map_or(Ok(()), |word| refuse_command(word))?;
+            interface::run(cli.interface, library)?;
+        }
         Some(Command::Run(args)) => return run::run(&args, library),
         Some(Command::Check(args)) => return check::run(&args, library),
         Some(Command::Explore(args)) => return explore::run(&args, library),
@@ -143,4 +168,37 @@ fn dispatch(cli: Cli, library: &Library) -> Result<ExitCode> {
         Some(Command::Completions { shell }) => manual::completions(Cli::command(), shell)?,
     }
     Ok(ExitCode::SUCCESS)
+}
+
+#[cfg(test)]
+mod tests {
+    use itertools::Itertools;
+
+    use super::*;
+
+    #[test]
+    fn a_flag_means_the_same_in_every_command() {
+        let mut program = Cli::command();
+        program.build();
+        let commands = program.get_subcommands().chain([&program]);
+        let flags =
+            commands.flat_map(|command| command.get_arguments().map(move |it| (command, it)));
+        let flags = flags.filter(|(_, flag)| !flag.is_positional()).collect_vec();
+        for [(one, a), (other, b)] in flags.iter().array_combinations() {
+            let (name, owners) = (a.get_long().unwrap(), [one.get_name(), other.get_name()]);
+            if b.get_long() != Some(name) {
+                assert!(a.get_short().is_none() || a.get_short() != b.get_short(), "--{name}");
+            // `new --from EXAMPLE` reads as it should, and each command has its own formats.
+            } else if name != "format" && (name, owners) != ("from", ["run", "new"]) {
+                let [a, b] = [a, b].map(|it| {
+                    let syntax = (it.get_short(), it.get_action(), it.get_value_delimiter());
+                    let value = (it.get_value_names(), it.get_value_parser().type_id());
+                    // What `-o` gets is a search's failing run, and any other command's output.
+                    let help = it.get_help().filter(|_| name != "output");
+                    format!("{syntax:?} {value:?} {:?} {help:?}", it.get_default_values())
+                });
+                assert_eq!(a, b, "--{name} of {owners:?}");
+            }
+        }
+    }
 }

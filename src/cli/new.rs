@@ -10,7 +10,7 @@ use itertools::Itertools;
 use super::new_crate;
 use super::status::shell_word;
 use crate::files::{decode, extension};
-use crate::scenario::{Document, Kind, Origin, Source};
+use crate::scenario::{Document, Kind, Source};
 use crate::text::printable;
 use crate::{Library, script};
 
@@ -20,15 +20,15 @@ const SCENARIO: &str = include_str!("../script/template/NAME.ron");
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The name of the protocol and its files, perhaps after a folder
+    /// The name of the protocol and its files, NAME.lua and NAME.ron; perhaps after a folder
     name: PathBuf,
     /// Copy this example or exercise, with its scripts, in place of the template
     #[arg(long, value_name = "EXAMPLE")]
     from: Option<String>,
-    /// Write the protocol in Python, as NAME.py, or copy a homework's skeleton in Python
+    /// Write NAME.py, or with --from a homework's skeleton in Python
     #[arg(long)]
     python: bool,
-    /// Also write lanesim.d.lua or lanesim.py, with which an editor completes and checks the API
+    /// Also write lanesim.d.lua or lanesim.py, for an editor to complete the API
     #[arg(long)]
     editor: bool,
     /// Write the folder NAME: a crate with an experiment's protocol in Rust, its config and a test
@@ -50,7 +50,7 @@ pub fn run(args: &Args, library: &Library) -> Result<()> {
     let name = bare.unwrap_or(&name);
     ensure!(!name.is_empty(), "`{}` does not end in a name", args.name.display());
     let example = args.from.as_deref().map(Source::find).transpose()?;
-    let is_ours = example.as_ref().is_none_or(|it| matches!(it.origin, Origin::Bundled(_)));
+    let is_ours = example.as_ref().is_none_or(|it| it.on_disk().is_none());
     let mut new_files = match example {
         None if args.rust => {
             let files = new_crate::files(name, args.lanesim.as_deref())?;
@@ -108,22 +108,18 @@ fn in_python(example: Source, library: &Library) -> Result<Source> {
     Ok(Source { bytes: text.into_bytes().into(), ..example })
 }
 
-/// The example under the new name, and its scripts under the names by which it knows them.
+/// The example under the new name, and its scripts and graph under the names by which it knows them.
 fn copy_of(example: Source, name: &str, library: &Library) -> Result<Vec<NewFile>> {
     ensure!(example.kind() != Kind::VsSim, "`lanesim convert` makes a scenario of {example}");
     let (extension, needs) = if example.kind() == Kind::Scenario {
         let document = Document::open(example.clone(), &library.protocols)?;
-        let mut scripts = Vec::from_iter(document.scenario.script_files().cloned());
-        if let Some(script) = scripts.iter().find(|script| script.contains('/')) {
-            bail!("{example} has the script {script} in another folder");
+        let mut names = document.named_files();
+        if let Some(name) = names.iter().find(|name| name.contains('/')) {
+            bail!("{example} has {name} in another folder; `lanesim convert` keeps such paths");
         }
-        // The task of a homework.
-        scripts.extend(
-            scripts
-                .first()
-                .map(|first| Path::new(first).with_extension("md").display().to_string()),
-        );
-        ("ron", example.with_modules(scripts))
+        let task = names.first().map(|script| Path::new(script).with_extension("md"));
+        names.extend(task.map(|path| path.display().to_string()));
+        ("ron", example.with_modules(names))
     } else {
         ("cfg", example.needs(&example.config()?))
     };

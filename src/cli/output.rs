@@ -9,7 +9,7 @@ use super::pipe::{self, Unread};
 use super::status::tell;
 use crate::cycles::Config;
 use crate::files;
-use crate::scenario::{Document, Kind, Origin, Source};
+use crate::scenario::{Document, Kind, Source};
 
 const ADVICE: &str = "choose another name for -o, or add --force";
 
@@ -19,7 +19,7 @@ pub struct Output {
     /// Write to this file; - is standard output
     #[arg(short = 'o', long = "output", value_name = "PATH")]
     path: Option<PathBuf>,
-    /// Let -o replace a scenario, config, script or .dat, or have another format's extension
+    /// Let -o replace a scenario, config or script, or have any extension
     #[arg(long, requires = "path")]
     force: bool,
 }
@@ -37,6 +37,10 @@ impl Output {
         self.path.as_deref().filter(|path| !is_standard(path))
     }
 
+    fn regular_file(&self) -> Option<&Path> {
+        self.file().filter(|path| !files::is_stream(path))
+    }
+
     /// The end of the file's name, in lower case.
     pub fn extension(&self) -> String {
         self.path.as_deref().map(files::extension).unwrap_or_default()
@@ -49,8 +53,7 @@ impl Output {
         let Some(path) = self.file() else { return Ok(()) };
         let (name, extension) = (path.display(), self.extension());
         if !self.force {
-            let is_input =
-                matches!(&input.origin, Origin::File(own) if files::same_file(own, path));
+            let is_input = input.on_disk().is_some_and(|own| files::same_file(own, path));
             ensure!(!is_input, "{name} is the input; {ADVICE}");
             if let Some(what) = files::handwritten(path) {
                 bail!("{name} is {what}, which would be lost; {ADVICE}");
@@ -103,7 +106,7 @@ impl Output {
     /// [`check`](Self::check), for a command that saves a scenario.
     pub fn check_scenario(&self, input: &Source, document: &Document) -> Result<()> {
         self.check_graph(document)?;
-        let regular = self.file().filter(|path| !files::is_stream(path));
+        let regular = self.regular_file();
         // This comes first where it is what --force could not lift.
         if regular.is_some_and(|path| Kind::of(path) != Kind::VsSim) {
             self.check(input, &["ron"])?;
@@ -124,27 +127,24 @@ impl Output {
 
     /// Saves `document` with its scripts, and returns its path. A stream gets only its text.
     pub fn save(&self, document: &mut Document) -> Result<Option<PathBuf>> {
-        if let Some(path) = self.file().filter(|path| !files::is_stream(path)) {
+        if let Some(path) = self.regular_file() {
             document.save_as(path, true)?;
             return Ok(Some(path.to_owned()));
         }
-        self.stream(
-            document.text().as_bytes(),
-            !document.scenario.scripts.is_empty() || document.scenario.graph_path().is_some(),
-        )?;
+        self.stream(document.text().as_bytes(), !document.named_files().is_empty())?;
         Ok(None)
     }
 
     /// [`save`](Self::save), for the config of an experiment.
     pub fn save_config(&self, source: &mut Source, config: &Config) -> Result<()> {
-        match self.file().filter(|path| !files::is_stream(path)) {
+        match self.regular_file() {
             Some(path) => Ok(source.save_config(config, path, true)?),
             None => self.stream(&config.to_bytes(), !source.needs(config).is_empty()),
         }
     }
 
-    fn stream(&self, bytes: &[u8], has_scripts: bool) -> Result<()> {
-        if has_scripts {
+    fn stream(&self, bytes: &[u8], names_files: bool) -> Result<()> {
+        if names_files {
             tell("note", "the files that it names are not in this text; -o FILE takes them along");
         }
         self.write(Unread::Text, |out| Ok(out.write_all(bytes)?))

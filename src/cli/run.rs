@@ -6,7 +6,7 @@ use clap::builder::PossibleValuesParser;
 use eyre::{Result, bail, ensure, eyre};
 use itertools::Itertools;
 
-use super::args::Input;
+use super::args::{Charset, Input};
 use super::choice::{Choice, choice};
 use super::experiment;
 use super::output::Output;
@@ -19,6 +19,8 @@ use crate::prefs::ViewSettings;
 use crate::scenario::{Kind, Source};
 use crate::{Library, export};
 
+const AFTER_HELP: &str = "--view, --stamps and --spacing default to what sim.view.show says, or else to \
+    their first value. `lanesim help run` explains each value.";
 /// The extensions that fit a format. The first row of an extension is the format that it chooses.
 const EXTENSIONS: [(&str, &str); 14] = [
     ("log", "log"),
@@ -38,11 +40,12 @@ const EXTENSIONS: [(&str, &str); 14] = [
 ];
 
 #[derive(clap::Args)]
+#[command(after_help = AFTER_HELP)]
 pub struct Args {
     #[command(flatten)]
     input: Input,
-    /// What to print. Experiments have log and csv, scenarios all but csv [default: log, unless -o
-    /// ends in .svg, .tex, .mmd, .json, .jsonl or .csv]
+    /// What to print. Experiments have log and csv, scenarios all but csv [default: as -o ends, or
+    /// log]
     #[arg(long, value_parser = formats())]
     format: Option<String>,
     #[command(flatten)]
@@ -57,33 +60,32 @@ pub struct Args {
 #[command(next_help_heading = "Pictures (text, flow, states, svg, tikz, mermaid)")]
 struct Pictures {
     /// Begin at this global time, such as 6.3s or 6300
-    #[arg(long, value_name = "TIME", value_parser = millis)]
-    from: Option<i64>,
+    #[arg(long, value_name = "TIME")]
+    from: Option<Time>,
     /// End at this global time
-    #[arg(long, value_name = "TIME", value_parser = millis)]
-    to: Option<i64>,
-    /// Leave out the messages of this kind
-    #[arg(long, value_name = "KIND", value_delimiter = ',')]
+    #[arg(long, value_name = "TIME")]
+    to: Option<Time>,
+    /// Leave out the messages of these kinds
+    #[arg(long, value_name = "KIND,...", value_delimiter = ',')]
     hide: Vec<String>,
-    /// Write a logical time at each event [default: as in sim.view.show, or off]
+    /// Write a logical time at each event
     #[arg(long, value_parser = choice::<Stamps>())]
     stamps: Option<Stamps>,
-    /// Space events by their time, or evenly by their order [default: as in sim.view.show, or time]
+    /// Space events by their time, or evenly by their order
     #[arg(long, value_parser = choice::<Spacing>())]
     spacing: Option<Spacing>,
-    /// Draw text with nothing but ASCII
-    #[arg(long)]
-    ascii: bool,
+    #[command(flatten)]
+    charset: Charset,
 }
 
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Drawings (svg, tikz)")]
 struct Drawings {
-    /// The view to draw [default: as in sim.view.show, or lanes]
+    /// The view to draw
     #[arg(long, value_parser = choice::<Subject>())]
     view: Option<Subject>,
     /// Leave out these parts
-    #[arg(long, value_name = "PART", value_parser = choice::<Part>(), value_delimiter = ',')]
+    #[arg(long, value_name = "PART,...", value_parser = choice::<Part>(), value_delimiter = ',')]
     without: Vec<Part>,
     /// The size of the type, on a page of 1280 pixels (svg) or 12 cm (tikz) [default: to fit]
     #[arg(long, value_name = "POINTS", value_parser = Figure::parse_font_size)]
@@ -102,10 +104,10 @@ pub fn run(args: &Args, library: &Library) -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
     let format: export::Format = args.format_for(&source, "a scenario")?;
-    let document = args.input.overrides.open(&source, library)?;
+    let document = args.input.overrides.open(&source, &library.protocols)?;
     args.output.check_graph(&document)?;
     let setup = document.setup()?;
-    let show = narration::view_at(&setup, args.pictures.to.map_or(Time::NEVER, Time));
+    let show = narration::view_at(&setup, args.pictures.to.unwrap_or(Time::NEVER));
     let options = args.options(if format.is_drawing() { show } else { "" });
     let outcome = args.output.write(Unread::Scenario(&setup), |out| {
         Ok(export::run_with(&setup, format, &options, out)?)
@@ -127,11 +129,12 @@ impl Args {
         fn chosen<T: Choice + Default>(flag: Option<T>, show: &str) -> T {
             flag.or_else(|| ViewSettings::words(show).rev().find_map(T::named)).unwrap_or_default()
         }
-        let Pictures { from, to, hide, stamps, spacing, ascii } = self.pictures.clone();
+        let Pictures { from, to, hide, stamps, spacing, charset } = self.pictures.clone();
         let Drawings { view, without, font_size } = self.drawings.clone();
         let figure = Figure { subject: chosen(view, show), without, font_size };
         let (stamps, spacing) = (chosen(stamps, show), chosen(spacing, show));
-        export::Options { from, to, hide, stamps, spacing, ascii, figure }
+        let [from, to] = [from, to].map(|time| time.map(|Time(millis)| millis));
+        export::Options { from, to, hide, stamps, spacing, ascii: charset.ascii, figure }
     }
 
     /// The format that is asked for, once the output has been found fit for it.
@@ -160,8 +163,4 @@ impl Args {
 fn formats() -> PossibleValuesParser {
     let all = export::Format::values().chain(experiment::Format::values());
     PossibleValuesParser::new(all.unique_by(|value| value.get_name().to_owned()))
-}
-
-fn millis(text: &str) -> Result<i64, String> {
-    text.parse().map(|Time(millis)| millis)
 }

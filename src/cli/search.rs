@@ -19,10 +19,12 @@ use crate::scenario::{Document, Error, Kind, Source};
 use crate::text::printable;
 
 const BAR_INTERVAL: Duration = Duration::from_millis(100);
-pub const OUTPUT_HELP: &str = "Save a failing run here; - is standard output \
-    [default: NAME-bug.ron, never over another file]";
+const FILE_HELP: &str = "A scenario (.ron), a VS-Sim file (.dat) or an example's name";
+const OUTPUT_HELP: &str =
+    "Save a failing run here; - is standard output [default: NAME-bug.ron, or the next free name]";
 
 #[derive(clap::Args)]
+#[command(mut_arg("file", |it| it.help(FILE_HELP)), mut_arg("path", |it| it.help(OUTPUT_HELP)))]
 pub struct Files {
     #[command(flatten)]
     input: Input,
@@ -38,7 +40,7 @@ impl Files {
             source.config()?;
             bail!("{source} is an experiment; only a scenario (.ron) can be {searched}");
         }
-        let document = self.input.overrides.open(&source, library)?;
+        let document = self.input.overrides.open(&source, &library.protocols)?;
         self.output.check_scenario(&source, &document)?;
         document.setup()?;
         Ok((source, document))

@@ -11,6 +11,9 @@ pub const VIOLATED: u8 = 1;
 /// The exit status for bad input, a limit reached, or any other error.
 pub const FAILED: u8 = 2;
 
+pub const EXIT_STATUS: &str = "0 if all is well; 1 if a property was violated or a submission did not \
+    pass; 2 for bad input, a limit reached or any other error.";
+
 /// Writes a message to standard error, under a label such as `error` or `warning`.
 pub fn tell(label: &str, message: impl Display) {
     let text = format!("{label}: {message}");

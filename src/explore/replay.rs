@@ -345,7 +345,8 @@ impl<'a, 'b> Replay<'a, 'b> {
     /// none if no seed is found for its draws.
     fn scenario(&self, ends: bool, registry: &Registry) -> Option<Scenario> {
         let (setup, has_rounds) = (&self.plan.setup, self.plan.has_rounds);
-        let mut scenario = Scenario { events: self.seeded_events()?, ..setup.scenario().clone() };
+        let mut scenario =
+            Scenario { events: self.seeded_events()?.into(), ..setup.scenario().clone() };
         setup.remove_chances(&mut scenario, registry);
         // No event comes in the calm, so under rounds the last one's messages arrive by themselves.
         let is_automatic = has_rounds && ends;

@@ -34,10 +34,10 @@
 //! }));
 //!
 //! let mut scenario = Scenario::default();
-//! scenario.events = vec![
+//! scenario.events.extend([
 //!     Event::new(When::Global(0), [], Action::Activate("countdown".into(), Role::Peer)),
 //!     Event::new(When::Global(0), [Pid(1)], Action::Start("countdown".into())),
-//! ];
+//! ]);
 //!
 //! let mut simulation = Simulation::new(&Setup::new(scenario, &registry)?)?;
 //! simulation.run()?;
@@ -54,6 +54,7 @@ mod editing;
 mod effects;
 mod engine;
 mod event;
+mod event_list;
 mod host;
 mod inspect;
 mod judged;
@@ -81,6 +82,7 @@ mod wheel;
 
 pub(crate) use event::split_request;
 pub use event::{Action, ActionKind, Event, When};
+pub use event_list::EventList;
 pub use inspect::{PendingTimer, ProcessView, ProtocolView, Summary};
 pub(crate) use network::{Adversary, Luck};
 pub use registry::{Definition, Needs, Registry, RequestKind};

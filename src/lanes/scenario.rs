@@ -1,12 +1,14 @@
 //! What a user sets up: processes, values and timed events.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 use serde::Deserialize;
 
-use super::event::Event;
+use super::event::Action;
+use super::event_list::EventList;
 use super::registry::Registry;
 use crate::graph::{GraphFile, Link, Topology, Weight};
 use crate::prefs::{Level, LuaLimits, Prefs, ProgramLimits, Value, Var, Vars, ViewSettings};
@@ -37,7 +39,7 @@ pub struct Scenario {
     /// The processes' own values.
     pub processes: BTreeMap<Pid, Prefs>,
     /// What is made to happen, in file order.
-    pub events: Vec<Event>,
+    pub events: EventList,
 }
 
 /// A link between two processes, which goes both ways.
@@ -79,7 +81,7 @@ impl Default for Scenario {
             judge: String::new(),
             prefs: Prefs::new(),
             processes: BTreeMap::new(),
-            events: Vec::new(),
+            events: EventList::default(),
         }
     }
 }
@@ -128,10 +130,38 @@ impl Scenario {
         };
         let mut all = Vars::declared("", Level::Simulation, &self.prefs, read);
         all.extend(Vars::declared("", Level::Process, &self.prefs, ProcessSettings::read));
-        let named: BTreeSet<_> =
-            self.events.iter().filter_map(|event| event.action.protocol()).collect();
-        let protocols = registry.iter().sorted_by_key(|protocol| !named.contains(&*protocol.name));
-        all.extend(protocols.flat_map(|protocol| protocol.variables.iter().cloned()));
+        let named = self.named_protocols();
+        for is_named in [true, false] {
+            for protocol in registry.iter().filter(|it| named.contains(&*it.name) == is_named) {
+                all.extend_from_slice(&protocol.variables);
+            }
+        }
         all
+    }
+
+    /// The protocols that its events name.
+    pub(super) fn named_protocols(&self) -> FxHashSet<&str> {
+        self.events.iter().filter_map(|event| event.action.protocol()).collect()
+    }
+
+    /// Gives each valid value its variable's type, so that `1` and `1.0` are the same.
+    pub(crate) fn give_types(&mut self, variables: &[Var]) {
+        let retyped = |key: &str, value: &Value| {
+            let var = variables.iter().find(|var| var.key == key)?;
+            var.accept(value.clone()).ok().filter(|typed| typed != value)
+        };
+        for (key, value) in self.processes.values_mut().chain([&mut self.prefs]).flatten() {
+            if let Some(typed) = retyped(key, value) {
+                *value = typed;
+            }
+        }
+        // By index, so that events that need no change stay shared.
+        for index in 0..self.events.len() {
+            if let Action::Set(key, value) = &self.events[index].action
+                && let Some(typed) = retyped(key, value)
+            {
+                self.events[index].action = Action::Set(key.clone(), typed);
+            }
+        }
     }
 }

@@ -33,7 +33,8 @@ impl Setup {
     /// Checks `scenario`, whose protocols must be in `registry`.
     pub fn new(mut scenario: Scenario, registry: &Registry) -> Result<Self, Problem> {
         let variables = scenario.variables(registry);
-        validate::accept_layer(&mut scenario.prefs, None, &variables)?;
+        scenario.give_types(&variables);
+        validate::layer(&scenario.prefs, None, &variables)?;
         let settings = Settings::read(
             &mut Vars::reading("", &scenario.prefs),
             scenario.listed_processes(registry),
@@ -51,23 +52,22 @@ impl Setup {
             find_var(&variables, key).is_ok_and(|var| var.level == Level::Process)
         });
         check_pids(&shared, None, &names)?;
-        for (&pid, own) in &mut scenario.processes {
+        for (&pid, own) in &scenario.processes {
             names.pid(pid.0.into()).map_err(|message| Place::Process(pid).blame(message))?;
-            validate::accept_layer(own, Some(pid), &variables)?;
+            validate::layer(own, Some(pid), &variables)?;
             check_pids(own, Some(pid), &names)?;
         }
         for (&pid, name) in &scenario.names {
             names.name(pid, name).map_err(|message| Place::Name(pid).blame(message))?;
         }
-        for (index, event) in scenario.events.iter_mut().enumerate() {
+        for (index, event) in scenario.events.iter().enumerate() {
             names.event(event).map_err(|message| Place::Event(index).blame(message))?;
         }
         let wiring = Wiring::new(&scenario, file.as_deref(), &names)?;
         judged::appoint(&mut scenario, registry)?;
-        let is_used = |protocol: &&Arc<Definition>| {
-            scenario.events.iter().any(|event| event.action.protocol() == Some(&protocol.name))
-        };
-        let protocols: Vec<_> = registry.iter().filter(is_used).cloned().collect();
+        let named = scenario.named_protocols();
+        let protocols: Vec<_> =
+            registry.iter().filter(|protocol| named.contains(&*protocol.name)).cloned().collect();
 
         let draws = scenario.events.iter().any(|event| matches!(event.action, Action::Send { .. }));
         let hosts = protocols.len() + usize::from(draws);

@@ -47,13 +47,9 @@ impl Place {
     }
 }
 
-/// Gives each value of a layer its variable's type.
-pub(super) fn accept_layer(
-    prefs: &mut Prefs,
-    owner: Option<Pid>,
-    variables: &[Var],
-) -> Result<(), Problem> {
-    prefs.iter_mut().try_for_each(|(key, value)| {
+/// Checks each value of the simulation, or of its `owner`.
+pub(super) fn layer(prefs: &Prefs, owner: Option<Pid>, variables: &[Var]) -> Result<(), Problem> {
+    prefs.iter().try_for_each(|(key, value)| {
         let checked = accept(variables, key, value).and_then(|var| match owner {
             Some(pid) if var.level != Level::Process => Err(format!(
                 "`{key}` belongs to the whole simulation, so {pid} cannot have its own"
@@ -64,9 +60,9 @@ pub(super) fn accept_layer(
     })
 }
 
-fn accept<'a>(variables: &'a [Var], key: &str, value: &mut Value) -> Result<&'a Var, String> {
+fn accept<'a>(variables: &'a [Var], key: &str, value: &Value) -> Result<&'a Var, String> {
     let var = find_var(variables, key)?;
-    *value = var.accept(value.clone()).map_err(|why| format!("`{key}` {why}"))?;
+    var.accept(value.clone()).map_err(|why| format!("`{key}` {why}"))?;
     let known = ViewSettings::SHOW_WORDS;
     if let (ViewSettings::SHOW, Value::Text(show)) = (key, value)
         && let Some(word) = ViewSettings::words(show).find(|word| !known.contains(word))
@@ -182,14 +178,14 @@ impl Names<'_> {
         known.map_err(|why| format!("`{key}` has an {why}"))
     }
 
-    pub fn event(&self, event: &mut Event) -> Result<(), String> {
+    pub fn event(&self, event: &Event) -> Result<(), String> {
         self.pids(&event.on)?;
         self.timing(event)?;
         if let Action::Send { to, arrives, .. } = event.action {
             crate::require!(!event.on.contains(&to), "{to} cannot be both sender and receiver");
             arrives.map_or(Ok(()), |arrives| arrival(event, arrives))?;
         }
-        self.action(&mut event.action)
+        self.action(&event.action)
     }
 
     fn timing(&self, event: &Event) -> Result<(), String> {
@@ -212,7 +208,7 @@ impl Names<'_> {
         }
     }
 
-    fn action(&self, action: &mut Action) -> Result<(), String> {
+    fn action(&self, action: &Action) -> Result<(), String> {
         if let Some((from, nth, to)) = action.target() {
             // A message to oneself meets no fault, but it may wait to be delivered.
             let is_own = from == to && matches!(action, Action::Deliver { .. });

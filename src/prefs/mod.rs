@@ -19,8 +19,7 @@
 
 mod colour;
 mod declaration;
-mod lua;
-mod program;
+mod limits;
 mod value;
 mod var;
 mod vars;
@@ -28,8 +27,7 @@ mod view;
 
 pub use colour::Colour;
 pub use declaration::Declaration;
-pub(crate) use lua::LuaLimits;
-pub(crate) use program::ProgramLimits;
+pub(crate) use limits::{LuaLimits, ProgramLimits};
 pub use value::{Prefs, Value};
 pub use var::{Level, PID_UNIT, Var};
 pub use vars::Vars;

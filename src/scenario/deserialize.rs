@@ -1,6 +1,6 @@
 //! Hands serde the values of a parsed text, and words its complaints for people.
 //!
-//! The `ron` crate's own reader takes fewer spellings, such as `1e3` for a whole number, and
+//! The `ron` crate's own reader refuses `1e3` for a whole number, lets a key be given twice, and
 //! cannot say how an action is written.
 
 use std::fmt::Display;
@@ -11,7 +11,7 @@ use serde::de::value::{MapDeserializer, SeqDeserializer};
 use serde::de::{self, Deserialize, DeserializeSeed, IntoDeserializer, Visitor};
 use strum::VariantNames;
 
-use super::syntax::{Flaw, Kind, Node, excerpt};
+use super::syntax::{Flaw, Items, Kind, Node, excerpt};
 use crate::lanes::{Action, When};
 use crate::text::suggestion;
 
@@ -72,15 +72,7 @@ impl<'de> de::Deserializer<'de> for Node<'_> {
     }
 
     fn deserialize_i64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        visitor.visit_i64(whole(self, "a whole number of at most 18 digits").map_err(
-            |mut flaw| {
-                // Such as `1.5` or `3s`.
-                if self.text().contains(['.', 's']) {
-                    flaw.message += "; times are in milliseconds, as in 2500";
-                }
-                flaw
-            },
-        )?)
+        visitor.visit_i64(signed(self)?)
     }
 
     fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
@@ -119,17 +111,7 @@ impl<'de> de::Deserializer<'de> for Node<'_> {
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        if self.kind() != Kind::Map {
-            return Err(self.expected("keys and values in `{ }`"));
-        }
-        let mut seen = FxHashSet::default();
-        for item in self.items() {
-            let (key, _) = item.pair().ok_or_else(|| item.expected("`key: value`"))?;
-            if item.key().is_some_and(|name| !seen.insert(name)) {
-                return given_twice(key);
-            }
-        }
-        drop(seen);
+        check_map(self)?;
         visitor.visit_map(MapDeserializer::new(self.items().filter_map(Node::pair)))
     }
 
@@ -165,7 +147,7 @@ impl<'de> de::Deserializer<'de> for Node<'_> {
             None if self.float().is_some() => {
                 Err(self.expected(&format!("the {what}, such as `{}`", forms[0])))
             }
-            None => unknown(self, what, variants),
+            None => Err(unknown(self, what, variants)),
         }
     }
 
@@ -203,8 +185,29 @@ fn placed(flaw: Flaw, owner: Node) -> Flaw {
     if flaw.at == 0 { owner.flaw(flaw.message) } else { flaw }
 }
 
+/// serde would let the last of two equal keys win.
+fn check_map(map: Node) -> Result<()> {
+    if map.kind() != Kind::Map {
+        return Err(map.expected("keys and values in `{ }`"));
+    }
+    let mut seen = FxHashSet::default();
+    for item in map.items() {
+        let (key, _) = item.pair().ok_or_else(|| item.expected("`key: value`"))?;
+        if item.key().is_some_and(|name| !seen.insert(name)) {
+            return Err(given_twice(key));
+        }
+    }
+    Ok(())
+}
+
 /// Reads `(field: value, ..)`.
 fn read_fields<'de, V: Visitor<'de>>(owner: Node, fields: Names, visitor: V) -> Result<V::Value> {
+    check_fields(owner, fields)?;
+    let read = visitor.visit_map(MapDeserializer::new(owner.items().filter_map(Node::pair)));
+    read.map_err(|flaw| placed(flaw, owner))
+}
+
+fn check_fields(owner: Node, fields: Names) -> Result<()> {
     let mut seen = 0_u64;
     for item in owner.items() {
         let (key, value) = item.pair().ok_or_else(|| item.expected("`field: value`"))?;
@@ -213,10 +216,10 @@ fn read_fields<'de, V: Visitor<'de>>(owner: Node, fields: Names, visitor: V) -> 
             Some(index) => 2 << index,
             // The file has it, but the scenario does not.
             None if name == "version" && fields.contains(&"events") => 1,
-            None => return unknown(key, "field", fields),
+            None => return Err(unknown(key, "field", fields)),
         };
         if seen & bit != 0 {
-            return given_twice(key);
+            return Err(given_twice(key));
         }
         seen |= bit;
         if value.kind() == Kind::List
@@ -226,8 +229,7 @@ fn read_fields<'de, V: Visitor<'de>>(owner: Node, fields: Names, visitor: V) -> 
             return Err(value.flaw(format!("`{name}` is empty; {why}")));
         }
     }
-    let read = visitor.visit_map(MapDeserializer::new(owner.items().filter_map(Node::pair)));
-    read.map_err(|flaw| placed(flaw, owner))
+    Ok(())
 }
 
 /// A known name with its arguments, and the form that it must have, such as `Cut(from, to)`.
@@ -235,21 +237,18 @@ fn read_fields<'de, V: Visitor<'de>>(owner: Node, fields: Names, visitor: V) -> 
 struct Call<'a>(Node<'a>, &'static str);
 
 impl<'a> Call<'a> {
-    fn misused<T>(self) -> Result<T> {
-        Err(self.0.expected(&format!("`{}`", self.1)))
+    fn misused(self) -> Flaw {
+        self.0.expected(&format!("`{}`", self.1))
     }
 
-    fn arguments(self, count: usize) -> Result<impl Iterator<Item = Node<'a>>> {
-        let is_named = self.0.items().chain([self.0]).any(|node| node.kind() == Kind::Pair);
-        if is_named || self.0.items().count() != count {
-            self.misused()
-        } else {
-            Ok(self.0.items())
-        }
+    fn arguments(self, count: usize) -> Result<Items<'a>> {
+        let items = self.0.items();
+        let fits = items.clone().count() == count && items.clone().all(|it| it.pair().is_none());
+        if fits { Ok(items) } else { Err(self.misused()) }
     }
 
     fn only(self) -> Result<Node<'a>> {
-        self.arguments(1)?.next().map_or_else(|| self.misused(), Ok)
+        self.arguments(1)?.next().ok_or_else(|| self.misused())
     }
 }
 
@@ -279,7 +278,7 @@ impl<'de> de::VariantAccess<'de> for Call<'_> {
 
     fn struct_variant<V: Visitor<'de>>(self, fields: Names, visitor: V) -> Result<V::Value> {
         if self.0.kind() != Kind::Round || self.0.items().any(|item| item.kind() != Kind::Pair) {
-            return self.misused();
+            return Err(self.misused());
         }
         read_fields(self.0, fields, visitor)
     }
@@ -292,16 +291,26 @@ fn whole<T: TryFrom<i128>>(node: Node, wanted: &str) -> Result<T> {
     number.and_then(|number| number.try_into().ok()).ok_or_else(|| node.expected(wanted))
 }
 
-fn given_twice<T>(key: Node) -> Result<T> {
-    Err(key.flaw(format!("`{}` is given twice", excerpt(key.text().trim_matches('"')))))
+fn signed(node: Node) -> Result<i64> {
+    whole(node, "a whole number of at most 18 digits").map_err(|mut flaw| {
+        // Such as `1.5` or `3s`.
+        if node.text().contains(['.', 's']) {
+            flaw.message += "; times are in milliseconds, as in 2500";
+        }
+        flaw
+    })
 }
 
-fn unknown<T>(node: Node, what: &str, known: Names) -> Result<T> {
+fn given_twice(key: Node) -> Flaw {
+    key.flaw(format!("`{}` is given twice", excerpt(key.text().trim_matches('"'))))
+}
+
+fn unknown(node: Node, what: &str, known: Names) -> Flaw {
     if node.kind() == Kind::Text {
-        return Err(node.expected(&format!("the {what} without quotes")));
+        return node.expected(&format!("the {what} without quotes"));
     }
     let name = if node.name().is_empty() { node.text() } else { node.name() };
     let near = Some(suggestion(name, known)).filter(|near| !near.is_empty());
-    let hint = near.unwrap_or_else(|| format!("; there are {}", known.iter().format(", ")));
-    Err(node.flaw(format!("unknown {what} `{}`{hint}", excerpt(name))))
+    let hint = near.unwrap_or_else(|| format!("; there are {}", known.join(", ")));
+    node.flaw(format!("unknown {what} `{}`{hint}", excerpt(name)))
 }

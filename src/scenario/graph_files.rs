@@ -1,11 +1,12 @@
 //! Finding the graph file that a scenario names in `sim.topology`.
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::source::{Origin, Source};
+use rustc_hash::FxHashMap;
+
+use super::source::Source;
 use crate::files;
 use crate::graph::GraphFile;
 
@@ -17,7 +18,7 @@ pub(super) fn reader(
     scenario: Option<&Source>,
 ) -> impl Fn(&str) -> Result<Arc<GraphFile>, String> + use<> {
     let scenario = scenario.cloned();
-    let known = Mutex::new(BTreeMap::<String, Arc<GraphFile>>::new());
+    let known = Mutex::new(FxHashMap::<String, Arc<GraphFile>>::default());
     move |name| {
         let mut known = known.lock().unwrap_or_else(PoisonError::into_inner);
         if !known.contains_key(name) {
@@ -29,15 +30,7 @@ pub(super) fn reader(
 
 /// The bundled file that an example calls `name`, if there is one.
 pub(super) fn bundled(scenario: Option<&Source>, name: &str) -> Option<Source> {
-    scenario.filter(|it| matches!(it.origin, Origin::Bundled(_)))?.sibling(name).ok()
-}
-
-/// The folder that a scenario's paths start from. If it has none on disk, the current one.
-pub(super) fn home(scenario: Option<&Source>) -> &Path {
-    match scenario.map(|source| &source.origin) {
-        Some(Origin::File(path)) => path.parent().unwrap_or(Path::new("")),
-        _ => Path::new(""),
-    }
+    scenario.filter(|it| it.on_disk().is_none())?.sibling(name).ok()
 }
 
 /// A scenario may be a stranger's, so it cannot name a device, a pipe, or just any file of its
@@ -46,7 +39,8 @@ pub(super) fn find(scenario: Option<&Source>, name: &str) -> Result<Source, Stri
     if let Some(file) = bundled(scenario, name) {
         return Ok(file);
     }
-    let (home, unreadable) = (home(scenario), |why| format!("cannot read the graph {why}"));
+    let unreadable = |why| format!("cannot read the graph {why}");
+    let home = scenario.and_then(Source::on_disk).and_then(Path::parent).unwrap_or(Path::new(""));
     let path = home.join(name);
     if let Ok(real) = fs::canonicalize(&path) {
         let holds = |folder: PathBuf| fs::canonicalize(folder).is_ok_and(|it| real.starts_with(it));
@@ -64,7 +58,7 @@ pub(super) fn find(scenario: Option<&Source>, name: &str) -> Result<Source, Stri
 }
 
 fn parse(file: &Source) -> Result<GraphFile, String> {
-    let text = files::decode(&file.bytes).map_err(|why| format!("{file}: {why}"))?;
+    let text = files::as_text(&file.bytes).map_err(|why| format!("{file}: {why}"))?;
     GraphFile::parse(&text).map_err(|flaw| match flaw.line {
         Some(line) => format!("{file}:{line}: {}", flaw.message),
         None => format!("{file}: {}", flaw.message),

@@ -3,10 +3,73 @@
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
+use super::document::Document;
+use super::error::Error;
+use super::scripts::Needs;
+use super::source::Source;
+use super::{graph_files, scripts};
 use crate::files::{folder_of, same_file};
 use crate::graph::Topology;
 use crate::lanes::Scenario;
 use crate::protocol::Settings;
+
+impl Document {
+    /// The folder on disk that its paths start from.
+    pub(super) fn home(&self) -> &Path {
+        self.source().and_then(Source::on_disk).map_or(Path::new("."), folder_of)
+    }
+
+    /// The graph's file that it names, if that is on disk.
+    pub fn graph_path(&self) -> Option<PathBuf> {
+        let name = self.scenario.graph_path()?;
+        graph_files::bundled(self.source(), &name).is_none().then(|| self.home().join(name))
+    }
+
+    /// The paths of its scripts, its judge and its graph, as it has them.
+    pub fn named_files(&self) -> Vec<String> {
+        self.scenario.script_files().cloned().chain(self.scenario.graph_path()).collect()
+    }
+
+    /// Makes the paths in `scenario`, which start from this one's folder, work from `path`.
+    pub fn move_paths(&self, scenario: &mut Scenario, path: &Path) -> io::Result<()> {
+        let (home, folder) = (self.home(), folder_of(path));
+        if self.source().is_none_or(|source| source.on_disk().is_some()) {
+            for script in script_paths(scenario) {
+                *script = rename(script, home, folder)?;
+            }
+        }
+        let is_on_disk = |name: &String| graph_files::bundled(self.source(), name).is_none();
+        if let Some(name) = scenario.graph_path().filter(is_on_disk) {
+            set_graph_path(scenario, rename(&name, home, folder)?);
+        }
+        Ok(())
+    }
+
+    /// For a folder of their own: the scenario as it must be there, and its scripts, judge,
+    /// modules and graph.
+    pub fn gather(&self) -> Result<(Scenario, Needs), Error> {
+        let (mut scenario, mut needs) = (self.scenario.clone(), Needs::new());
+        let failed = |why: String| Error::new(self.name(), None, why);
+        let mut add = |file: Source| {
+            let name = file.path().file_name().unwrap_or_default().display().to_string();
+            needs.extend(file.with_modules(vec![name.clone()]));
+            needs.insert(name.clone().into(), file);
+            name
+        };
+        for path in script_paths(&mut scenario) {
+            *path = add(scripts::read(self.source(), path).map_err(|why| failed(why.to_string()))?);
+        }
+        if let Some(path) = scenario.graph_path() {
+            let graph = graph_files::find(self.source(), &path).map_err(failed)?;
+            set_graph_path(&mut scenario, add(graph));
+        }
+        Ok((scenario, needs))
+    }
+}
+
+fn script_paths(scenario: &mut Scenario) -> impl Iterator<Item = &mut String> {
+    scenario.scripts.iter_mut().chain(Some(&mut scenario.judge).filter(|judge| !judge.is_empty()))
+}
 
 pub(super) fn set_graph_path(scenario: &mut Scenario, path: String) {
     if scenario.graph_path().as_ref() != Some(&path) {

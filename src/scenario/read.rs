@@ -3,14 +3,43 @@
 use regex::Regex;
 use serde::Deserialize;
 
-use super::syntax::{Flaw, Tree, blank, excerpt};
+use super::error::Error;
+use super::source::{Kind, Source};
+use super::syntax::{Flaw, Tree, blank, excerpt, line_of};
+use crate::files;
 use crate::lanes::Scenario;
 
 /// The version of the file format.
 pub(super) const VERSION: u64 = 1;
 
-/// The scenario in `text`, with its values as they are written.
-pub(super) fn scenario(text: &str) -> Result<Scenario, Flaw> {
+/// What a list of scenarios shows of each.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Heading {
+    /// The scenario's title.
+    pub title: String,
+    /// Its notes.
+    pub notes: String,
+}
+
+impl Heading {
+    /// Reads no more than these, and runs no script. `None` unless `source` is RON.
+    pub fn of(source: &Source) -> Option<Self> {
+        let text =
+            files::as_text(&source.bytes).ok().filter(|_| source.kind() == Kind::Scenario)?;
+        let tree = Tree::parse(&text).ok()?;
+        let field = |name| Some(tree.root().get(name)?.string().ok()?.into_owned());
+        let [title, notes] = ["title", "notes"].map(|name| field(name).unwrap_or_default());
+        Some(Self { title, notes })
+    }
+}
+
+/// The scenario in the file `name`, with its values as they are written.
+pub(super) fn scenario(name: &str, bytes: &[u8]) -> Result<Scenario, Error> {
+    let text = files::as_text(bytes).map_err(|why| Error::new(name, None, why))?;
+    parse(&text).map_err(|flaw| Error::new(name, Some(line_of(&text, flaw.at)), flaw.message))
+}
+
+fn parse(text: &str) -> Result<Scenario, Flaw> {
     let start = blank(text).len();
     if !["Scenario", "(", "#!"].iter().any(|opening| text[start..].starts_with(opening)) {
         let found = match &text[start..] {

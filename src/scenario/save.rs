@@ -1,25 +1,23 @@
 //! Writing a scenario or a config to disk without losing anybody's work.
 
+use std::fs;
 use std::path::Path;
 use std::sync::Arc;
-use std::{fs, io};
 
-use super::document::{Document, Saved};
+use super::document::Document;
 use super::error::Error;
 use super::graph_files;
-use super::paths::{rename, set_graph_path};
 use super::scripts::Needs;
 use super::source::{Kind, Origin, Source};
 use crate::cycles::Config;
 use crate::files::{self, MAX_INPUT_MIB, folder_of, same_file};
-use crate::lanes::Scenario;
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 impl Document {
     /// The file that [`save`](Self::save) writes. A new, bundled or imported scenario has none.
     pub fn path(&self) -> Option<&Path> {
-        self.source().filter(|source| source.kind() != Kind::VsSim).and_then(on_disk)
+        self.source().filter(|source| source.kind() != Kind::VsSim).and_then(Source::on_disk)
     }
 
     /// Saves to its own file. One that has changed on disk is replaced only with `overwrite`.
@@ -34,11 +32,11 @@ impl Document {
     /// beside it.
     pub fn save_as(&mut self, path: &Path, overwrite: bool) -> Result<(), Error> {
         let (moved, needs) = self.moved_to(path)?;
-        let text = moved.text();
-        self.source = Some(save(self.source(), path, self.encode(&text), &needs, overwrite)?);
+        let bytes = self.encode(&moved.text());
+        self.source = Some(save(self.source(), path, bytes, &needs, overwrite)?);
         self.registry.read_graph = Some(Arc::new(graph_files::reader(self.source())));
         self.scenario.clone_from(&moved.scenario);
-        self.saved = Arc::new(Saved { text, scenario: moved.scenario, is_recovered: false });
+        (self.saved, self.is_recovered) = (moved.scenario.into(), false);
         Ok(())
     }
 
@@ -51,32 +49,16 @@ impl Document {
     fn moved_to(&self, path: &Path) -> Result<(Self, Needs), Error> {
         let mut moved = self.clone();
         self.move_paths(&mut moved.scenario, path).map_err(|why| failed(path, why))?;
-        let example = self.source().filter(|source| on_disk(source).is_none());
-        let names = self.scenario.script_files().cloned().chain(self.scenario.graph_path());
-        Ok((moved, example.map(|it| it.with_modules(names.collect())).unwrap_or_default()))
-    }
-
-    /// Makes the paths in `scenario`, which start from this one's folder, work from `path`.
-    pub fn move_paths(&self, scenario: &mut Scenario, path: &Path) -> io::Result<()> {
-        let (home, folder) =
-            (Path::new(".").join(graph_files::home(self.source())), folder_of(path));
-        if self.source().is_none_or(|source| on_disk(source).is_some()) {
-            let judge = Some(&mut scenario.judge).filter(|judge| !judge.is_empty());
-            for script in scenario.scripts.iter_mut().chain(judge) {
-                *script = rename(script, &home, folder)?;
-            }
-        }
-        let is_on_disk = |name: &String| graph_files::bundled(self.source(), name).is_none();
-        if let Some(name) = scenario.graph_path().filter(is_on_disk) {
-            set_graph_path(scenario, rename(&name, &home, folder)?);
-        }
-        Ok(())
+        let example = self.source().filter(|source| source.on_disk().is_none());
+        Ok((moved, example.map(|it| it.with_modules(self.named_files())).unwrap_or_default()))
     }
 
     /// An unedited file keeps its bytes, and an edited one its byte order mark.
     fn encode(&self, text: &str) -> Arc<[u8]> {
         match self.source().filter(|source| source.kind() != Kind::VsSim) {
-            Some(source) if text == self.saved.text => source.bytes.clone(),
+            Some(source) if files::as_text(&source.bytes).is_ok_and(|old| old == text) => {
+                source.bytes.clone()
+            }
             Some(source) if source.bytes.starts_with(BYTE_ORDER_MARK) => {
                 [BYTE_ORDER_MARK, text.as_bytes()].concat().into()
             }
@@ -126,7 +108,7 @@ fn save(
 }
 
 fn check(own: Option<&Source>, path: &Path, needs: &Needs, overwrite: bool) -> Result<(), Error> {
-    let own = own.filter(|own| on_disk(own).is_some_and(|own| same_file(own, path)));
+    let own = own.filter(|own| own.on_disk().is_some_and(|own| same_file(own, path)));
     if Kind::of(path) == Kind::VsSim || own.is_some_and(|own| own.kind() == Kind::VsSim) {
         let why = "a VS-Sim file is never overwritten; choose a new name that ends in .ron";
         return Err(Error::new(path.display(), None, why));
@@ -150,10 +132,6 @@ fn check(own: Option<&Source>, path: &Path, needs: &Needs, overwrite: bool) -> R
 
 fn failed(path: &Path, why: impl std::fmt::Display) -> Error {
     Error::new(path.display(), None, format!("cannot save: {why}"))
-}
-
-fn on_disk(source: &Source) -> Option<&Path> {
-    matches!(source.origin, Origin::File(_)).then(|| source.path())
 }
 
 fn holds(path: &Path, bytes: &[u8]) -> bool {

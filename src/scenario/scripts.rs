@@ -1,16 +1,19 @@
-//! Finding the scripts and data that a scenario or a config names.
+//! Finding and loading the scripts and data that a scenario or a config names.
 
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 use std::{fs, io};
 
 use regex::bytes::Regex;
 
 use super::error::Error;
 use super::source::{Origin, Source};
+use super::syntax::Node;
+use super::{graph_files, locate};
 use crate::cycles::Config;
 use crate::files::{self, Trust, extension, folder_of};
-use crate::lanes::Definition;
+use crate::lanes::{Definition, Registry, Scenario};
 use crate::script::{self, Folder, Launch, is_program, module_file};
 
 /// Files that must go along with another, by their paths from its folder.
@@ -37,19 +40,21 @@ impl Source {
         let import = Regex::new(r"(?m)^\s*(?:from|import) +([\w.]+)").expect("it is valid");
         let mut needs = Needs::new();
         // Each with the folder of the script that began it, which is where modules are looked for.
-        let mut wanted: Vec<(PathBuf, _)> =
-            names.iter().map(|name| (name.into(), Path::new(name).parent())).collect();
+        let mut wanted: Vec<(PathBuf, _)> = names
+            .iter()
+            .map(|name| (name.into(), Path::new(name).parent().unwrap_or(Path::new(""))))
+            .collect();
         while let Some((name, home)) = wanted.pop() {
             let Some(file) = self.below(&name).filter(|_| !needs.contains_key(&name)) else {
                 continue;
             };
             for found in require.captures_iter(&file.bytes).filter(|_| extension(&name) == "lua") {
                 let module = module_file(&String::from_utf8_lossy(&found[1]));
-                wanted.extend(module.map(|it| (home.unwrap_or(Path::new("")).join(it), home)));
+                wanted.extend(module.map(|it| (home.join(it), home)));
             }
             for found in import.captures_iter(&file.bytes).filter(|_| extension(&name) == "py") {
                 let module = String::from_utf8_lossy(&found[1]).replace('.', "/") + ".py";
-                wanted.push((home.unwrap_or(Path::new("")).join(module), home));
+                wanted.push((home.join(module), home));
             }
             needs.insert(name, file);
         }
@@ -58,7 +63,7 @@ impl Source {
 
     /// The regular file at `name` below its folder. A stranger's file must not get others copied.
     fn below(&self, name: &Path) -> Option<Self> {
-        if let Origin::File(own) = &self.origin {
+        if let Some(own) = self.on_disk() {
             let home = fs::canonicalize(folder_of(own)).ok()?;
             fs::canonicalize(home.join(name))
                 .ok()
@@ -68,6 +73,52 @@ impl Source {
             name.components().all(|it| matches!(it, Component::Normal(_) | Component::CurDir));
         self.sibling(name.to_str()?).ok().filter(|_| leads_down)
     }
+}
+
+/// The protocols of `built_in`, and those of the scripts of `scenario`, which comes from `source`.
+pub(super) fn load(
+    scenario: &Scenario,
+    source: Option<&Source>,
+    built_in: &Registry,
+) -> Result<Registry, Error> {
+    let mut registry = built_in.clone();
+    registry.read_graph = Some(Arc::new(graph_files::reader(source)));
+    // The name of each script's protocol.
+    let mut names = Vec::<String>::new();
+    for path in scenario.script_files() {
+        let is_judge = names.len() == scenario.scripts.len();
+        let find: &dyn Fn(Node) -> Option<Node> = &|root| match is_judge {
+            true => root.entry("judge"),
+            false => {
+                root.get("scripts")?.items().find(|it| it.string().is_ok_and(|it| it == *path))
+            }
+        };
+        let refuse = |why| locate::error(source, find, why);
+        let file = read(source, path);
+        let file = file.map_err(|why| refuse(format!("cannot read the script {why}")))?;
+        if is_judge && is_program(file.path()) {
+            return Err(refuse(format!("a judge is written in Lua, and {path} is not")));
+        }
+        let protocol = file.protocol(&registry.trust)?;
+        let why = match (is_judge, &protocol.judges) {
+            (true, None) => format!("{path} does not call `judge {{ ... }}`"),
+            (false, Some(_)) => format!("{path} is a judge, not a protocol"),
+            // Or a built-in protocol of that name would be judged in its place.
+            (true, Some((name, _))) if !names.is_empty() && !names.contains(name) => {
+                format!("the protocol must be called `{name}`, not `{}`", names.join("`, `"))
+            }
+            _ if let Some(other) = names.iter().position(|name| *name == protocol.name) => {
+                format!("{} and {path} both declare `{}`", scenario.scripts[other], protocol.name)
+            }
+            _ => {
+                names.push(protocol.name.clone());
+                registry.add(protocol);
+                continue;
+            }
+        };
+        return Err(refuse(why));
+    }
+    Ok(registry)
 }
 
 /// The script that `scenario` calls `name`.
@@ -106,7 +157,7 @@ impl Source {
 
 /// Where the modules of `script` are.
 fn folder(script: &Source) -> Folder {
-    let path = script.path().parent().unwrap_or(Path::new("")).to_owned();
+    let path = script.folder().to_owned();
     match script.origin {
         Origin::File(_) => Folder::Path(path),
         Origin::Bundled(_) => Folder::Bundled(path, Source::bundled_bytes),

@@ -1,12 +1,14 @@
 //! A file's bytes, from the disk or from the bundle.
 
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, io};
 
 use include_dir::{Dir, include_dir};
 
-use crate::{cycles, files};
+use crate::cycles;
+use crate::files::{self, Entry};
 
 /// The files that are compiled into the program.
 pub(super) static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/scenarios");
@@ -51,7 +53,7 @@ impl Source {
 
     /// The file at `relative` from this one's folder, on disk or in the bundle as this one is.
     pub fn sibling(&self, relative: &str) -> io::Result<Self> {
-        let path = self.path().parent().unwrap_or(Path::new("")).join(relative);
+        let path = self.folder().join(relative);
         match self.origin {
             Origin::File(_) => Self::read(&path),
             Origin::Bundled(_) => Self::bundled(&path).ok_or_else(|| {
@@ -62,8 +64,7 @@ impl Source {
 
     /// Reads it as an experiment's config.
     pub fn config(&self) -> cycles::Result<cycles::Config> {
-        if self.path().extension().is_some_and(|extension| extension == "lua" || extension == "py")
-        {
+        if ["lua", "py"].contains(&&*files::extension(self.path())) {
             let scenario = self.path().with_extension("ron");
             let advice = format!(
                 "open the scenario or config that names it, such as {}",
@@ -74,23 +75,8 @@ impl Source {
         if self.bytes.trim_ascii_start().starts_with(b"Scenario(") {
             return Err(cycles::Error::new(format!("{self} is a scenario: end its name in .ron")));
         }
-        let folder = self.path().parent().filter(|_| matches!(self.origin, Origin::File(_)));
+        let folder = self.on_disk().and_then(Path::parent);
         cycles::Config::parse(&self.to_string(), folder, &self.bytes)
-    }
-
-    /// Reads it as an experiment's config, with a `--seed` and each `--set` applied.
-    pub fn config_with(&self, seed: Option<u64>, set: &[String]) -> cycles::Result<cycles::Config> {
-        let mut config = self.config()?;
-        for assignment in set {
-            let (key, text) = assignment.split_once('=').ok_or_else(|| {
-                cycles::Error::new(format!(
-                    "--set {assignment}: expected KEY=VALUE, or KEY= for a flag"
-                ))
-            })?;
-            config.set(key, text)?;
-        }
-        seed.iter().try_for_each(|seed| config.set("random.seed", &seed.to_string()))?;
-        Ok(config)
     }
 
     /// The bundled file at `path` within `scenarios/`.
@@ -110,6 +96,23 @@ impl Source {
     /// What it holds.
     pub fn kind(&self) -> Kind {
         Kind::of(self.path())
+    }
+
+    /// Its path, unless it is bundled.
+    pub fn on_disk(&self) -> Option<&Path> {
+        matches!(self.origin, Origin::File(_)).then(|| self.path())
+    }
+
+    /// The folder that the paths in it start from.
+    pub(super) fn folder(&self) -> &Path {
+        self.path().parent().unwrap_or(Path::new(""))
+    }
+
+    /// A copy of it, to be called `name`.
+    pub(crate) fn entry<'a>(&'a self, name: &'a Path) -> Entry<'a> {
+        let metadata = self.on_disk().and_then(|path| path.metadata().ok());
+        let is_executable = metadata.is_some_and(|file| file.mode() & 0o100 != 0);
+        Entry { name, bytes: &self.bytes, is_executable }
     }
 }
 

@@ -1,12 +1,10 @@
 //! The shape of a RON text: which bytes each value covers.
 //!
 //! Nothing is copied or converted, so errors can point at a value, and saving can keep whatever
-//! lies around it. The `ron` crate reads the strings and numbers themselves.
+//! lies around it. The `ron` crate reads escapes, and numbers such as `0x2a`.
 
 use std::borrow::Cow;
 use std::ops::Range;
-
-use itertools::Itertools;
 
 use crate::text::{SMART_QUOTES, slip};
 
@@ -36,7 +34,7 @@ pub(crate) enum Kind {
     Pair,
 }
 
-/// The values of a text, each followed by those inside it.
+/// The values of a text, each followed by those inside it. A pair is just its key and its value.
 pub(crate) struct Tree<'a> {
     text: &'a str,
     spans: Vec<Span>,
@@ -44,7 +42,6 @@ pub(crate) struct Tree<'a> {
 
 #[derive(Clone, Copy)]
 struct Span {
-    kind: Kind,
     start: u32,
     end: u32,
     /// The number of spans that it contains.
@@ -63,7 +60,7 @@ impl<'a> Tree<'a> {
     }
 }
 
-/// One value.
+/// One value, or a pair of two.
 #[derive(Clone, Copy)]
 pub(crate) struct Node<'a> {
     source: &'a str,
@@ -72,11 +69,19 @@ pub(crate) struct Node<'a> {
 
 impl<'a> Node<'a> {
     pub fn kind(self) -> Kind {
-        self.spans[0].kind
+        match self.source.as_bytes()[self.spans[0].end as usize - 1] {
+            _ if self.pair().is_some() => Kind::Pair,
+            b'"' | b'#' => Kind::Text,
+            b')' => Kind::Round,
+            b']' => Kind::List,
+            b'}' => Kind::Map,
+            _ => Kind::Word,
+        }
     }
 
     pub fn range(self) -> Range<usize> {
-        self.spans[0].start as usize..self.spans[0].end as usize
+        let last = self.pair().map_or(self, |(_, value)| value);
+        self.spans[0].start as usize..last.spans[0].end as usize
     }
 
     pub fn text(self) -> &'a str {
@@ -88,18 +93,15 @@ impl<'a> Node<'a> {
         word(self.text())
     }
 
-    pub fn items(self) -> impl Iterator<Item = Node<'a>> + Clone {
-        let mut rest = &self.spans[1..];
-        std::iter::from_fn(move || {
-            let spans;
-            (spans, rest) = rest.split_at(rest.first()?.inner as usize + 1);
-            Some(Self { spans, ..self })
-        })
+    /// What stands between its brackets.
+    pub fn items(self) -> Items<'a> {
+        Items(Self { spans: &self.spans[1..=self.spans[0].inner as usize], ..self })
     }
 
     /// The key and the value, if it is a pair.
     pub fn pair(self) -> Option<(Node<'a>, Node<'a>)> {
-        self.items().collect_tuple().filter(|_| self.kind() == Kind::Pair)
+        let (key, value) = self.spans.split_at(self.spans[0].inner as usize + 1);
+        (!value.is_empty()).then_some((Self { spans: key, ..self }, Self { spans: value, ..self }))
     }
 
     /// The key of a pair, the same however it is spelt.
@@ -136,16 +138,18 @@ impl<'a> Node<'a> {
     }
 
     pub fn integer(self) -> Option<i128> {
-        let text = Some(self.text())
-            .filter(|_| self.kind() == Kind::Word && !self.text().contains('.'))?;
-        let signed = || ron::from_str::<i64>(text).map(i128::from);
-        let unsigned = || ron::from_str::<u64>(text).map(i128::from);
-        text.parse().or_else(|_| signed()).or_else(|_| unsigned()).ok()
+        let text = self.text();
+        let spelt_otherwise = || {
+            let (sign, digits) = text.strip_prefix('-').map_or((1, text), |digits| (-1, digits));
+            let is_whole = self.kind() == Kind::Word && !text.contains('.');
+            Some(sign * i128::from(is_whole.then(|| ron::from_str::<u64>(digits))?.ok()?))
+        };
+        text.parse().ok().or_else(spelt_otherwise)
     }
 
     pub fn float(self) -> Option<f64> {
         let text = Some(self.text()).filter(|_| self.kind() == Kind::Word)?;
-        text.parse().or_else(|_| ron::from_str(text)).ok().filter(|number: &f64| number.is_finite())
+        text.replace('_', "").parse().ok().filter(|number: &f64| number.is_finite())
     }
 
     pub fn flaw(self, message: String) -> Flaw {
@@ -169,6 +173,24 @@ impl<'a> Node<'a> {
     }
 }
 
+/// The values and pairs that are left between two brackets.
+#[derive(Clone)]
+pub(crate) struct Items<'a>(Node<'a>);
+
+impl<'a> Iterator for Items<'a> {
+    type Item = Node<'a>;
+
+    fn next(&mut self) -> Option<Node<'a>> {
+        let Node { source, spans } = self.0;
+        let first = spans.first()?;
+        let (mut len, after) = (first.inner as usize + 1, &source[first.end as usize..]);
+        if after[blank(after).len()..].starts_with(':') {
+            len += spans[len].inner as usize + 1;
+        }
+        Some(Node { source, spans: self.0.spans.split_off(..len)? })
+    }
+}
+
 /// The start of `text`, short enough for a message.
 pub(super) fn excerpt(text: &str) -> String {
     let start: String = text.chars().take_while(|c| !is_newline(*c)).take(40).collect();
@@ -182,7 +204,9 @@ pub(super) fn is_newline(c: char) -> bool {
 /// The name or number at the start of `text`.
 fn word(text: &str) -> &str {
     let ends = |c: char| !c.is_alphanumeric() && !matches!(c, '_' | '.' | '+' | '-');
-    &text[..text.find(ends).unwrap_or(text.len())]
+    // Nearly every word is ASCII, which needs no decoding.
+    let ascii = text.bytes().take_while(u8::is_ascii_alphanumeric).count();
+    &text[..text[ascii..].find(ends).map_or(text.len(), |more| ascii + more)]
 }
 
 /// The comment at the start of `text`, unless it is never closed.
@@ -287,30 +311,25 @@ impl<'a> Parser<'a> {
     fn value(&mut self, depth: usize) -> Result<(), Flaw> {
         let rest = self.skip();
         let first = self.spans.len();
-        self.spans.push(Span { kind: Kind::Word, start: self.at as u32, end: 0, inner: 0 });
-        let kind = if let Some(string) = string(rest) {
+        self.spans.push(Span { start: self.at as u32, end: 0, inner: 0 });
+        if let Some(string) = string(rest) {
             self.at += string.len();
-            Kind::Text
         } else if self.eat('[') {
-            self.items(']', depth).map(|()| Kind::List)?
+            self.items(']', depth)?;
         } else if self.eat('{') {
-            self.items('}', depth).map(|()| Kind::Map)?
+            self.items('}', depth)?;
         } else {
             let word = word(rest);
             self.at += word.len();
-            match self.eat('(') {
-                true => self.items(')', depth).map(|()| Kind::Round)?,
-                false if word.is_empty() => return Err(self.unexpected("a value")),
-                false => Kind::Word,
+            if self.eat('(') {
+                self.items(')', depth)?;
+            } else if word.is_empty() {
+                return Err(self.unexpected("a value"));
             }
-        };
-        self.finish(first, kind);
+        }
+        self.spans[first].end = self.at as u32;
+        self.spans[first].inner = (self.spans.len() - first - 1) as u32;
         Ok(())
-    }
-
-    fn finish(&mut self, first: usize, kind: Kind) {
-        let inner = (self.spans.len() - first - 1) as u32;
-        self.spans[first] = Span { kind, end: self.at as u32, inner, ..self.spans[first] };
     }
 
     /// Reads on from an opening bracket, to its `close`.
@@ -325,7 +344,10 @@ impl<'a> Parser<'a> {
                 let message = format!("the file ends before this is closed with `{close}`");
                 return Err(Flaw { at: open, message });
             }
-            self.item(depth + 1)?;
+            self.value(depth + 1)?;
+            if self.eat(':') {
+                self.value(depth + 1)?;
+            }
             if !self.eat(',') && !self.skip().starts_with(close) && !self.rest().is_empty() {
                 return Err(self.unexpected(&format!("`,` or `{close}`")));
             }
@@ -333,21 +355,10 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    fn item(&mut self, depth: usize) -> Result<(), Flaw> {
-        let first = self.spans.len();
-        self.value(depth)?;
-        if self.eat(':') {
-            self.spans.insert(first, self.spans[first]);
-            self.value(depth)?;
-            self.finish(first, Kind::Pair);
-        }
-        Ok(())
-    }
-
     fn unexpected(&mut self, wanted: &str) -> Flaw {
         let rest = self.skip();
         // A text that a smart quote was meant to close runs on, so the mistake shows only later.
-        let last = self.spans.last().filter(|last| last.kind == Kind::Text);
+        let last = self.spans.last().filter(|last| self.text[..last.end as usize].ends_with('"'));
         let unclosed = (rest.starts_with('"') && string(rest).is_none()).then_some(self.at);
         let overrun = last.filter(|last| last.end as usize == self.at).map(|it| it.start as usize);
         if let Some(at) = overrun.or(unclosed)

@@ -25,7 +25,8 @@ pub(super) fn scenario(scenario: &Scenario) -> String {
 }
 
 /// The text of `scenario`, with empty brackets for the events at both ends and the processes that
-/// `other` has too. That saves writing most of a large file only to find that it is unchanged.
+/// `other` has too, and no events if it has them all. So a large file is not written only to find
+/// that most of it is unchanged.
 pub(super) fn beside(scenario: &Scenario, other: &Scenario) -> String {
     let Scenario {
         title,
@@ -64,7 +65,8 @@ pub(super) fn beside(scenario: &Scenario, other: &Scenario) -> String {
         (!judge.is_empty()).then(|| format!("judge: {}", ron(judge))),
         (!prefs.is_empty()).then(|| map("prefs", entries(prefs), 1)),
         (processes.len() > 0).then(|| map("processes", processes.collect(), 1)),
-        (events.len() > 0).then(|| format!("events: [{}]", lines(events, 1))),
+        (events.len() > 0 && scenario.events != other.events)
+            .then(|| format!("events: [{}]", lines(events, 1))),
     ];
     format!("Scenario({})\n", lines(fields.iter().flatten(), 0))
 }

@@ -87,7 +87,8 @@ fn any_step_may_have_caused_a_violation_at_the_end() {
     let activate = at(0, &[], Action::Activate("ricart-agrawala".into(), Role::Peer));
     let events = vec![activate, start(0, 1), start(100, 2), at(1500, &[1], Action::Reboot)];
     let delays = ["message.sendingtime.min=1000", "message.sendingtime.max=1000", "sim.settle=9"];
-    let history = record(&finish(Scenario { events, ..Scenario::default() }, &delays));
+    let history =
+        record(&finish(Scenario { events: events.into(), ..Scenario::default() }, &delays));
     let last = history.indices().end - 1;
     assert!(matches!(history.records[last].what, What::Violation(_)));
     let causes = Causes::of(&history, last);

@@ -595,7 +595,7 @@ fn declared(protocol: &Definition) -> Vec<String> {
 
     let activate = Action::Activate(protocol.name.clone(), protocol.starter);
     let events = vec![Event::new(When::Global(0), [], activate)];
-    let mut scenario = Scenario { events, ..Scenario::default() };
+    let mut scenario = Scenario { events: events.into(), ..Scenario::default() };
     scenario.assign("sim.rounds=true", &registry()).unwrap();
     let claims = Simulation::new(&Setup::new(scenario, &registry()).unwrap()).unwrap().claims();
     let alike = claims.chunk_by(|a, b| (a.is_final, a.faults) == (b.is_final, b.faults));

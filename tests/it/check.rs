@@ -416,7 +416,7 @@ fn a_failure_that_does_not_recur_is_an_error() {
     }
     let registry = Registry::from_iter([Definition::new("p", "", |_| Fickle(1))]);
     let activate = Event::new(When::Global(0), [], Action::Activate("p".into(), Role::Peer));
-    let scenario = Scenario { events: vec![activate], ..Scenario::default() };
+    let scenario = Scenario { events: vec![activate].into(), ..Scenario::default() };
     let options = Options { seeds: 0..1, faults: None };
     let result = check::search(&scenario, &registry, &options, &Progress::default());
     assert!(matches!(result, Err(Error::NotRepeatable(1))), "{result:?}");

@@ -58,6 +58,7 @@ fn list_shows_variables_and_can_be_searched() {
     {
         assert!(all.contains(part), "{part}");
     }
+    assert!(all.find("\n  homework/mutex ") < all.find("\n  relay "));
     let found = lanesim(&["list", "ELECTION", "examples"]).out;
     assert!(found.contains("bully") && !found.contains("ping-pong"), "{found}");
     assert_eq!(lanesim(&["list", "xyzzy"]).status, 2);
@@ -148,6 +149,46 @@ fn what_a_word_processor_did_to_a_command_is_named() {
 fn a_flag_of_another_command_is_told_its_place() {
     assert!(lanesim(&["run", "rumour", "--plot", "x"]).err.contains("belongs to `lanesim sweep`"));
     assert!(lanesim(&["run", "rumour", "SIZE=9"]).err.contains("write --set SIZE=9"));
+}
+
+#[test]
+fn a_misplaced_or_misspelt_command_is_not_taken_for_a_file() {
+    assert!(lanesim(&["chek", "raft"]).err.contains("did you mean `check`?"));
+    assert!(lanesim(&["--seed", "3", "run", "raft"]).err.contains("the command comes first"));
+    assert!(lanesim(&["newscast"]).err.contains("did you mean `newscast-churn`?"));
+}
+
+#[test]
+fn every_command_has_the_same_exit_statuses() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = r#"local p = protocol { name = "p" }
+        p.always("calm", "all", function() return false end)"#;
+    let scenario = r#"Scenario(version: 1, scripts: ["p.lua"], prefs: { "sim.seconds": 1 }, events: [
+        (at: Global(0), action: Activate("p", Peer)), (at: Global(1), action: Start("p"))])"#;
+    fs::write(folder.path().join("p.lua"), script).unwrap();
+    fs::write(folder.path().join("p.ron"), scenario).unwrap();
+    let run = |args: &[&str]| lanesim_in(folder.path(), args);
+    for command in ["run", "check", "explore", "sweep"] {
+        let ran = run(&[command, "p.ron"]);
+        assert_eq!(ran.status, 1, "{command}: {ran:?}");
+    }
+    for command in ["", "run", "check", "explore", "sweep", "convert", "grade p.ron"] {
+        let mut args = Vec::from_iter(command.split_whitespace());
+        args.extend(["p.ron", "--set", "sim.secnds=3"]);
+        let ran = run(&args);
+        assert!(ran.status == 2 && ran.err.contains("`sim.seconds`?"), "{command}: {ran:?}");
+    }
+}
+
+#[test]
+fn a_copy_takes_its_graph_along() {
+    let folder = tempfile::tempdir().unwrap();
+    let scenario = r#"Scenario(version: 1, prefs: { "sim.topology": "file net.txt" })"#;
+    fs::write(folder.path().join("lab.ron"), scenario).unwrap();
+    fs::write(folder.path().join("net.txt"), "1 2\n").unwrap();
+    fs::create_dir(folder.path().join("other")).unwrap();
+    assert_eq!(lanesim_in(folder.path(), &["new", "other/mine", "--from", "lab.ron"]).status, 0);
+    assert_eq!(lanesim_in(folder.path(), &["run", "other/mine.ron"]).err, "");
 }
 
 #[test]

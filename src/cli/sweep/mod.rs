@@ -24,7 +24,7 @@ use self::plot::Plan;
 use self::runs::{Sweep, Table};
 use self::scenarios::Scenarios;
 use self::subject::{Remarks, Subject};
-use super::args::{Input, Shard};
+use super::args::{Input, Seeds, Shard};
 use super::output::Output;
 use super::pipe::{Unread, print};
 use super::status::{VIOLATED, tell};
@@ -40,18 +40,16 @@ pub struct Args {
     input: Input,
     #[command(flatten)]
     variations: Variations,
-    /// Run each combination with this many seeds, counting on from the file's
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=1 << 40))]
-    seeds: Option<u64>,
+    #[command(flatten)]
+    seeds: Seeds,
     /// Print the mean, deviation, 95 % interval and count over the seeds, not each run
     #[arg(long)]
     summary: bool,
     /// Keep only these: NAME or OBSERVER.NAME. After it, :first, :last, :min, :max, :factor (the
     /// change per cycle), :cycle (the last one) or :N (in cycle N) makes one value of a run's
-    #[arg(long, visible_alias = "stat", value_name = "NAMES", value_delimiter = ',')]
+    #[arg(long, visible_alias = "stat", value_name = "STATISTIC,...", value_delimiter = ',')]
     statistic: Vec<Pick>,
-    /// Do only the Kth of N shares of the runs
-    #[arg(long, value_name = "K/N", default_value = "1/1")]
+    #[command(flatten)]
     shard: Shard,
     #[command(flatten)]
     output: Output,
@@ -61,21 +59,21 @@ pub struct Args {
 
 pub fn run(args: &Args, library: &Library) -> Result<ExitCode> {
     let (source, overrides) = (args.input.source()?, &args.input.overrides);
-    let mut grid = Grid::parse(&args.variations, args.seeds.unwrap_or(1))?;
+    let mut grid = Grid::parse(&args.variations, args.seeds.count.unwrap_or(1))?;
     let extension = args.output.extension();
     let has_drawing = !args.plots.plot.is_empty() || !["svg", "tex"].contains(&&*extension);
     ensure!(has_drawing, "an .{extension} needs --plot STATISTIC, to say what it shows");
     args.output.check(&source, &["csv", "svg", "tex"])?;
     let Remarks { violated, cut_short, .. } = if source.kind() == Kind::Experiment {
         let subject =
-            Experiments::new(&source, overrides, args.seeds.is_some(), &mut grid, library)?;
+            Experiments::new(&source, overrides, args.seeds.count.is_some(), &mut grid, library)?;
         let ranges = grid.dimensions.iter().flat_map(|dimension| &dimension.0);
         let varied = ranges.flat_map(|it| it.values.iter().map(|value| (&*it.key, &**value)));
         args.output.check_data(&subject.config, varied)?;
         args.sweep(&subject, &grid, &source)?
     } else {
         let picks = args.statistic.iter().chain(&args.plots.plot);
-        let document = overrides.open(&source, library)?;
+        let document = overrides.open(&source, &library.protocols)?;
         args.output.check_graph(&document)?;
         args.sweep(&Scenarios::new(document, picks)?, &grid, &source)?
     };
@@ -142,13 +140,13 @@ impl Args {
             return Ok(self.shard.share(grid.runs()));
         }
         let why = "`simulation.experiments` spreads each combination over all shards; add --seeds";
-        ensure!(grid.rounds == 1 || self.shard.n == 1, "--summary: {why}");
+        ensure!(grid.rounds == 1 || self.shard.is_whole(), "--summary: {why}");
         let Range { start, end } = self.shard.share(grid.combinations());
         Ok(start * grid.seeds..end * grid.seeds)
     }
 
     fn draw(&self, plot: &Plot, is_standard_output: bool, out: &mut dyn Write) -> Result<()> {
-        let environment = Environment::detect(self.plots.ascii);
+        let environment = Environment::detect(self.plots.charset.ascii);
         let is_terminal = is_standard_output && io::stdout().is_terminal();
         let size = is_terminal.then(crossterm::terminal::size).and_then(Result::ok);
         let has_colour = is_terminal && !environment.monochrome;

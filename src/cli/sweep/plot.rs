@@ -8,6 +8,7 @@ use super::grid::{Dimension, Grid};
 use super::pick::{Pick, Reduction, label, short};
 use super::subject::Subject;
 use super::summary::{Estimate, Key};
+use crate::cli::args::Charset;
 use crate::cli::status::tell;
 use crate::export::plot::{self, MAX_CURVES, Plot, Point, Scale};
 use crate::text::suggestion;
@@ -17,10 +18,11 @@ const TIME: &str = "time";
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Plots")]
+#[command(mut_arg("ascii", |ascii| ascii.requires("plot")))]
 #[group(id = "plots")]
 pub struct Args {
     /// Draw the mean of these statistics with its 95 % interval: in the terminal, or into -o X.svg
-    #[arg(long, value_name = "STATISTIC", value_delimiter = ',', conflicts_with = "shard")]
+    #[arg(long, value_name = "STATISTIC,...", value_delimiter = ',', conflicts_with = "shard")]
     pub plot: Vec<Pick>,
     /// What goes along the x axis: a varied key, `cycle` or `time` [default: the first varied key]
     #[arg(long, value_name = "KEY", requires = "plot")]
@@ -28,9 +30,8 @@ pub struct Args {
     /// The axes that are logarithmic [default: those whose values call for it]
     #[arg(long, value_name = "AXES", requires = "plot", value_parser = ["x", "y", "xy", "none"])]
     log: Option<String>,
-    /// Draw with nothing but ASCII
-    #[arg(long, requires = "plot")]
-    pub ascii: bool,
+    #[command(flatten)]
+    pub charset: Charset,
 }
 
 /// A plot that has been checked, and waits for its numbers.

@@ -3,16 +3,16 @@
 mod file;
 mod java;
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
 
-use indexmap::IndexMap;
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use self::file::{File, Job, Process, Task};
 use self::java::Result;
 use crate::lanes::{Action, Event, Pid, Registry, Role, Scenario, When};
 use crate::prefs::{Level, Prefs, Value, Var};
+use crate::protocol::{ProcessSettings, Settings};
 
 /// Each protocol's class, its name here, and the `pids` that VS-Sim gives it at first.
 const PROTOCOLS: [(&str, &str, &[i64]); 10] = [
@@ -27,10 +27,7 @@ const PROTOCOLS: [(&str, &str, &[i64]); 10] = [
     ("VSBasicMulticastProtocol", "basic-multicast", &[]),
     ("VSReliableMulticastProtocol", "reliable-multicast", &[1, 3]),
 ];
-const PROCESS_COUNT: &str = "sim.process.num";
 const VARIANCE: &str = "process.clock.variance";
-const MIN_DELAY: &str = "message.sendingtime.min";
-const MAX_DELAY: &str = "message.sendingtime.max";
 
 /// The scenario in `bytes`, and a warning for each thing that could not be taken as it was.
 pub(super) fn import(bytes: &[u8], registry: &Registry) -> Result<(Scenario, Vec<String>)> {
@@ -44,18 +41,18 @@ pub(super) fn import(bytes: &[u8], registry: &Registry) -> Result<(Scenario, Vec
     let mut import = Import {
         registry,
         variables: Scenario::default().variables(registry),
-        roles: roles(&events),
+        roles: events.iter().filter_map(activation).collect(),
         hears_itself: prefs.get("sim.message.own.recv") == Some(&Value::Bool(true)),
         pids,
-        idle: BTreeSet::new(),
+        idle: FxHashSet::default(),
         warnings: Vec::new(),
     };
 
     let mut scenario = Scenario::default();
     // VS-Sim does not keep its count up to date as processes come and go.
-    prefs.remove(PROCESS_COUNT);
+    prefs.remove(Settings::PROCESSES);
     if import.pids.last() == Some(&Pid(processes.len() as u32)) {
-        prefs.insert(PROCESS_COUNT.into(), Value::Int(processes.len() as i64));
+        prefs.insert(Settings::PROCESSES.into(), Value::Int(processes.len() as i64));
     } else {
         scenario.pids.clone_from(&import.pids);
     }
@@ -117,23 +114,16 @@ fn join(mut first: Event, next: Event) -> std::result::Result<Event, (Event, Eve
     Ok(first)
 }
 
-/// Who ever takes each role of each protocol.
-fn roles(events: &[Event]) -> BTreeMap<(String, Role), BTreeSet<Pid>> {
-    let mut roles = BTreeMap::<_, BTreeSet<_>>::new();
-    for event in events {
-        if let Action::Activate(name, role) = &event.action {
-            roles.entry((name.clone(), *role)).or_default().extend(&event.on);
-        }
-    }
-    roles
+fn activation(event: &Event) -> Option<(Pid, String, Role)> {
+    let Action::Activate(name, role) = &event.action else { return None };
+    Some((event.on[0], name.clone(), *role))
 }
 
 /// Says once for all what most processes agree on, and leaves out the defaults.
 fn share_values(scenario: &mut Scenario, variables: &[Var]) {
     let Scenario { prefs, processes, .. } = scenario;
     for Var { key, default, .. } in variables {
-        let mut votes = IndexMap::<_, usize>::new();
-        processes.values().for_each(|own| *votes.entry(own.get(key)).or_default() += 1);
+        let votes = processes.values().map(|own| own.get(key)).counts();
         let everybody_has_one = !votes.contains_key(&None);
         let most = votes.into_iter().find(|(_, votes)| votes * 2 > processes.len());
         if let Some((Some(value), _)) = most.filter(|_| everybody_has_one) {
@@ -154,16 +144,17 @@ struct Import<'a> {
     registry: &'a Registry,
     variables: Vec<Var>,
     pids: Vec<Pid>,
-    roles: BTreeMap<(String, Role), BTreeSet<Pid>>,
+    /// Each role that a process ever takes in a protocol.
+    roles: FxHashSet<(Pid, String, Role)>,
     hears_itself: bool,
     /// The processes and protocols for which a Start does nothing.
-    idle: BTreeSet<(Pid, String)>,
+    idle: FxHashSet<(Pid, String)>,
     warnings: Vec<String>,
 }
 
 impl Import<'_> {
     fn holds(&self, pid: Pid, name: &str, role: Role) -> bool {
-        self.roles.get(&(name.to_owned(), role)).is_some_and(|pids| pids.contains(&pid))
+        self.roles.contains(&(pid, name.to_owned(), role))
     }
 
     fn process(&mut self, Process { pid, mut prefs, mut protocols }: Process) -> Result<Prefs> {
@@ -173,9 +164,9 @@ impl Import<'_> {
             prefs.insert(VARIANCE.into(), Value::Float(0.0));
         }
         if let (Some(&Value::Int(min)), Some(&Value::Int(max))) =
-            (prefs.get(MIN_DELAY), prefs.get(MAX_DELAY))
+            (prefs.get(ProcessSettings::MIN_DELAY), prefs.get(ProcessSettings::MAX_DELAY))
         {
-            prefs.insert(MAX_DELAY.into(), Value::Int(max.max(min)));
+            prefs.insert(ProcessSettings::MAX_DELAY.into(), Value::Int(max.max(min)));
         }
         for (class, name, first_pids) in PROTOCOLS {
             let mut saved = protocols.remove(class).unwrap_or_default();
@@ -236,9 +227,7 @@ impl Import<'_> {
         if !self.hears_itself {
             return Some(asker);
         }
-        let answering = self.roles.get(&(name.to_owned(), role));
-        let mut candidates = std::iter::once(&asker).chain(&self.pids);
-        candidates.find(|pid| answering.is_none_or(|all| !all.contains(pid))).copied()
+        [&asker].into_iter().chain(&self.pids).copied().find(|pid| !self.holds(*pid, name, role))
     }
 
     /// The values that `owner`, or else the simulation, can have, brought into range.

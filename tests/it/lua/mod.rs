@@ -27,9 +27,12 @@ impl Trial {
             Event::new(When::Global(0), [], Action::Activate("test".into(), Role::Peer)),
             Event::new(When::Global(0), [Pid(1)], Action::Start("test".into())),
         ];
-        Self { script: script.into(), scenario: Scenario { events, ..Scenario::default() } }
-            .set("sim.limit.lua.instructions", 1_000_000)
-            .set("sim.limit.lua.memory", 8)
+        Self {
+            script: script.into(),
+            scenario: Scenario { events: events.into(), ..Scenario::default() },
+        }
+        .set("sim.limit.lua.instructions", 1_000_000)
+        .set("sim.limit.lua.memory", 8)
     }
 
     /// A protocol with a little of everything, whose `on_start` begins on line 5 with `body`.

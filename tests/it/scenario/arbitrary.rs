@@ -154,7 +154,7 @@ impl Parts {
                 scripts: Vec::new(),
                 prefs,
                 processes,
-                events,
+                events: events.into(),
             })
             .boxed()
     }

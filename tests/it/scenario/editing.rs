@@ -112,6 +112,17 @@ fn a_hundred_thousand_events_can_all_change() {
     assert!(document.text() == text.replace("Heal", "Leave"));
 }
 
+#[test]
+fn the_events_are_in_memory_once() {
+    let mut document = open(&LAB.replace("Recover", r#"Set("message.prob.outage", 5)"#));
+    let copy = document.clone();
+    document.scenario.seed = 9;
+    let setup = document.setup().unwrap();
+    assert_eq!(setup.scenario().events.as_ptr(), copy.scenario.events.as_ptr());
+    document.scenario.events.pop();
+    assert_eq!((document.scenario.events.len(), setup.scenario().events.len()), (2, 3));
+}
+
 #[derive(Clone, Debug)]
 enum Edit {
     Insert(Index, Event),
@@ -161,7 +172,7 @@ impl Edit {
             Self::Replace(at, event) => events[at.index(len)] = event,
             Self::Act(at, action) => events[at.index(len)].action = action,
             Self::Remove(at) => drop(events.remove(at.index(len))),
-            Self::Copy(at) => events.push(events[at.index(len)].clone()),
+            Self::Copy(at) => events.extend_from_within(at.index(len)..=at.index(len)),
             Self::Swap(one, other) => events.swap(one.index(len), other.index(len)),
         }
     }

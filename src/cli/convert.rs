@@ -19,9 +19,9 @@ pub struct Args {
 pub fn run(Args { input, output }: &Args, library: &Library) -> Result<()> {
     let mut source = input.source()?;
     if source.kind() == Kind::Experiment {
-        output.check(&source, &["cfg"])?;
         let Overrides { seed, set, trust } = &input.overrides;
         let config = source.config_with(*seed, set)?.trust(*trust);
+        output.check(&source, &["cfg"])?;
         output.check_data(&config, [])?;
         return output
             .save_config(&mut source, Experiment::new(config, &library.components)?.config());

@@ -10,7 +10,7 @@ use crate::Library;
 use crate::cycles::{self, Setting};
 use crate::lanes::{Definition, Registry, Scenario};
 use crate::prefs::Var;
-use crate::scenario::{Heading, examples};
+use crate::scenario::examples;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -41,10 +41,7 @@ fn items(library: &Library) -> Vec<Item> {
     let mut items = Vec::new();
     let mut add = |heading: &str, text| items.push(Item { heading: heading.to_owned(), text });
     for example in examples() {
-        let of_experiment =
-            || example.source.config().map(|config| config.title()).unwrap_or_default();
-        let title =
-            Heading::of(&example.source).map_or_else(of_experiment, |heading| heading.title);
+        let title = example.title();
         add(&format!("Examples: {}", example.topic), format!("  {:<27} {title}", example.name));
     }
     for var in Scenario::default().variables(&Registry::default()) {

@@ -31,17 +31,15 @@ mod search;
 mod status;
 mod sweep;
 mod table;
+mod tips;
 
 use std::process::ExitCode;
 
-use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{ArgAction, CommandFactory, Parser};
-use eyre::{Result, bail};
+use eyre::Result;
 
 use self::status::{EXIT_STATUS, FAILED, tell};
 use crate::files::Trust;
-use crate::scenario::Source;
-use crate::text::{printable, slip, suggestion};
 use crate::{Library, files};
 
 /// Watch, steer, rewind and break distributed algorithms in a terminal.
@@ -87,61 +85,11 @@ enum Command {
 
 /// Runs the command line that the process was started with.
 pub fn main(library: &Library) -> ExitCode {
-    dispatch(parse(), library).unwrap_or_else(|error| {
+    let cli = Cli::try_parse().unwrap_or_else(|error| tips::exit(error, &Cli::command()));
+    dispatch(cli, library).unwrap_or_else(|error| {
         tell("error", format_args!("{error:#}"));
         ExitCode::from(FAILED)
     })
-}
-
-/// Reads the arguments, or ends the process with the help or with what is wrong.
-fn parse() -> Cli {
-    Cli::try_parse().unwrap_or_else(|mut error| {
-        if let Some(tip) = tip(&error) {
-            error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
-        }
-        error.exit()
-    })
-}
-
-/// What is likely behind a wrong argument.
-fn tip(error: &clap::Error) -> Option<String> {
-    let given = error.get(ContextKind::InvalidValue).or(error.get(ContextKind::InvalidArg));
-    let given = given?.to_string();
-    if let Some(cause) = slip(&given).strip_prefix("; ") {
-        Some(cause.into())
-    } else if error.kind() != ErrorKind::UnknownArgument {
-        None
-    } else if given.contains('=') && !given.starts_with('-') {
-        // As PeerSim takes it.
-        Some(format!("write --set {}", printable(&given)))
-    } else {
-        command_with(&given).map(|owner| format!("{given} belongs to `lanesim {owner}`"))
-    }
-}
-
-/// The first command that takes `flag`.
-fn command_with(flag: &str) -> Option<String> {
-    let (long, program) = (Some(flag.strip_prefix("--")?), Cli::command());
-    let mut commands = program.get_subcommands();
-    let owner = commands.find(|it| it.get_arguments().any(|arg| arg.get_long() == long))?;
-    Some(owner.get_name().into())
-}
-
-/// Finds a command that is misspelt or comes after a flag, and so was taken for a file.
-fn refuse_command(word: &str) -> Result<()> {
-    if !word.chars().all(char::is_alphabetic) || Source::find(word).is_ok() {
-        return Ok(());
-    }
-    let program = Cli::command();
-    if program.find_subcommand(word).is_some() {
-        bail!("the command comes first: write its flags after `lanesim {word}`");
-    }
-    // A longer word that begins as a command does is rather a file's name.
-    let commands = program.get_subcommands().map(clap::Command::get_name);
-    match &*suggestion(word, commands.filter(|name| word.len() <= name.len() + 1)) {
-        "" => Ok(()),
-        near => bail!("{word}: no such file, example or command{near}"),
-    }
 }
 
 fn dispatch(cli: Cli, library: &Library) -> Result<ExitCode> {
@@ -153,7 +101,10 @@ fn dispatch(cli: Cli, library: &Library) -> Result<ExitCode> {
     library.protocols.trust = Trust::of_user(files::state_folder(), consent::ask);
     match cli.command {
         None => {
-            cli.interface.files.first().map_or(Ok(()), |word| refuse_command(word))?;
+            cli.interface
+                .files
+                .first()
+                .map_or(Ok(()), |word| tips::refuse_command(word, Cli::command))?;
             interface::run(cli.interface, library)?;
         }
         Some(Command::Run(args)) => return run::run(&args, library),

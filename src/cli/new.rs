@@ -8,9 +8,9 @@ use eyre::{Result, WrapErr, bail, ensure};
 use itertools::Itertools;
 
 use super::new_crate;
-use super::status::shell_word;
-use crate::files::{decode, extension};
-use crate::scenario::{Document, Kind, Source};
+use super::status::{shell_word, tell};
+use crate::files::{decode, extension, folder_of};
+use crate::scenario::{Document, Kind, Source, examples};
 use crate::text::printable;
 use crate::{Library, script};
 
@@ -20,9 +20,9 @@ const SCENARIO: &str = include_str!("../script/template/NAME.ron");
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The name of the protocol and its files, NAME.lua and NAME.ron; perhaps after a folder
+    /// Write NAME.ron and NAME.lua, perhaps into a folder: lab/mine
     name: PathBuf,
-    /// Copy this example or exercise, with its scripts, in place of the template
+    /// Copy this example, exercise or homework to NAME.ron; its scripts keep their names
     #[arg(long, value_name = "EXAMPLE")]
     from: Option<String>,
     /// Write NAME.py, or with --from a homework's skeleton in Python
@@ -49,6 +49,12 @@ pub fn run(args: &Args, library: &Library) -> Result<()> {
         [".lua", ".py", ".ron", ".cfg"].iter().find_map(|extension| name.strip_suffix(extension));
     let name = bare.unwrap_or(&name);
     ensure!(!name.is_empty(), "`{}` does not end in a name", args.name.display());
+    let homework = format!("homework/{name}");
+    if args.from.is_none() && examples().any(|it| it.name == homework) {
+        let advice = format!("for the assignment, write `lanesim new hw --from {homework}`");
+        ensure!(args.name != homework, "{homework} is no name for new files; {advice}");
+        tell("note", format_args!("this is the general template; {advice} in another folder"));
+    }
     let example = args.from.as_deref().map(Source::find).transpose()?;
     let is_ours = example.as_ref().is_none_or(|it| it.on_disk().is_none());
     let mut new_files = match example {
@@ -75,14 +81,22 @@ pub fn run(args: &Args, library: &Library) -> Result<()> {
     for program in programs.iter().filter(|_| is_ours) {
         let _ = library.protocols.trust.remember(program);
     }
-    let command = match args.rust {
-        true => {
-            format!("cd {} && cargo run --release -- {name}.cfg", shell_word(&folder.join(name)))
-        }
-        false => format!("lanesim {}", shell_word(&paths[0])),
+    let (first, all) =
+        (shell_word(&paths[0]), paths.iter().map(|path| path.display()).format(", "));
+    let next = if args.rust {
+        let folder = shell_word(&folder.join(name));
+        format!("Watch it with `cd {folder} && cargo run --release -- {name}.cfg`")
+    } else if let Some(task) = paths.iter().find(|path| extension(path) == "md") {
+        let script = task.with_extension(if args.python { "py" } else { "lua" });
+        format!(
+            "Read {}, edit {}, and run `lanesim check {first}`",
+            task.display(),
+            script.display()
+        )
+    } else {
+        format!("Watch it with `lanesim {first}`")
     };
-    let all = paths.iter().map(|path| path.display()).format(", ");
-    let text = format!("Wrote {all}. Watch it with `{command}`.");
+    let text = format!("Wrote {all}. {next}.");
     // The files are there, even if nobody reads this.
     let _ = writeln!(io::stdout(), "{}", printable(&text));
     Ok(())
@@ -139,8 +153,7 @@ fn write_all(folder: &Path, new_files: &[NewFile]) -> Result<Vec<PathBuf>> {
     let mut written = Vec::new();
     for (name, bytes) in new_files {
         let path = folder.join(name);
-        let inner = name.parent().filter(|inner| *inner != "");
-        let outcome = inner.map_or(Ok(()), |inner| fs::create_dir_all(folder.join(inner)));
+        let outcome = fs::create_dir_all(folder_of(&path));
         let outcome = outcome.and_then(|()| File::create_new(&path)).and_then(|mut file| {
             written.push(path.clone());
             file.write_all(bytes)

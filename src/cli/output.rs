@@ -63,6 +63,7 @@ impl Output {
                 "pdf" | "png" | "eps" | "ps" if fitting.contains(&"svg") => {
                     format!("; `rsvg-convert -f {extension}` makes one from .svg")
                 }
+                "svg" | "tex" if fitting.contains(&"csv") => "; `sweep --plot` draws one".into(),
                 _ => String::new(),
             };
             ensure!(

@@ -95,6 +95,8 @@ struct Drawings {
 pub fn run(args: &Args, library: &Library) -> Result<ExitCode> {
     let source = args.input.source()?;
     if source.kind() == Kind::Experiment {
+        // It may be no config at all, which is the first thing to say.
+        source.config()?;
         let format = args.format_for(&source, "an experiment")?;
         ensure!(
             args.options("") == export::Options::default(),

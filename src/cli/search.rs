@@ -41,6 +41,16 @@ impl Files {
             bail!("{source} is an experiment; only a scenario (.ron) can be {searched}");
         }
         let document = self.input.overrides.open(&source, &library.protocols)?;
+        if let Some(script) = document.scenario.scripts.first()
+            && source.on_disk().is_none()
+            && Path::new(script).is_file()
+        {
+            let advice = "for the one in this folder, name your own .ron file";
+            tell(
+                "note",
+                format_args!("{} is an example, with its own {script}; {advice}", self.input.file),
+            );
+        }
         self.output.check_scenario(&source, &document)?;
         document.setup()?;
         Ok((source, document))

@@ -4,10 +4,14 @@ use std::path::Path;
 use std::{fmt, io};
 
 use include_dir::Dir;
+use itertools::Itertools;
 
+use super::read::Heading;
 use super::source::{FILES, Source};
 use crate::text::suggestion;
 
+/// More examples than this are too many to name in an error.
+const MAX_HINTS: usize = 7;
 /// The examples in the order of a course. A topic without names has all that its folder holds.
 const TOPICS: &[(Topic, &[&str])] = &[
     (
@@ -98,6 +102,14 @@ pub struct Example {
     pub source: Source,
 }
 
+impl Example {
+    /// One line about it.
+    pub fn title(&self) -> String {
+        let of_experiment = || self.source.config().map(|it| it.title()).unwrap_or_default();
+        Heading::of(&self.source).map_or_else(of_experiment, |heading| heading.title)
+    }
+}
+
 /// Every bundled example, grouped by topic.
 pub fn examples() -> impl Iterator<Item = Example> {
     let mut all = Vec::new();
@@ -135,9 +147,28 @@ impl Source {
             let nearby = ["ron", "cfg", "dat"].map(|extension| format!("{name}.{extension}"));
             let hint = match nearby.iter().find(|path| Path::new(path).is_file()) {
                 Some(path) => format!("; did you mean `{path}`?"),
-                None => suggestion(name, examples().map(|example| example.name)),
+                None => hint(name),
             };
             io::Error::new(error.kind(), format!("{name}: no such file, example or command{hint}"))
         })
     }
+}
+
+/// The end of the error about `name`: the examples that mention it, or else the one spelt most like it.
+fn hint(name: &str) -> String {
+    let mentioning = |words: &str| {
+        let plain = |text: &str| format!(" {}", text.to_lowercase().replace(['-', '/'], " "));
+        let text = |it: &Example| plain(&format!("{} {} {}", it.name, it.topic, it.title()));
+        let found = examples().filter(|it| text(it).contains(&plain(words))).collect_vec();
+        let names = found.iter().map(|it| it.name).join("`, `");
+        match found.len() {
+            1 => Some(format!("; did you mean `{names}`?")),
+            2..=MAX_HINTS => Some(format!("; there are `{names}`")),
+            _ => None,
+        }
+    };
+    let near = suggestion(name, examples().map(|example| example.name));
+    let in_folder = || mentioning(name.split_once('/')?.0);
+    let found = mentioning(name).or(Some(near).filter(|near| !near.is_empty())).or_else(in_folder);
+    found.unwrap_or_else(|| "; `lanesim list examples` shows the examples".into())
 }

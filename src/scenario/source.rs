@@ -64,19 +64,39 @@ impl Source {
 
     /// Reads it as an experiment's config.
     pub fn config(&self) -> cycles::Result<cycles::Config> {
-        if ["lua", "py"].contains(&&*files::extension(self.path())) {
-            let scenario = self.path().with_extension("ron");
-            let advice = format!(
-                "open the scenario or config that names it, such as {}",
-                scenario.display()
-            );
-            return Err(cycles::Error::new(format!("{self} is a script: {advice}")));
-        }
-        if self.bytes.trim_ascii_start().starts_with(b"Scenario(") {
-            return Err(cycles::Error::new(format!("{self} is a scenario: end its name in .ron")));
-        }
-        let folder = self.on_disk().and_then(Path::parent);
-        cycles::Config::parse(&self.to_string(), folder, &self.bytes)
+        let what = match &*files::extension(self.path()) {
+            "lua" | "py" => {
+                let own = self.scenario_beside().map(|it| format!(", such as {}", it.display()));
+                let own = own.unwrap_or_default();
+                format!("a script: open the scenario or config that names it{own}")
+            }
+            "dot" | "gv" => format!("a graph: give a scenario --set 'sim.topology=file {self}'"),
+            "java" => {
+                "Java, which lanesim cannot read: port it, as docs/from-peersim.md shows".into()
+            }
+            _ if self.bytes.trim_ascii_start().starts_with(b"Scenario(") => {
+                "a scenario: end its name in .ron".into()
+            }
+            _ => {
+                let folder = self.on_disk().and_then(Path::parent);
+                return cycles::Config::parse(&self.to_string(), folder, &self.bytes);
+            }
+        };
+        Err(cycles::Error::new(format!("{self} is {what}")))
+    }
+
+    /// A scenario in its folder that names it. A counterexample does too, but has a longer name.
+    fn scenario_beside(&self) -> Option<PathBuf> {
+        let quoted = format!("\"{}\"", self.path().file_name()?.display());
+        let names_it = |path: &PathBuf| {
+            let text = || files::decode(&files::read(path).ok()?).ok();
+            Kind::of(path) == Kind::Scenario
+                && path.is_file()
+                && text().is_some_and(|text| text.contains(&quoted))
+        };
+        let entries = files::folder_of(self.path()).read_dir().ok()?.flatten();
+        let paths = entries.map(|entry| self.folder().join(entry.file_name()));
+        paths.filter(names_it).min_by_key(|path| path.as_os_str().len())
     }
 
     /// The bundled file at `path` within `scenarios/`.

@@ -146,23 +146,53 @@ fn what_a_word_processor_did_to_a_command_is_named() {
 }
 
 #[test]
-fn a_flag_of_another_command_is_told_its_place() {
-    assert!(lanesim(&["run", "rumour", "--plot", "x"]).err.contains("belongs to `lanesim sweep`"));
-    assert!(lanesim(&["run", "rumour", "SIZE=9"]).err.contains("write --set SIZE=9"));
+fn a_wrong_guess_is_told_the_way() {
+    let rows = "run rumour --plot x => belongs to `lanesim sweep`
+        run rumour --stat x => belongs to `lanesim sweep`
+        run rumour --seeds 3 => belongs to `lanesim check`, `grade`, `sweep`
+        raft -o x.svg => -o belongs to `lanesim run`
+        sweep rumour -j 1 => RAYON_NUM_THREADS
+        run rumour SIZE=9 => write --set SIZE=9
+        run rumour -o x.svg => sweep --plot
+        chek raft => did you mean `check`?
+        prove raft => lanesim explore
+        --seed 3 run raft => the command comes first
+        newscast => did you mean `newscast-churn`?
+        run snapshot => did you mean `chandy-lamport`?
+        run spanning-tree => did you mean `ghs`?
+        run mutex => `exercises/mutex`, `homework/mutex`
+        run homework/snapshot => `homework/kv-store`, `homework/mutex`
+        run xyzzy => lanesim list
+        new homework/mutex => --from homework/mutex
+        run net.dot -o x.svg => --set 'sim.topology=file net.dot'
+        convert Gossip.java -o Gossip.lua => is Java
+        check lab/mutex.lua => such as lab/hw.ron";
+    let folder = tempfile::tempdir().unwrap();
+    let run = |line: &str| lanesim_in(folder.path(), &Vec::from_iter(line.split_whitespace()));
+    let next = "Read lab/mutex.md, edit lab/mutex.lua, and run `lanesim check lab/hw.ron`";
+    assert!(run("new lab/hw --from homework/mutex").out.contains(next));
+    for name in ["net.dot", "Gossip.java"] {
+        fs::write(folder.path().join(name), "{}").unwrap();
+    }
+    for (line, hint) in rows.lines().map(|row| row.split_once(" => ").unwrap()) {
+        let ran = run(line);
+        assert!(ran.status == 2 && ran.err.contains(hint), "{line}: {ran:?}");
+    }
 }
 
 #[test]
-fn a_misplaced_or_misspelt_command_is_not_taken_for_a_file() {
-    assert!(lanesim(&["chek", "raft"]).err.contains("did you mean `check`?"));
-    assert!(lanesim(&["--seed", "3", "run", "raft"]).err.contains("the command comes first"));
-    assert!(lanesim(&["newscast"]).err.contains("did you mean `newscast-churn`?"));
+fn an_example_is_told_from_the_students_own_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |args: &[&str]| lanesim_in(folder.path(), args);
+    assert!(run(&["new", "mutex"]).err.contains("--from homework/mutex"));
+    assert!(run(&["check", "homework/mutex"]).err.contains("with its own mutex.lua"));
 }
 
 #[test]
 fn every_command_has_the_same_exit_statuses() {
     let folder = tempfile::tempdir().unwrap();
     let script = r#"local p = protocol { name = "p" }
-        p.always("calm", "all", function() return false end)"#;
+        p.always("calm", "all", function() expect(false, "it is not") end)"#;
     let scenario = r#"Scenario(version: 1, scripts: ["p.lua"], prefs: { "sim.seconds": 1 }, events: [
         (at: Global(0), action: Activate("p", Peer)), (at: Global(1), action: Start("p"))])"#;
     fs::write(folder.path().join("p.lua"), script).unwrap();

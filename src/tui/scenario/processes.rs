@@ -26,7 +26,7 @@ impl ScenarioTab {
         self.edit(|scenario| {
             edges.into_iter().for_each(|edges| setup.list_edges(scenario, edges, &registry));
             scenario.set_pids(pids);
-            for event in &mut scenario.events {
+            for event in scenario.events.iter_mut() {
                 if let When::Vector(entries) = &mut event.at {
                     entries.push(0);
                 }

@@ -12,6 +12,13 @@ pub struct Point {
     pub y: f64,
 }
 
+impl Point {
+    /// The point at a `share` of the way to `aim`.
+    pub fn towards(self, aim: Self, share: f64) -> Self {
+        Self { x: self.x + (aim.x - self.x) * share, y: self.y + (aim.y - self.y) * share }
+    }
+}
+
 /// A lane that is out of sight counts as the next beyond the edge.
 pub struct Arrow {
     pub from: Point,
@@ -34,8 +41,7 @@ pub struct Arrow {
 impl Arrow {
     /// The point at a `share` of the way to its aim.
     pub fn at(&self, share: f64) -> Point {
-        let Self { from, aim, .. } = self;
-        Point { x: from.x + (aim.x - from.x) * share, y: from.y + (aim.y - from.y) * share }
+        self.from.towards(self.aim, share)
     }
 
     /// Whether the parts of the two that are drawn cross between their ends.

@@ -8,7 +8,7 @@ use super::arrow::Arrow;
 use super::frame::Frame;
 use super::label::Label;
 use super::sign::Ink;
-use crate::history::whole;
+use crate::history::{sorted, whole};
 use crate::lanes::Message;
 
 /// Among more messages than this, no label would find a clear spot.
@@ -46,10 +46,8 @@ impl Frame<'_> {
             (urgency, counts[&kind(first)], Reverse(first.record), places[0])
         };
         let groups = (0..arrows.len()).filter(is_named).into_group_map_by(sharing).into_values();
-        let groups = groups.update(|places| {
-            places.sort_unstable_by_key(|at| (arrows[*at].length(self) as u64, *at))
-        });
-        let groups = groups.sorted_unstable_by_key(order).take(MAX_LABELS);
+        let groups = groups.map(|places| sorted(places, |at| arrows[*at].length(self) as u64));
+        let groups = sorted(groups, order).into_iter().take(MAX_LABELS);
         groups.filter_map(|places| self.label(arrows, places)).collect()
     }
 
@@ -61,8 +59,8 @@ impl Frame<'_> {
         if records.skip(1).filter_map(label_of).any(|other| other.fields != fields) {
             fields.clear();
         }
-        let receivers = places.iter().map(|place| arrows[*place].id.to).sorted_unstable().dedup();
-        let receivers = receivers.take(MAX_ARROWS + 1).collect_vec();
+        let mut receivers = sorted(places.iter().map(|place| arrows[*place].id.to), |pid| *pid);
+        receivers.dedup();
         let is_drawn = history.message_of(first.record).is_some_and(Message::is_drawn);
         let crosses = |other: &Arrow| other.id != first.id && other.crosses(first);
         let is_tangled = || !is_drawn && (first.from.x < 0.0 || arrows.iter().any(crosses));

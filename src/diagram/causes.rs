@@ -1,9 +1,7 @@
 //! The part of a run that could have caused one record, for a flow that shows nothing else.
 
-use itertools::Itertools;
-
 use super::flow::is_fault;
-use crate::history::{Cone, History, Relation};
+use crate::history::{Cone, History, Relation, sorted};
 use crate::lanes::{Action, Pid, Record, Setup, Violation, What};
 
 pub struct Causes {
@@ -22,11 +20,8 @@ impl Causes {
         let (lanes, suspects) = match history.get(origin) {
             // One that is judged at the end breaks by what failed to happen, anywhere.
             Some(Record { what: What::Violation(broken), .. }) if own.is_some() => {
-                let named = named(history.setup(), broken)
-                    .chain(own)
-                    .sorted_unstable()
-                    .dedup()
-                    .collect_vec();
+                let mut named = sorted(named(history.setup(), broken).chain(own), |lane| *lane);
+                named.dedup();
                 (members(history.setup(), broken), if named.len() > 1 { named } else { Vec::new() })
             }
             _ => (Vec::from_iter(own), Vec::new()),

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::flow::{Choice, Flow, Place, Row};
 use super::label::Label;
 use super::sign::Sign;
-use crate::history::{PacketState, Plan, Replay, Timer};
+use crate::history::{PacketState, Plan, Replay, Timer, sorted};
 use crate::lanes::{Action, Event, Record, Time, What, When};
 
 /// Among more processes, the timers are not looked at.
@@ -19,7 +19,7 @@ impl Flow<'_> {
     /// The `most` things that are due first: messages, events, and the timers that `replay` knows.
     pub fn next(&self, replay: Option<&Replay>, most: usize) -> Vec<Row> {
         let (history, cursor) = (self.history, self.view.cursor_in(self.history));
-        let settings = history.setup().settings();
+        let settings = history.settings();
         // What waits for a choice must be offered, even if it is hidden.
         let is_listed = |send| settings.manual || !self.view.hides(history, send);
         let packets = history.next_due(cursor, most, is_listed);
@@ -33,9 +33,11 @@ impl Flow<'_> {
         rows.retain(|row| row.time < settings.end() || row.time == Time::NEVER);
         // What waits comes after the choices that are planned, and before any later event.
         let open = history.plan.last.unwrap_or_default().max(cursor.time);
-        rows.sort_by_key(
-            |row| if row.time == Time::NEVER { (open, true) } else { (row.time, false) },
-        );
+        let rows =
+            sorted(
+                rows,
+                |row| if row.time == Time::NEVER { (open, true) } else { (row.time, false) },
+            );
         let mut turns = Vec::new();
         let due = |row: Row| {
             let is_turn = |sign| matches!(sign, Sign::Crash | Sign::Return | Sign::Leave);
@@ -52,30 +54,26 @@ impl Flow<'_> {
         let (history, cursor) = (self.history, self.view.cursor_in(self.history));
         let (setup, mut all) = (history.setup(), Vec::new());
         let begun = cursor.records > history.index_at(cursor.time);
-        let fires =
-            Plan::choices(setup).filter(|(time, _)| *time >= cursor.time + i64::from(begun));
-        let fires = fires.filter_map(|(time, event)| match &event.action {
-            Action::Fire(name) => Some((time, &event.on, name)),
-            _ => None,
+        let mut fires = Plan::choices(setup);
+        fires.retain(|(time, event)| {
+            matches!(event.action, Action::Fire(_)) && *time >= cursor.time + i64::from(begun)
         });
-        let fires = fires.sorted_unstable_by_key(|(time, ..)| *time).collect_vec();
         for (lane, pid) in setup.pids().iter().take(MAX_TIMED).enumerate() {
             let mut kinds = Vec::new();
             for Timer { value, deadline, text, kind } in replay.timers(lane, cursor.records) {
                 // A kind alone names the earliest of that kind.
                 let kind = kind.filter(|kind| !kinds.contains(kind));
                 kinds.extend(kind.clone());
-                let planned = fires.iter().find(|(_, on, name)| {
-                    (on.is_empty() || on.contains(pid))
-                        && (**name == text || Some(*name) == kind.as_ref())
+                let planned = fires.iter().find(|(_, Event { on, action, .. })| {
+                    matches!(action, Action::Fire(name) if *name == text || Some(name) == kind.as_ref())
+                        && (on.is_empty() || on.contains(pid))
                 });
                 let own = (!setup.settings().manual).then(|| history.due(lane, deadline, cursor));
                 let due = own.into_iter().chain(planned.map(|(time, ..)| *time)).min();
                 all.push((due.unwrap_or(Time::NEVER), *pid, value, kind.unwrap_or(text)));
             }
         }
-        all.sort_by_key(|(due, ..)| *due);
-        all.into_iter().take(most).map(|(due, pid, value, name)| Row {
+        sorted(all, |(due, ..)| *due).into_iter().take(most).map(|(due, pid, value, name)| Row {
             choice: Some(Choice::Fire(pid, name)),
             ..Row::new(due, Place::Process(pid, Sign::Timer), Label::of_timer(&value))
         })

@@ -7,13 +7,14 @@ use itertools::Itertools;
 use super::label::{Label, MAX_TEXT};
 use super::sign::{Ink, Sign};
 use super::view::View;
-use crate::history::{Fate, History, shorten};
+use crate::history::{History, shorten};
 use crate::lanes::{Action, Message, MessageId, PacketId, Pid, Record, Time, What};
 
 /// A step can send a million messages, and what it did first and last says enough.
 const RECORDS_AT_EACH_END: u64 = 24;
 const MAX_RECEIVERS: usize = 5;
 
+#[derive(Default)]
 pub struct Row {
     pub time: Time,
     /// How many records had happened after it.
@@ -53,10 +54,15 @@ pub enum Choice {
     Fire(Pid, String),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub enum Place {
-    Message { id: MessageId, to: Pid, is_lost: bool },
+    Message {
+        id: MessageId,
+        to: Pid,
+        is_lost: bool,
+    },
     Process(Pid, Sign),
+    #[default]
     Everyone,
 }
 
@@ -105,20 +111,20 @@ impl<'a> Flow<'a> {
         let name = head.what.name().filter(|_| !matches!(head.what, What::Act(_)));
         let name = name.map(|name| shorten(format_args!("event {name}"), MAX_TEXT));
         row.remarks.extend(name.into_iter().chain(stamp).map(|text| (text, Ink::Text)));
-        let status = records.iter().rfind(|(_, record)| matches!(record.what, What::Status));
-        let others = records.iter().filter(|(_, record)| !matches!(record.what, What::Status));
-        let (sends, others) = others.partition::<Vec<&(u64, &Record)>, _>(|(_, record)| {
-            matches!(record.what, What::Send(_))
-        });
-        let is_output = |record: &Record| matches!(record.what, What::Output(_));
-        let (outputs, others) =
-            others.into_iter().partition::<Vec<&(u64, &Record)>, _>(|it| is_output(it.1));
-        row.is_fault |= others.iter().any(|(_, record)| is_fault(&record.what));
-        row.effects.extend(
-            itertools::chain!(outputs, status, others)
-                .filter_map(|(index, record)| self.effect(*index, record)),
-        );
-        row.sent = self.sent(&sends.iter().map(|(index, _)| *index).collect_vec(), is_whole);
+        let (mut status, mut sends, mut others) = (None, Vec::new(), Vec::new());
+        for (index, record) in records {
+            match record.what {
+                What::Status => status = Some((index, record)),
+                What::Send(_) => sends.push(index),
+                What::Output(_) => row.effects.extend(self.effect(index, record)),
+                _ => others.push((index, record)),
+            }
+        }
+        for (index, record) in status.into_iter().chain(others) {
+            row.is_fault |= is_fault(&record.what);
+            row.effects.extend(self.effect(index, record));
+        }
+        row.sent = self.sent(&sends, is_whole);
         Some(row)
     }
 
@@ -157,7 +163,7 @@ impl<'a> Flow<'a> {
             What::Status | What::Log(_) | What::Output(_) | What::Marked { .. } => true,
             _ => false,
         };
-        let pid = head.pid().filter(|_| is_effect && self.history.setup().settings().rounds)?;
+        let pid = head.pid().filter(|_| is_effect && self.history.settings().rounds)?;
         let label = Label::of_text(&format!("round {}", head.time.round()));
         Some(Row::new(head.time, Place::Process(pid, Sign::Timer), label))
     }
@@ -169,13 +175,12 @@ impl<'a> Flow<'a> {
         let mut row = match (&record.what, record.pid()) {
             (What::Receive { message, copy, handled }, Some(to)) => {
                 let mut row = self.message(time, index, message, to, *copy);
-                let overtaken =
-                    self.overtaken(index, message, to).and_then(|send| history.kind_of(send));
-                row.remarks.extend(
-                    overtaken.map(|kind| {
-                        (shorten(format_args!("overtook {kind}"), MAX_TEXT), Ink::Text)
-                    }),
-                );
+                if let Some(kind) =
+                    history.overtaken_by(index).and_then(|send| history.kind_of(send))
+                {
+                    row.remarks
+                        .push((shorten(format_args!("overtook {kind}"), MAX_TEXT), Ink::Text));
+                }
                 row.remarks.extend((!handled).then(|| ("not handled".to_owned(), Ink::Faint)));
                 row
             }
@@ -197,13 +202,10 @@ impl<'a> Flow<'a> {
             // On a screen it has a pane of its own.
             (What::Act(action), _) if let Action::Caption(text) = &**action => Row {
                 ink: Ink::Faint,
-                effects: vec![(shorten(format_args!("{text}"), 4 * MAX_TEXT), Ink::Faint)],
+                effects: vec![(shorten(text, 4 * MAX_TEXT), Ink::Faint)],
                 ..Row::new(time, place, Label::of_text("caption"))
             },
-            (What::Act(action), _) => self.struck(time, action).unwrap_or_else(|| Row {
-                ink: Sign::of(record).ink(),
-                ..Row::new(time, place, Label::of(record))
-            }),
+            (What::Act(action), _) if let Some(row) = self.struck(time, action) => row,
             _ => Row { ink: Sign::of(record).ink(), ..Row::new(time, place, Label::of(record)) },
         };
         row.is_fault |= is_fault(&record.what);
@@ -250,31 +252,18 @@ impl<'a> Flow<'a> {
         }
     }
 
-    /// An earlier message on the same link that was still in flight when this one arrived.
-    fn overtaken(&self, arrival: u64, message: &Message, to: Pid) -> Option<u64> {
-        let (history, MessageId { from, nth }) = (self.history, message.envelope.id);
-        let (lane, cursor) = (history.setup().index_of(to)?, history.cursor_after(arrival));
-        let earlier =
-            (1..nth).rev().take(64).map_while(|nth| history.send_of(MessageId { from, nth }));
-        earlier.filter(|_| from != to).find(|send| {
-            let mut copies = history.copies_to(*send, lane..lane + 1, cursor);
-            copies.any(|copy| copy.fate == Fate::InFlight && copy.id.copy == 0)
-        })
-    }
-
     fn effect(&self, index: u64, record: &Record) -> Option<(String, Ink)> {
         let history = self.history;
         let (text, ink) = match (&record.what, &record.clocks) {
             (What::Status, Some(clocks)) => {
-                let before =
-                    history.stages.stage(history.setup(), history.lane_of(index)?, index).status;
+                let before = history.stage(history.lane_of(index)?, index).status;
                 let name = history.name_of(clocks.pid);
                 match (&clocks.status, before) {
                     (Some(status), _) => (format!("{name}: {status}"), Ink::Text),
                     (None, before) => (format!("{name}: not {}", before?), Ink::Text),
                 }
             }
-            (What::Log(text), _) => (shorten(format_args!("{text}"), MAX_TEXT), Ink::Text),
+            (What::Log(text), _) => (shorten(text, MAX_TEXT), Ink::Text),
             (What::Tick, _) => return None,
             (What::Marked { neighbour, is_marked }, _) => {
                 let verb = if *is_marked { "marks" } else { "unmarks" };
@@ -285,28 +274,13 @@ impl<'a> Flow<'a> {
             }
             _ => (Label::of(record).to_string(), Sign::of(record).ink()),
         };
-        Some((shorten(format_args!("{text}"), MAX_TEXT), ink))
+        Some((shorten(text, MAX_TEXT), ink))
     }
 }
 
 impl Row {
     pub(super) fn new(time: Time, place: Place, label: Label) -> Self {
-        let (remarks, effects, marks, turns) = Default::default();
-        Self {
-            time,
-            records: 0,
-            place,
-            label,
-            ink: Ink::Text,
-            remarks,
-            effects,
-            sent: None,
-            marks,
-            turns,
-            is_fault: false,
-            is_due: false,
-            choice: None,
-        }
+        Self { time, place, label, ..Self::default() }
     }
 }
 

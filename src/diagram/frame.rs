@@ -113,7 +113,7 @@ impl<'a> Frame<'a> {
     }
 
     pub fn has_rounds(&self) -> bool {
-        self.history.setup().settings().rounds && self.view.spacing == Spacing::Time
+        self.history.settings().rounds && self.view.spacing == Spacing::Time
     }
 
     /// What a tick on the axis of time says, where the next is `step` milliseconds away.
@@ -130,7 +130,7 @@ impl<'a> Frame<'a> {
         let is_wide_enough = |step: &i64| {
             let label = match self.view.spacing {
                 Spacing::Time => self.tick(Time(window.end), *step),
-                Spacing::Order => seconds(history.setup().settings().end(), 1),
+                Spacing::Order => seconds(history.settings().end(), 1),
             };
             *step as f64 / per_column >= MIN_TICK_COLUMNS.max(label.len() as f64 + 2.0)
         };

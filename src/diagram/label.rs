@@ -13,6 +13,7 @@ pub const MAX_TEXT: usize = 200;
 const MAX_FIELDS: usize = 32;
 
 /// A kind, and a few words for each field. It displays as `Vote term 1, granted`.
+#[derive(Default)]
 pub struct Label {
     pub kind: String,
     pub fields: Vec<String>,
@@ -21,18 +22,13 @@ pub struct Label {
 impl Label {
     pub fn of(record: &Record) -> Self {
         match &record.what {
-            What::Send(message) | What::Receive { message, .. } | What::Lose { message, .. } => {
-                Self::of_message(message)
-            }
+            what if let Some(message) = what.message() => Self::of_message(message),
             What::Timer(timer) => Self::of_timer(&timer.value()),
-            What::Output(output) => {
-                let label = Self::of_value(&output.value());
-                Self { kind: format!("output {}", label.kind).trim_end().to_owned(), ..label }
-            }
+            What::Output(output) => Self::of_value(&output.value()).after("output"),
             What::Act(action) => Self::of_action(action),
             What::Violation(broken) => Self {
                 kind: shorten(format_args!("VIOLATED {}", broken.property), MAX_TEXT),
-                fields: vec![shorten(format_args!("{}", broken.reason), MAX_TEXT)],
+                fields: vec![shorten(&broken.reason, MAX_TEXT)],
             },
             _ => {
                 let mut text = String::new();
@@ -66,21 +62,24 @@ impl Label {
     }
 
     pub fn of_timer(timer: &Value) -> Self {
-        let label = Self::of_value(timer);
-        Self { kind: format!("timer {}", label.kind).trim_end().to_owned(), ..label }
+        Self::of_value(timer).after("timer")
+    }
+
+    fn after(self, word: &str) -> Self {
+        Self { kind: format!("{word} {}", self.kind).trim_end().to_owned(), ..self }
     }
 
     fn new(kind: &str, value: &Value) -> Self {
         let mut fields = Vec::new();
-        each_field(kind, value, |field| fields.push(shorten(field, MAX_TEXT)));
-        Self { kind: shorten(format_args!("{kind}"), MAX_TEXT), fields }
+        each_field(kind, value, &mut |field| fields.push(shorten(field, MAX_TEXT)));
+        Self { kind: shorten(kind, MAX_TEXT), fields }
     }
 
     /// Appends a message's label to `text`, which is quicker than making one.
     pub fn write(message: &Message, text: &mut String) {
         let (kind, mut gap) = (kind_of(message), " ");
         text.push_str(&kind);
-        each_field(&kind, &message.payload.value(), |field| {
+        each_field(&kind, &message.payload.value(), &mut |field| {
             text.push_str(std::mem::replace(&mut gap, ", "));
             // Writing to a string cannot fail.
             let _ = text.write_fmt(field);
@@ -88,7 +87,7 @@ impl Label {
     }
 }
 
-fn each_field(kind: &str, value: &Value, mut visit: impl FnMut(fmt::Arguments)) {
+fn each_field(kind: &str, value: &Value, visit: &mut dyn FnMut(fmt::Arguments)) {
     match value {
         Value::Nothing => {}
         Value::Record(record) => {

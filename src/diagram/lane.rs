@@ -2,14 +2,12 @@
 
 use std::ops::Range;
 
-use itertools::Itertools;
-
 use super::frame::{Frame, RECORDS_PER_COLUMN};
 use super::label::Label;
 use super::sign::{Ink, Sign, Words};
 use super::stamp::vector_text;
 use super::view::{Stamps, View};
-use crate::history::{History, Stage, Track, shorten, whole};
+use crate::history::{History, Stage, Track, shorten, sorted, whole};
 use crate::lanes::{Action, Life, Time, What};
 use crate::value::Data;
 
@@ -94,7 +92,7 @@ pub struct Margin {
 impl Margin {
     pub fn new(history: &History, view: &View, words: &Words, lane: usize) -> Self {
         let cursor = view.cursor_in(history);
-        let stage = history.stages.stage(history.setup(), lane, cursor.records);
+        let stage = history.stage(lane, cursor.records);
         let clocks = history.lane_at(lane, cursor).clocks;
         let status = status(&stage, words);
         Self {
@@ -144,8 +142,7 @@ pub fn output_text(output: &dyn Data) -> Option<String> {
 impl Frame<'_> {
     /// `ends` are the marks that its arrows have asked for.
     pub fn lane(&self, lane: usize, ends: impl Iterator<Item = Mark>) -> Lane {
-        let mut marks = ends.chain(self.events(lane)).collect_vec();
-        marks.sort_unstable_by_key(|mark| {
+        let mut marks = sorted(ends.chain(self.events(lane)), |mark| {
             (mark.is_selected, mark.sign, mark.ink != Ink::Faint, mark.record)
         });
         marks.dedup_by_key(|mark| mark.record);
@@ -213,7 +210,7 @@ impl Frame<'_> {
                 .what
                 .name()
                 .filter(|name| !name.is_empty())
-                .map(|name| shorten(format_args!("{name}"), MAX_CAPTION)),
+                .map(|name| shorten(name, MAX_CAPTION)),
             stamp: self.view.stamp(self.history, record),
             caption: self.caption(record),
         }
@@ -244,8 +241,7 @@ impl Frame<'_> {
                 }
                 // A status that began at this very moment has no stretch of the lane to stand on.
                 Action::Crash => {
-                    let (history, lane) = (self.history, self.history.lane_of(index)?);
-                    let before = history.stages.stage(history.setup(), lane, index);
+                    let before = self.history.stage(self.history.lane_of(index)?, index);
                     let status = before.status.filter(|_| before.status_since == record.time)?;
                     whole(&format!("{status}, then crash"), MAX_CAPTION)
                 }
@@ -257,10 +253,10 @@ impl Frame<'_> {
 
     /// The parts of a lane, up to now, that each have one life and one status.
     fn stretches(&self, lane: usize) -> Vec<(Range<f64>, Stage)> {
-        let stages = &self.history.stages;
         let end = self.now.min(self.grid.columns as f64);
-        let first = stages.stage(self.history.setup(), lane, self.indices.start);
-        let changes = stages.changes(lane, self.indices.clone(), 4 * self.grid.columns);
+        let first = self.history.stage(lane, self.indices.start);
+        let changes =
+            self.history.stages.changes(lane, self.indices.clone(), 4 * self.grid.columns);
         let looks =
             |stage: &Stage| (line(stage), stage.status.clone().filter(|_| stage.life == Life::Up));
         let mut stretches: Vec<(Range<f64>, Stage)> = Vec::new();
@@ -279,7 +275,7 @@ impl Frame<'_> {
     }
 
     fn lines(&self, lane: usize, stretches: &[(Range<f64>, Stage)]) -> Vec<Line> {
-        let has_left = self.history.lane_at(lane, self.cursor).life == Life::Left;
+        let has_left = self.history.stage(lane, self.cursor.records).life == Life::Left;
         let ahead = if has_left { Stroke::Blank } else { Stroke::Thin };
         let mut lines =
             vec![Line { x: 0.0..self.grid.columns as f64, stroke: ahead, ink: Ink::Ahead }];

@@ -7,6 +7,7 @@ use super::label::Label;
 use crate::history::{name_of, shorten};
 use crate::lanes::{Message, Record, Setup, What};
 
+#[derive(Default)]
 pub struct LogLine {
     pub who: String,
     pub verb: String,
@@ -35,14 +36,11 @@ impl LogLine {
             _ => {
                 let text = Label::of(record).to_string();
                 let (verb, text) = text.split_once(' ').unwrap_or((&text, ""));
-                let (id, peer, remark) = Default::default();
                 return Self {
                     who,
                     verb: verb.to_owned(),
-                    id,
-                    peer,
                     text: text.to_owned(),
-                    remark,
+                    ..Self::default()
                 };
             }
         };
@@ -87,7 +85,7 @@ impl LogLine {
                 *scratch = format!("{} {who} {verb:5} {ends}{text}  {remark}", record.time);
             }
             // A million lines are searched at a time, and these differ only in their payload.
-            What::Send(message) | What::Receive { message, .. } | What::Lose { message, .. } => {
+            what if let Some(message) = what.message() => {
                 let id = scratch.bytes().position(|byte| byte == b'#').unwrap_or(0);
                 let gap = scratch.as_bytes()[id..].windows(2).position(|pair| pair == b"  ");
                 scratch.truncate(id + gap.map_or(0, |gap| gap + 2));

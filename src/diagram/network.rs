@@ -12,8 +12,8 @@ use super::sign::{Ink, Words};
 use super::view::View;
 use crate::graph::Weight;
 use crate::graph::layout::{Layout, circle};
-use crate::history::{Cursor, Fate, History, PacketState, Split, whole};
-use crate::lanes::{Life, Pid, Time, What};
+use crate::history::{Cursor, Fate, History, PacketState, Split, sorted};
+use crate::lanes::{Life, Pid, Time};
 
 /// Of more processes without a graph, only every nth is drawn.
 const MAX_NODES: usize = 400;
@@ -26,7 +26,7 @@ const MAX_CUT_MESH: usize = 9;
 const MAX_MARKS: usize = 32;
 /// More than the bottom edge has room for.
 const MAX_FAULTS: usize = 64;
-const MAX_NOTE: usize = 100;
+
 const MAX_WEIGHT_DIGITS: usize = 6;
 /// How far a message has come that waits to be chosen.
 const WAITING_REACH: f64 = 0.35;
@@ -100,7 +100,7 @@ pub struct Transit {
 }
 
 /// What all parts of the picture are worked out from.
-struct Moment<'a> {
+struct Sources<'a> {
     history: &'a History,
     view: &'a View,
     cursor: Cursor,
@@ -113,13 +113,13 @@ struct Moment<'a> {
 
 impl Network {
     pub fn new(history: &History, view: &View, words: &Words) -> Self {
-        let (cursor, count) = (view.cursor_in(history), history.setup().pids().len());
+        let (cursor, count) = (view.cursor_in(history), history.lanes());
         let layout = history.links.layout(view.chosen_lane());
         let splits = || history.stages.splits(cursor.records..cursor.records, usize::MAX);
         let cuts = splits().filter_map(|split| split.link).collect();
         let partitions = splits().filter(|split| split.link.is_none()).take(MAX_FAULTS).collect();
         let (layout, inks) = (layout.as_deref(), view.kind_inks(history));
-        let moment = Moment { history, view, cursor, layout, partitions, cuts, inks };
+        let sources = Sources { history, view, cursor, layout, partitions, cuts, inks };
         let lanes = match layout {
             Some(layout) => layout.spots.keys().copied().collect_vec(),
             None => (0..count).step_by(count.div_ceil(MAX_NODES)).collect(),
@@ -131,46 +131,37 @@ impl Network {
             Some(_) => Extent::Graph,
         };
         let (packets, has_more) =
-            if extent == Extent::Sample { (Vec::new(), false) } else { moment.packets() };
-        let fault = |split: &Split| {
-            let What::Act(action) = &history.get(split.since.records - 1)?.what else {
-                return None;
-            };
-            whole(&action.to_string().split_whitespace().join(" "), MAX_NOTE)
-        };
+            if extent == Extent::Sample { (Vec::new(), false) } else { sources.packets() };
         Self {
-            nodes: lanes.iter().filter_map(|&lane| moment.node(lane, words)).collect(),
-            links: layout.map_or_else(|| moment.mesh(&lanes), |layout| moment.links(layout)),
+            nodes: lanes.iter().filter_map(|&lane| sources.node(lane, words)).collect(),
+            links: layout.map_or_else(|| sources.mesh(&lanes), |layout| sources.links(layout)),
             packets,
             has_more,
-            faults: splits().take(MAX_FAULTS).filter_map(fault).collect(),
+            faults: splits().take(MAX_FAULTS).filter_map(|split| split.text.clone()).collect(),
             aspect: layout.map_or(1.0, |layout| layout.aspect),
             extent,
         }
     }
 }
 
-impl Moment<'_> {
+impl Sources<'_> {
     /// None if it lies outside the picture.
     fn place(&self, lane: usize) -> Option<Point> {
         let [x, y] = match self.layout {
             Some(layout) => *layout.spots.get(&lane)?,
-            None => circle(self.history.setup().pids().len(), lane),
+            None => circle(self.history.lanes(), lane),
         };
         Some(Point { x, y })
     }
 
     fn node(&self, lane: usize, words: &Words) -> Option<Node> {
         let Self { history, view, cursor, .. } = *self;
-        let (stage, step) = (
-            history.stages.stage(history.setup(), lane, cursor.records),
-            history.last_step(cursor),
-        );
+        let (stage, step) = (history.stage(lane, cursor.records), history.last_step(cursor));
         let (status, ink) = status(&stage, words).unzip();
         let output = history.last_output(lane, cursor.records);
         Some(Node {
             at: self.place(lane)?,
-            pid: history.setup().pids()[lane],
+            pid: history.pid(lane),
             name: history.name(lane),
             status,
             output: output.and_then(|(_, output)| output_text(output)),
@@ -182,7 +173,7 @@ impl Moment<'_> {
     }
 
     fn link(&self, lanes @ [one, other]: [usize; 2]) -> Option<Link> {
-        let [from, to] = lanes.map(|lane| self.history.setup().pids()[lane]);
+        let [from, to] = lanes.map(|lane| self.history.pid(lane));
         let is_cut = |(from, to)| {
             self.cuts.contains(&(from, to)) || self.partitions.iter().any(|it| it.parts(from, to))
         };
@@ -231,9 +222,7 @@ impl Moment<'_> {
         let step = history.last_step(cursor).take(MAX_PACKETS);
         let ended = step.filter_map(|index| history.copy_ended_by(index));
         let packets = ended.chain(flying).filter_map(|packet| self.transit(packet));
-        let (mut current, others): (Vec<_>, _) = packets.partition(|transit| transit.is_current);
-        current.extend(others);
-        (current, has_more)
+        (sorted(packets, |transit| !transit.is_current), has_more)
     }
 
     /// None if its kind is hidden.

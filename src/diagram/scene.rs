@@ -1,11 +1,12 @@
 //! All that a picture of the lanes holds: what is drawn, in which colour, and with which words.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+
 use std::ops::Range;
 
-use itertools::{Itertools, iproduct};
+use itertools::{Itertools, iproduct, izip};
 use rustc_hash::FxHashMap;
+use strum::VariantArray;
 
 use super::arrow::{Arrow, Point};
 use super::arrow_label::ArrowLabel;
@@ -13,7 +14,7 @@ use super::frame::{Frame, Grid, RECORDS_PER_COLUMN};
 use super::lane::{Lane, Mark, Stroke};
 use super::sign::{Ink, Sign, Words};
 use super::view::View;
-use crate::history::{History, Track, shorten, whole};
+use crate::history::{History, Track, shorten, sorted, whole};
 use crate::lanes::{Action, What};
 
 const MAX_BANNER: usize = 60;
@@ -69,17 +70,18 @@ impl Scene {
         let traffic = frame.traffic();
         let mut ends = frame.ends(&traffic.arrows, traffic.marks);
         let lane = |lane| frame.lane(lane, ends.remove(&lane).into_iter().flatten());
-        let coloured = traffic.arrows.iter().filter(|arrow| arrow.ink != Ink::Faint);
-        let numbers = coloured.filter_map(|arrow| history.kind_number(arrow.record));
-        let numbers: BTreeSet<_> = numbers.filter(|_| frame.cone.is_none()).collect();
-        let kinds = history.kinds().zip(0..);
-        let kinds = kinds.filter(|(kind, number)| !kind.is_empty() && numbers.contains(number));
-
-        let pids = history.setup().pids();
+        let mut is_drawn = vec![false; frame.kind_inks.len()];
+        for arrow in traffic.arrows.iter().filter(|it| it.ink != Ink::Faint && frame.cone.is_none())
+        {
+            history.kind_number(arrow.record).inspect(|kind| is_drawn[usize::from(*kind)] = true);
+        }
+        let kinds = izip!(history.kinds(), &frame.kind_inks, is_drawn);
+        let kinds = kinds.filter(|(kind, _, is_drawn)| *is_drawn && !kind.is_empty());
         let [first, last] = [grid.lanes.start, grid.lanes.end - 1].map(|it| history.pid_at(it));
         let notes = [
             traffic.sample.map(|share| words.sample(share)),
-            (grid.lanes.len() < pids.len()).then(|| format!("{first}-{last} / {}", pids.len())),
+            (grid.lanes.len() < history.lanes())
+                .then(|| format!("{first}-{last} / {}", history.lanes())),
             (frame.kept > 0.0).then(|| format!("{} < {}", words.forgotten, history.kept_since())),
             frame.earlier_cuts(),
         ];
@@ -94,9 +96,7 @@ impl Scene {
             ticks: frame.ticks(),
             has_rounds: frame.has_rounds(),
             now: frame.now,
-            kinds: kinds
-                .map(|(kind, number)| (kind.to_owned(), frame.kind_inks[usize::from(number)]))
-                .collect(),
+            kinds: kinds.map(|(kind, ink, _)| (kind.to_owned(), *ink)).collect(),
             notes: notes.into_iter().flatten().collect(),
             most_ahead: if view.is_live { grid.lanes.len() * grid.pitch * 2 / 3 } else { 0 },
         }
@@ -112,19 +112,18 @@ impl Scene {
     }
 
     /// The shapes in the picture, for its legend.
-    pub fn signs(&self) -> BTreeSet<Sign> {
-        let marks = self.lanes.iter().flat_map(|lane| &lane.marks).map(|mark| mark.sign);
-        let lines = self.lanes.iter().flat_map(|lane| &lane.lines);
-        let lines =
-            lines.filter_map(
-                |line| if let Stroke::Sign(sign) = line.stroke { Some(sign) } else { None },
-            );
-        let tips = self.arrows.iter().filter_map(|arrow| arrow.tip);
-        marks
-            .chain(lines)
-            .chain(tips)
-            .chain(self.barriers.iter().map(|barrier| barrier.sign))
-            .collect()
+    pub fn signs(&self) -> Vec<Sign> {
+        Sign::VARIANTS.iter().copied().filter(|sign| self.has(*sign)).collect()
+    }
+
+    pub fn has(&self, sign: Sign) -> bool {
+        let is_on = |lane: &Lane| {
+            lane.marks.iter().any(|mark| mark.sign == sign)
+                || lane.lines.iter().any(|line| line.stroke == Stroke::Sign(sign))
+        };
+        self.lanes.iter().any(is_on)
+            || self.arrows.iter().any(|arrow| arrow.tip == Some(sign))
+            || self.barriers.iter().any(|barrier| barrier.sign == sign)
     }
 }
 
@@ -168,10 +167,9 @@ impl Frame<'_> {
             })
         };
         let banners = shared.firsts(&self.edges, RECORDS_PER_COLUMN).filter_map(banner);
-        banners
-            .coalesce(Banner::join)
-            .sorted_by_key(|banner| (banner.ink != Ink::Selected, Reverse(banner.weight)))
-            .collect()
+        sorted(banners.coalesce(Banner::join), |banner| {
+            (banner.ink != Ink::Selected, Reverse(banner.weight))
+        })
     }
 
     fn barriers(&self) -> Vec<Barrier> {

@@ -7,8 +7,9 @@ use crate::history::Relation;
 use crate::lanes::{Action, Record, What};
 
 /// A colour, by its meaning.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Ink {
+    #[default]
     Text,
     /// What has receded behind something that matters more.
     Faint,
@@ -160,13 +161,12 @@ impl Sign {
 /// The diagram's own labels, for translation.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Words {
-    /// A lane's process is down.
     pub crashed: String,
-    /// It stalls.
+
     pub frozen: String,
-    /// It has yet to join.
+
     pub absent: String,
-    /// It has gone for good.
+
     pub left: String,
     /// Stands before a status that has ended.
     pub not: String,
@@ -181,11 +181,11 @@ pub struct Words {
     /// Stands before a round's number.
     pub round: String,
     pub partition: String,
-    /// The causal past.
+
     pub past: String,
-    /// The causal future.
+
     pub future: String,
-    /// Neither of the two.
+
     pub concurrent: String,
     /// Follows a percentage, where traffic is too dense to draw.
     pub drawn: String,

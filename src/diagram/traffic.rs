@@ -11,7 +11,7 @@ use super::arrow::Arrow;
 use super::frame::Frame;
 use super::sign::{Ink, Sign};
 use super::view::Spacing;
-use crate::history::{Fate, Listing, PacketState, Track};
+use crate::history::{Fate, Listing, PacketState, Track, sorted};
 use crate::lanes::Time;
 
 /// How many cells arrows may pass through, for each cell between the lanes.
@@ -55,9 +55,8 @@ impl Frame<'_> {
     pub fn traffic(&self) -> Traffic {
         let kinds = self.history.kinds().zip(0..);
         let shown = kinds.filter(|(name, _)| !self.view.hidden.contains(*name));
-        let mut kinds: Vec<_> = shown.map(|(_, kind)| self.streams(kind)).collect();
-        kinds.retain(|streams| !streams.is_empty());
-        kinds.sort_unstable_by_key(|streams| count(streams));
+        let kinds = shown.map(|(_, kind)| self.streams(kind)).filter(|it| !it.is_empty());
+        let kinds = sorted(kinds, |streams| count(streams));
 
         let rows = self.grid.lanes.len().saturating_sub(1).max(1) * self.grid.pitch;
         let ink = INK_PER_CELL * (rows * self.grid.columns) as f64;
@@ -73,19 +72,19 @@ impl Frame<'_> {
         let depth = |arrow: &Arrow| {
             (arrow.is_current, arrow.ink != Ink::Faint, arrow.end.unwrap_or(u64::MAX), arrow.id)
         };
-        all.arrows.sort_unstable_by_key(depth);
+        all.arrows = sorted(all.arrows, depth);
         all.arrows.dedup_by_key(|arrow| arrow.id);
         if self.view.is_live && self.cone.is_none() {
             self.recede(&mut all.arrows, FRESH_PER_CELL * (rows * self.grid.columns) as f64);
         }
-        all.arrows.sort_unstable_by_key(depth);
+        all.arrows = sorted(all.arrows, depth);
         all
     }
 
     /// Leaves their colour to the arrows that the user has chosen, or else to the latest, for as
     /// long as the eye can follow each through the others.
     fn recede(&self, arrows: &mut [Arrow], mut room: f64) {
-        let chosen = self.view.chosen_lane().and_then(|lane| self.history.setup().pids().get(lane));
+        let chosen = self.view.chosen_lane().map(|lane| self.history.pid(lane));
         // The further apart the lanes are, the better crossing lines can be told apart.
         let most_crossings = self.grid.pitch.saturating_sub(2).pow(2);
         let mut fresh: Vec<&Arrow> = Vec::new();
@@ -93,7 +92,7 @@ impl Frame<'_> {
         for arrow in arrows.iter_mut().rev() {
             let is_chosen = match (self.view.message, chosen) {
                 (Some(id), _) => id == arrow.id,
-                (_, Some(pid)) => [arrow.id.message.from, arrow.id.to].contains(pid),
+                (_, Some(pid)) => [arrow.id.message.from, arrow.id.to].contains(&pid),
                 _ => true,
             };
             arrow.is_current &= is_chosen;
@@ -125,7 +124,7 @@ impl Frame<'_> {
             });
             Stream { receiver, in_sight: list.within(self.indices.clone()), earlier }
         };
-        let is_scrolled = self.grid.lanes.len() < history.setup().pids().len();
+        let is_scrolled = self.grid.lanes.len() < history.lanes();
         let mut streams = Vec::new();
         for lane in self.lanes() {
             streams.push(stream(Track::Outbound(lane as u32, kind), None));
@@ -182,11 +181,7 @@ impl Frame<'_> {
         let is_sender_shown =
             self.history.lane_of(send).is_some_and(|lane| (start..end).contains(&place(lane)));
         let parts = match receiver.map(place) {
-            None => [
-                (start..end, usize::MAX),
-                (0..start, 1),
-                (end..self.history.setup().pids().len(), 1),
-            ],
+            None => [(start..end, usize::MAX), (0..start, 1), (end..self.history.lanes(), 1)],
             Some(_) if is_sender_shown => Default::default(),
             Some(place) => [(place..place + 1, usize::MAX), (0..0, 0), (0..0, 0)],
         };
@@ -209,8 +204,8 @@ impl Frame<'_> {
         if history.indices().start == 0 {
             return traffic;
         }
-        let kinds = (0..).zip(history.kinds()).map(|(kind, _)| history.packets.longest(kind));
-        let end = history.index_at(history.kept_since() + kinds.max().unwrap_or(0));
+
+        let end = history.index_at(history.kept_since() + history.packets.longest_of_all());
         let is_shown = |index: &u64| {
             history.kind_of(*index).is_some_and(|kind| !self.view.hidden.contains(kind))
         };

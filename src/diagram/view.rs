@@ -7,7 +7,7 @@ use strum::{EnumMessage, IntoStaticStr, VariantArray};
 
 use super::sign::Ink;
 use crate::history::{Cursor, History, Moment, view_chosen_by};
-use crate::lanes::{Action, Millis, PacketId, Record, Setup, Time, What, When};
+use crate::lanes::{Action, Millis, PacketId, Setup, Time, What, When};
 use crate::prefs::ViewSettings;
 
 const MIN_SPAN: i64 = 5;
@@ -59,9 +59,8 @@ pub enum Stamps {
 /// The stretch of the axis that fills the width, in the units of its [`Spacing`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Window {
-    /// At the left edge.
     pub start: i64,
-    /// At the right edge.
+
     pub end: i64,
 }
 
@@ -111,7 +110,6 @@ impl Window {
 /// Everything that decides what a diagram shows, apart from its size and its look.
 #[derive(Clone, Debug, PartialEq)]
 pub struct View {
-    /// What is in sight.
     pub window: Window,
     /// What the window counts. Change it with [`set_spacing`](Self::set_spacing).
     pub spacing: Spacing,
@@ -119,13 +117,13 @@ pub struct View {
     pub cursor: Cursor,
     /// The place of the topmost lane in their [order](History::order), if not all fit.
     pub first_lane: usize,
-    /// The logical time at each event.
+
     pub stamps: Stamps,
     /// Whether payloads are written beside their arrows, where there is room.
     pub labels: bool,
     /// The [kinds](History::kinds) of message that are left out.
     pub hidden: BTreeSet<String>,
-    /// The selected lane.
+
     pub lane: Option<usize>,
     /// Whether the user chose that lane, and not only an event on it.
     pub is_lane_chosen: bool,
@@ -143,7 +141,7 @@ impl View {
     /// The whole run, at time zero.
     pub fn new(history: &History) -> Self {
         Self {
-            window: Window { start: 0, end: history.setup().settings().end().0 },
+            window: Window { start: 0, end: history.settings().end().0 },
             spacing: Spacing::Time,
             cursor: Cursor::default(),
             first_lane: 0,
@@ -175,7 +173,7 @@ impl View {
     pub fn fit_arrows(&mut self, history: &History, width: u16) {
         let per_column = 1000.0 * history.setup().view().speed / MAX_COLUMNS_PER_SECOND;
         // Playing slows down for steps that were chosen by hand.
-        let per_column = if history.setup().settings().manual { 0.0 } else { per_column };
+        let per_column = if history.settings().manual { 0.0 } else { per_column };
         let span = Self::span_for_arrows(history, width)
             .max(per_column * f64::from(width.saturating_sub(MARGINS)));
         self.spacing = Spacing::Time;
@@ -212,7 +210,8 @@ impl View {
     /// Hides the kinds of message that the scenario names, and no others.
     pub fn hide(&mut self, settings: &ViewSettings) {
         let kinds = settings.hidden_kinds.split(',').map(str::trim).filter(|kind| !kind.is_empty());
-        self.hidden = kinds.map(str::to_owned).collect();
+        self.hidden.clear();
+        self.hidden.extend(kinds.map(str::to_owned));
     }
 
     /// Whether a record is about a message of a hidden kind, or tells nothing of the run.
@@ -220,12 +219,12 @@ impl View {
         if let Some(kind) = history.kind_of(record) {
             return self.hidden.contains(kind);
         }
-        let Some(Record { what: What::Act(action), .. }) = history.get(record) else {
+        let Some(action) = history.get(record).and_then(|it| it.what.action()) else {
             return false;
         };
         // A message that waits is lost at once, and that record says it all.
-        let is_told_next = matches!(**action, Action::Drop { .. })
-            && history.setup().settings().manual
+        let is_told_next = matches!(action, Action::Drop { .. })
+            && history.settings().manual
             && history.step_of(record) == (record..record + 1);
         is_told_next || view_chosen_by(action).is_some()
     }
@@ -263,7 +262,7 @@ impl View {
 
     /// Scrolls as little as it takes to show `lane` in a diagram that is `height` rows high.
     pub fn reveal_lane(&mut self, history: &History, lane: usize, height: u16) {
-        let (lanes, shown) = (history.setup().pids().len(), self.lanes_that_fit(height));
+        let (lanes, shown) = (history.lanes(), self.lanes_that_fit(height));
         let place = history.order().place(lane);
         let first = self.first_lane.clamp((place + 1).saturating_sub(shown), place);
         self.first_lane = first.min(lanes.saturating_sub(shown));
@@ -280,7 +279,7 @@ impl View {
 
     /// The places of the lanes that a diagram `height` rows high shows.
     pub fn lanes_in_sight(&self, history: &History, height: u16) -> Range<usize> {
-        let lanes = history.setup().pids().len();
+        let lanes = history.lanes();
         let shown = lanes.min(self.lanes_that_fit(height));
         let first = self.first_lane.min(lanes - shown);
         first..first + shown
@@ -291,6 +290,12 @@ impl View {
         let records = self.cursor_in(history).records;
         let index_at = |position| self.spacing.index_at(history, position).min(records);
         index_at(self.window.start as f64)..index_at(self.window.end as f64 + 0.5)
+    }
+
+    /// Whether the window begins where earlier records are no longer kept.
+    pub fn reaches_forgotten(&self, history: &History) -> bool {
+        let first = history.indices().start;
+        first > 0 && self.records_in_sight(history).start <= history.index_at(history.kept_since())
     }
 
     /// Changes what the axis counts, keeping the cursor in sight.
@@ -326,7 +331,7 @@ impl View {
 
     fn extent(&self, history: &History) -> i64 {
         match self.spacing {
-            Spacing::Time => history.setup().settings().end().0,
+            Spacing::Time => history.settings().end().0,
             Spacing::Order => (history.slots() as i64 + 2).max(ORDER_SPAN),
         }
     }

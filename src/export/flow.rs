@@ -13,14 +13,14 @@ pub(super) fn write(
     history: &History,
     view: &View,
     look: &Look,
-    mut passes: impl FnMut(u64) -> bool,
+    passes: &mut dyn FnMut(u64) -> bool,
     out: &mut dyn Write,
 ) -> io::Result<()> {
     let (flow, mut columns) = (Flow::new(history, view), FlowColumns::new(history, look, WIDTH));
     // A line that has more to say is longer.
     columns.clips = false;
     print(columns.heading(None), out)?;
-    if history.indices().start > 0 && view.window.start <= history.kept_since().0 {
+    if view.reaches_forgotten(history) {
         writeln!(out, "(not kept before {})", history.kept_since())?;
     }
     let mut records = view.records_in_sight(history);
@@ -32,7 +32,7 @@ pub(super) fn write(
         print(columns.line(&row, false), out)?;
         records.start = row.records;
     }
-    let is_ahead = is_up_to_now && view.cursor.time < history.setup().settings().end();
+    let is_ahead = is_up_to_now && view.cursor.time < history.settings().end();
     let replay = is_ahead.then(|| Replay::at(history, view.cursor_in(history))).flatten();
     let next = flow.next(replay.as_ref(), if is_up_to_now { MAX_NEXT } else { 0 });
     next.first().iter().try_for_each(|_| print("Next", out))?;

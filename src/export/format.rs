@@ -53,7 +53,7 @@ impl Format {
         matches!(self, Self::Svg | Self::Tikz)
     }
 
-    /// Whether it is made from a view of the history, and not record by record.
+    /// Whether [`Options`](super::Options) apply to it.
     pub(super) fn is_picture(self) -> bool {
         !matches!(self, Self::Log | Self::Summary | Self::Jsonl | Self::Shiviz)
     }

@@ -41,10 +41,8 @@ impl Serialize for Line<'_> {
         if let Some(Clocks { pid, local, lamport, vector, status }) = clocks {
             entries!(map, "pid": pid, "local_ms": local, "lamport": lamport, "vector": vector, "status": status);
         }
-        if let What::Send(message) | What::Receive { message, .. } | What::Lose { message, .. } =
-            what
-        {
-            let Message { envelope, protocol, payload, .. } = &**message;
+        if let Some(message) = what.message() {
+            let Message { envelope, protocol, payload, .. } = message;
             entries!(map, "from": envelope.id.from, "nth": envelope.id.nth, "protocol": protocol);
             entries!(map, "role": envelope.role, "payload": Text(payload));
             entries!(map, "message": message.kind(), "fields": Fields(&payload.value()));

@@ -17,19 +17,19 @@ pub(super) fn write(history: &History, view: &View, out: &mut dyn Write) -> io::
     let mut script = Script { history, view, text: "sequenceDiagram\n".to_owned() };
     let title = &history.setup().scenario().title;
     if !title.trim().is_empty() {
-        script.line(format_args!("title {}", label(format_args!("{title}"), 120)))?;
+        script.line(format_args!("title {}", label(title, 120)))?;
     }
-    for pid in (0..history.setup().pids().len()).map(|place| history.pid_at(place)) {
+    for pid in (0..history.lanes()).map(|place| history.pid_at(place)) {
         let name = history.setup().names().get(&pid);
-        let alias = name.map(|name| format!(" as {}", label(format_args!("{name}"), LABEL_WIDTH)));
+        let alias = name.map(|name| format!(" as {}", label(name, LABEL_WIDTH)));
         script.line(format_args!("participant {pid}{}", alias.unwrap_or_default()))?;
     }
-    if history.indices().start > 0 {
-        script.note(None, history.kept_since(), format_args!("earlier events are not kept"))?;
+    if view.reaches_forgotten(history) {
+        script.note(None, history.kept_since(), "earlier events are not kept")?;
     }
     let indices = view.records_in_sight(history);
     for (index, record) in history.records(indices.clone()) {
-        if script.shows(index) {
+        if !view.hides(history, index) {
             script.record(record)?;
         }
     }
@@ -39,9 +39,9 @@ pub(super) fn write(history: &History, view: &View, out: &mut dyn Write) -> io::
         view.cursor
     };
     for copy in history.in_flight(last, MAX_BYTES).iter().rev() {
-        let send = history.send_of(copy.id.message).filter(|send| script.shows(*send));
+        let send = history.send_of(copy.id.message).filter(|send| !view.hides(history, *send));
         if let Some(message) = send.and_then(|send| history.message_of(send)) {
-            script.arrow(message, "--)", copy.id.to, format_args!("in flight"))?;
+            script.arrow(message, "--)", copy.id.to, "in flight")?;
         }
     }
     out.write_all(script.text.as_bytes())
@@ -54,18 +54,14 @@ struct Script<'a> {
 }
 
 impl Script<'_> {
-    fn shows(&self, index: u64) -> bool {
-        !self.view.hides(self.history, index)
-    }
-
     fn record(&mut self, record: &Record) -> io::Result<()> {
         let time = record.time;
         match (&record.what, &record.clocks) {
             (What::Receive { message, .. }, Some(clocks)) => {
-                self.arrow(message, "->>", clocks.pid, format_args!("received {time}"))
+                self.arrow(message, "->>", clocks.pid, &format!("received {time}"))
             }
             (What::Lose { message, cause, .. }, Some(clocks)) => {
-                self.arrow(message, "--x", clocks.pid, format_args!("lost {time} ({cause})"))
+                self.arrow(message, "--x", clocks.pid, &format!("lost {time} ({cause})"))
             }
             (What::Send(_) | What::Timer(_) | What::Log(_) | What::Tick, _) => Ok(()),
             (What::Act(action), _) if matches!(**action, Action::Activate(..)) && time.0 == 0 => {
@@ -73,28 +69,22 @@ impl Script<'_> {
             }
             (What::Act(action), _) if let Action::Caption(text) = &**action => self.caption(text),
             (What::Status, Some(Clocks { status: Some(status), .. })) => {
-                self.note(record.pid(), time, format_args!("{status}"))
+                self.note(record.pid(), time, status)
             }
-            (What::Calm, _) => self.note(None, time, format_args!("calm")),
+            (What::Calm, _) => self.note(None, time, "calm"),
             (What::Clock { was, .. }, Some(clocks)) if clocks.local != *was => {
-                self.note(record.pid(), time, format_args!("clock {:+}ms", clocks.local - *was))
+                self.note(record.pid(), time, &format!("clock {:+}ms", clocks.local - *was))
             }
             (what, _) => {
                 let mut text = String::new();
                 record.write_what(&mut text).map_err(io::Error::other)?;
                 let pid = record.pid().filter(|_| !matches!(what, What::Violation(_)));
-                self.note(pid, time, format_args!("{text}"))
+                self.note(pid, time, &text)
             }
         }
     }
 
-    fn arrow(
-        &mut self,
-        message: &Message,
-        shape: &str,
-        to: Pid,
-        end: fmt::Arguments,
-    ) -> io::Result<()> {
+    fn arrow(&mut self, message: &Message, shape: &str, to: Pid, end: &str) -> io::Result<()> {
         let envelope = &message.envelope;
         let stamp = match (self.view.stamps, &envelope.vector) {
             (Stamps::Off, _) => String::new(),
@@ -102,19 +92,14 @@ impl Script<'_> {
             (Stamps::Vector, Some(vector)) => format!(" ({})", itertools::join(vector.iter(), ",")),
             _ => format!(" L{}", envelope.lamport),
         };
-        let payload = label(
-            format_args!(
-                "{}{stamp}",
-                shorten(format_args!("{}", Label::of_message(message)), LABEL_WIDTH)
-            ),
-            2 * LABEL_WIDTH,
-        );
+        let payload =
+            label(&(shorten(Label::of_message(message), LABEL_WIDTH) + &stamp), 2 * LABEL_WIDTH);
         let (from, sent) = (envelope.id.from, message.sent);
         self.line(format_args!("{from}{shape}{to}: {payload}<br/>sent {sent}, {end}"))
     }
 
     /// A note over one process, or over all.
-    fn note(&mut self, pid: Option<Pid>, time: Time, text: fmt::Arguments) -> io::Result<()> {
+    fn note(&mut self, pid: Option<Pid>, time: Time, text: &str) -> io::Result<()> {
         self.note_over(pid, format_args!("{time} {}", label(text, 2 * LABEL_WIDTH)))
     }
 
@@ -124,13 +109,12 @@ impl Script<'_> {
             return Ok(());
         }
         let lines = textwrap::wrap(text, LABEL_WIDTH).into_iter();
-        let lines = lines.map(|line| label(format_args!("{line}"), 2 * LABEL_WIDTH));
+        let lines = lines.map(|line| label(&line, 2 * LABEL_WIDTH));
         self.note_over(None, format_args!("{}", itertools::join(lines, "<br/>")))
     }
 
     fn note_over(&mut self, pid: Option<Pid>, text: fmt::Arguments) -> io::Result<()> {
-        let [first, last] =
-            [0, self.history.setup().pids().len() - 1].map(|place| self.history.pid_at(place));
+        let [first, last] = [0, self.history.lanes() - 1].map(|place| self.history.pid_at(place));
         let over = pid.map_or(format!("{first},{last}"), |pid| pid.to_string());
         self.line(format_args!("Note over {over}: {text}"))
     }
@@ -148,7 +132,7 @@ impl Script<'_> {
 }
 
 /// Text in which all that Mermaid could take for syntax is an entity code.
-fn label(text: fmt::Arguments, width: usize) -> String {
+fn label(text: &str, width: usize) -> String {
     let text = itertools::join(shorten(text, width).split_whitespace(), " ");
     // At the start of a label, `wrap:` and `nowrap:` are directives.
     let is_directive =

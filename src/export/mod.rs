@@ -28,7 +28,7 @@ use self::rerun::Rerun;
 use crate::diagram::{Causes, Glyphs, LogLine, Look, View, Window};
 pub use crate::diagram::{Spacing, Stamps};
 use crate::history::{Cursor, History, kind_of};
-use crate::lanes::{Record, Setup, Time, What};
+use crate::lanes::{Record, Setup, Time};
 use crate::text::suggestion;
 
 /// No picture of more lanes can be read.
@@ -103,10 +103,13 @@ pub fn run_with(
     options.check(setup, format)?;
     let until = options.to.map_or(Time::NEVER, |to| narration::end_at(setup, Time(to)));
     let rerun = Rerun { setup, until, is_cancelled: &AtomicBool::new(false) };
-    if !format.is_picture() {
-        return rerun.stream(format, |_| true, out);
+    if matches!(format, Format::Summary | Format::Dot) {
+        return rerun.finish(format, None, out);
+    } else if !format.is_picture() {
+        return rerun.stream(format, &mut |_| true, out);
     }
-    let (history, end, mut outcome) = rerun.record()?;
+    let (history, end, mut outcome) =
+        rerun.record(is_table(format, &options.figure), options.stamps != Stamps::Off)?;
     let glyphs = if options.ascii { Glyphs::Ascii } else { Glyphs::Braille };
     let mut view = options.view(&history, end)?;
     // These say what they leave out.
@@ -114,7 +117,7 @@ pub fn run_with(
         view.hide(setup.view());
     }
     outcome.warnings =
-        picture((&history, &view), (format, glyphs, &options.figure), |_| true, out)?;
+        picture((&history, &view), (format, glyphs, &options.figure), &mut |_| true, out)?;
     Ok(outcome)
 }
 
@@ -153,27 +156,27 @@ impl Shown {
             Cursor { time, records } => (time + 1, records),
         };
         let rerun = Rerun { setup: &setup, until, is_cancelled };
-        if !format.is_picture() {
-            let passes = |record: &Record| {
-                let is_hidden = match &record.what {
-                    What::Send(message)
-                    | What::Receive { message, .. }
-                    | What::Lose { message, .. } => view.hidden.contains(&*kind_of(message)),
-                    _ => false,
-                };
-                !is_hidden
-                    && filter.as_ref().is_none_or(|regex| {
-                        LogLine::matches(regex, record, &setup, &mut String::new())
-                    })
-            };
-            let keep = |record: &Record| {
+        let mut line = String::new();
+        let mut is_found = |record: &Record| {
+            filter.as_ref().is_none_or(|regex| LogLine::matches(regex, record, &setup, &mut line))
+        };
+        if matches!(format, Format::Summary | Format::Dot) {
+            return rerun.finish(
+                format,
+                (format == Format::Dot && !is_whole).then_some(records),
+                out,
+            );
+        } else if !format.is_picture() {
+            let mut keep = |record: &Record| {
                 let has_happened = records > 0;
                 records -= u64::from(has_happened);
-                has_happened && (format != Format::Log || passes(record))
+                let is_hidden =
+                    || record.what.message().is_some_and(|it| view.hidden.contains(&*kind_of(it)));
+                has_happened && (format != Format::Log || !is_hidden() && is_found(record))
             };
-            return rerun.stream(format, keep, out);
+            return rerun.stream(format, &mut keep, out);
         }
-        let (history, end, mut outcome) = rerun.record()?;
+        let (history, end, mut outcome) = rerun.record(false, true)?;
         if is_whole {
             view.cursor = end;
         }
@@ -181,19 +184,21 @@ impl Shown {
             let times = Time(0)..view.cursor.time.max(Time(1));
             view.window = Window::fitting(&history, view.spacing, times);
         }
-        let (history, mut line) = (&history, String::new());
+        let history = &history;
         let causes = self.causes_of.filter(|origin| history.get(*origin).is_some());
         let causes = causes.map(|origin| Causes::of(history, origin));
-        let passes = |index| {
+        let mut passes = |index| {
             causes.as_ref().is_none_or(|causes| !causes.excludes(history, index))
-                && filter.as_ref().is_none_or(|regex| {
-                    LogLine::matches(regex, &history.records[index], &setup, &mut line)
-                })
+                && is_found(&history.records[index])
         };
         outcome.warnings =
-            picture((history, &view), (format, self.glyphs, &self.figure), passes, out)?;
+            picture((history, &view), (format, self.glyphs, &self.figure), &mut passes, out)?;
         Ok(outcome)
     }
+}
+
+fn is_table(format: Format, figure: &Figure) -> bool {
+    format == Format::States || format.is_drawing() && figure.subject == Subject::States
 }
 
 fn check_lanes(setup: &Setup, format: Format, figure: &Figure) -> io::Result<()> {
@@ -215,7 +220,7 @@ fn check_lanes(setup: &Setup, format: Format, figure: &Figure) -> io::Result<()>
 fn picture(
     (history, view): (&History, &View),
     (format, glyphs, figure): (Format, Glyphs, &Figure),
-    passes: impl FnMut(u64) -> bool,
+    passes: &mut dyn FnMut(u64) -> bool,
     out: &mut dyn Write,
 ) -> io::Result<Vec<String>> {
     let look = &Look { glyphs, colour: false, ..Look::default() };
@@ -225,7 +230,7 @@ fn picture(
         Format::States => return states::write(history, view, look, out),
         Format::Svg => return drawing::write(history, view, figure, &Svg, out),
         Format::Tikz => return drawing::write(history, view, figure, &Tikz, out),
-        Format::Dot => dot::write(history, view, out),
+
         _ => mermaid::write(history, view, out),
     }?;
     Ok(Vec::new())

@@ -4,15 +4,18 @@ use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::format::Format;
-use super::{jsonl, shiviz};
+use super::{dot, jsonl, shiviz};
 use crate::history::{Cursor, History};
-use crate::lanes::{Entry, Halt, Record, Setup, Simulation, Time, Violation};
+use crate::lanes::{Entry, Halt, Record, Setup, Simulation, Time, Violation, What};
 
 /// Few enough for the trace to stay in the cache until it is written.
 const STEPS_PER_TURN: u64 = 256;
 
+/// In MiB. The states of one moment need no more of the history than their replay does.
+const TRACE_FOR_STATES: u64 = 8;
+
 /// How an exported run ended.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Outcome {
     /// The properties that it broke.
     pub violations: Vec<Violation>,
@@ -32,9 +35,23 @@ pub struct Rerun<'a> {
 
 impl Rerun<'_> {
     /// Gives the history, with a cursor at its end.
-    pub fn record(self) -> io::Result<(History, Cursor, Outcome)> {
+    pub fn record(
+        self,
+        is_for_states: bool,
+        needs_vectors: bool,
+    ) -> io::Result<(History, Cursor, Outcome)> {
         let mut history = History::new(self.setup);
-        let (_, outcome) = self.drive(Simulation::traced(self.setup), |entry| {
+        if is_for_states {
+            history.set_limit(self.setup.view().max_trace_mib.min(TRACE_FOR_STATES));
+        }
+        let (_, outcome) = self.drive(Simulation::traced(self.setup), None, &mut |mut entry| {
+            // Among many processes, these are most of a history.
+            if let Entry::Record(Record {
+                what: What::Receive { .. }, clocks: Some(clocks), ..
+            }) = &mut entry
+            {
+                clocks.vector.take_if(|_| !needs_vectors);
+            }
             history.push(entry);
             Ok(())
         })?;
@@ -44,25 +61,36 @@ impl Rerun<'_> {
         Ok((history, end, outcome))
     }
 
-    /// Writes a format that needs no history, with the records that are to `keep`.
+    /// Writes the summary or the graph, at the end or once so many `records` have happened.
+    pub fn finish(
+        self,
+        format: Format,
+        records: Option<u64>,
+        out: &mut dyn Write,
+    ) -> io::Result<Outcome> {
+        let start = if records.is_some() { Simulation::traced } else { Simulation::new };
+        let (simulation, outcome) = self.drive(start(self.setup), records, &mut |_| Ok(()))?;
+        // Many tiny writes are much quicker into a buffer of a known type.
+        let mut out = io::BufWriter::new(out);
+        match simulation {
+            Some(simulation) if format == Format::Dot => dot::write(&simulation, &mut out)?,
+            Some(simulation) => {
+                serde_json::to_writer(&mut out, &simulation.summary())?;
+                writeln!(out)?;
+            }
+            None => {}
+        }
+        out.flush().map(|()| outcome)
+    }
+
+    /// Writes a line for each record that is to `keep`.
     pub fn stream(
         self,
         format: Format,
-        mut keep: impl FnMut(&Record) -> bool,
+        keep: &mut dyn FnMut(&Record) -> bool,
         out: &mut dyn Write,
     ) -> io::Result<Outcome> {
         let setup = self.setup;
-        if format == Format::Summary {
-            let (simulation, outcome) = self.drive(Simulation::new(setup), |_| Ok(()))?;
-            if let Some(simulation) = simulation {
-                // Its many tiny writes are much quicker into a buffer of a known type.
-                let mut out = io::BufWriter::new(out);
-                serde_json::to_writer(&mut out, &simulation.summary())?;
-                writeln!(out)?;
-                out.flush()?;
-            }
-            return Ok(outcome);
-        }
         let mut shiviz =
             (format == Format::Shiviz).then(|| shiviz::Log::begin(setup, out)).transpose()?;
         let (mut text, mut json) = (String::new(), Vec::new());
@@ -80,40 +108,40 @@ impl Rerun<'_> {
             }
             out.write_all(text.as_bytes())
         };
-        let sink = |entry| match entry {
+        let mut sink = |entry| match entry {
             Entry::Record(record) if keep(&record) => write(&record),
             _ => Ok(()),
         };
-        Ok(self.drive(Simulation::traced(setup), sink)?.1)
+        Ok(self.drive(Simulation::traced(setup), None, &mut sink)?.1)
     }
 
-    /// Hands `sink` the trace as it grows.
+    /// Hands `sink` the trace as it grows. It stops at the step that has made so many `records`.
     fn drive(
         self,
         simulation: Result<Simulation, Halt>,
-        mut sink: impl FnMut(Entry) -> io::Result<()>,
+        records: Option<u64>,
+        sink: &mut dyn FnMut(Entry) -> io::Result<()>,
     ) -> io::Result<(Option<Simulation>, Outcome)> {
         let mut simulation = match simulation {
             Ok(simulation) => simulation,
-            Err(halt) => {
-                return Ok((
-                    None,
-                    Outcome { violations: Vec::new(), halt: Some(halt), warnings: Vec::new() },
-                ));
-            }
+            Err(halt) => return Ok((None, Outcome { halt: Some(halt), ..Outcome::default() })),
         };
-        let ended = simulation.drive(self.until, STEPS_PER_TURN, |simulation| {
+        let (steps, mut made) = (if records.is_some() { 1 } else { STEPS_PER_TURN }, 0);
+        let ended = simulation.drive(self.until, steps, |simulation| {
             if self.is_cancelled.load(Relaxed) {
-                return Some(io::Error::other("cancelled"));
+                return Some(Err(io::Error::other("cancelled")));
             }
-            simulation.take_trace().try_for_each(&mut sink).err()
+            let written = simulation.take_trace().try_for_each(|entry| {
+                made += u64::from(matches!(entry, Entry::Record(_)));
+                sink(entry)
+            });
+            (written.is_err() || records.is_some_and(|most| made >= most)).then_some(written)
         });
         let halt = match ended {
-            Ok(Some(error)) => return Err(error),
+            Ok(Some(Err(error))) => return Err(error),
             ended => ended.err(),
         };
-        let outcome =
-            Outcome { violations: simulation.violations().to_vec(), halt, warnings: Vec::new() };
-        Ok((Some(simulation), outcome))
+        let violations = simulation.violations().to_vec();
+        Ok((Some(simulation), Outcome { violations, halt, ..Outcome::default() }))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::note::{Link, NO_LANE};
+use super::note::Link;
 use super::store::History;
 
 /// How a record stands to the origin of a [`Cone`].
@@ -39,7 +39,7 @@ impl Cone {
             Some(Link::Lose { back, .. }) => record - u64::from(back),
             _ => record,
         };
-        let lanes = history.setup().pids().len();
+        let lanes = history.lanes();
         let (past, future) = (vec![0; lanes], vec![0; lanes]);
         let Some(lane) = history.lane_of(origin) else {
             return Self { origin, scanned: 0..0, past, future };
@@ -54,7 +54,7 @@ impl Cone {
 
     /// Only the past: all that could have led to how `lanes` stood just after the record `origin`.
     pub fn past_of(history: &History, origin: u64, lanes: impl Iterator<Item = usize>) -> Self {
-        let (count, scanned) = (history.setup().pids().len(), history.indices().start..origin + 1);
+        let (count, scanned) = (history.lanes(), history.indices().start..origin + 1);
         let mut cone = Self { origin, scanned, past: vec![0; count], future: vec![0; count] };
         lanes.for_each(|lane| cone.begin_past(history, lane));
         cone.trace_back(history);
@@ -120,9 +120,7 @@ impl Cone {
 fn receipt(history: &History, index: u64) -> Option<(usize, u64)> {
     let note = &history.notes[index];
     match note.link {
-        Link::Receive { back, .. } if note.lane != NO_LANE => {
-            Some((note.lane as usize, index - u64::from(back)))
-        }
+        Link::Receive { back, .. } => Some((note.lane as usize, index - u64::from(back))),
         _ => None,
     }
 }

@@ -15,11 +15,13 @@ pub struct Ring<T> {
     first: u64,
 }
 
-impl<T> Ring<T> {
-    pub fn new() -> Self {
+impl<T> Default for Ring<T> {
+    fn default() -> Self {
         Self { items: VecDeque::new(), first: 0 }
     }
+}
 
+impl<T> Ring<T> {
     pub fn indices(&self) -> Range<u64> {
         self.first..self.first + self.items.len() as u64
     }
@@ -73,7 +75,7 @@ fn widen(first: u64, low: u32) -> u64 {
     first + u64::from(low.wrapping_sub(first as u32))
 }
 
-/// Words a list of records. The first field is a lane, the second a kind of message.
+/// Names a list of records. The first field is a lane, the second a kind of message.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Track {
     All(u32),

@@ -3,23 +3,46 @@
 use std::ops::Range;
 
 use super::note::{Cursor, Moment};
+use super::stages::Stage;
 use super::store::History;
+use super::words::name_of;
 use crate::graph::Order;
 use crate::lanes::{Clock, Clocks, Life, LocalTime, Millis, Pid, Time};
 
 /// A process at one cursor.
 #[derive(Clone, Debug)]
 pub struct LaneState {
-    /// Its id, clocks and status.
     pub clocks: Clocks,
-    /// Whether it is up.
+
     pub life: Life,
 }
 
 impl History {
+    /// How many there are.
+    pub fn lanes(&self) -> usize {
+        self.setup().pids().len()
+    }
+
+    pub fn pid(&self, lane: usize) -> Pid {
+        self.setup().pids()[lane]
+    }
+
+    pub fn name(&self, lane: usize) -> String {
+        self.name_of(self.pid(lane))
+    }
+
+    pub fn name_of(&self, pid: Pid) -> String {
+        name_of(self.setup(), pid)
+    }
+
+    /// The stage that a lane is in once so many `records` have happened.
+    pub fn stage(&self, lane: usize, records: u64) -> Stage {
+        self.stages.stage(self.setup(), lane, records)
+    }
+
     /// The place of each lane in all pictures. On a graph, neighbours are near each other.
     pub fn order(&self) -> &Order {
-        self.links.order(self.setup().pids().len())
+        self.links.order(self.lanes())
     }
 
     /// The place of a process in the [order](Self::order).
@@ -29,7 +52,7 @@ impl History {
 
     /// The process at a place in the [order](Self::order).
     pub fn pid_at(&self, place: usize) -> Pid {
-        self.setup().pids()[self.order().node(place)]
+        self.pid(self.order().node(place))
     }
 
     /// Where a kept record lies.
@@ -38,20 +61,16 @@ impl History {
     }
 
     /// How a lane stands at `cursor`.
-    ///
-    /// # Panics
-    /// If the scenario has no such lane.
     pub fn lane_at(&self, lane: usize, cursor: Cursor) -> LaneState {
-        let setup = self.setup();
-        let stage = self.stages.stage(setup, lane, cursor.records);
+        let stage = self.stage(lane, cursor.records);
         let latest = self.previous_on_lane(lane, cursor.records);
         let (lamport, vector) = match latest.and_then(|index| self.records[index].clocks.as_ref()) {
             Some(clocks) => (clocks.lamport, clocks.vector.clone()),
             None => self.stages.forgotten.get(lane).cloned().unwrap_or_default(),
         };
-        let zeros = || setup.settings().vector_time.then(|| vec![0; setup.pids().len()].into());
+        let zeros = || self.settings().vector_time.then(|| vec![0; self.lanes()].into());
         let clocks = Clocks {
-            pid: setup.pids()[lane],
+            pid: self.pid(lane),
             local: stage.clock.read(cursor.time.max(stage.since.time)),
             lamport,
             vector: vector.or_else(zeros),
@@ -62,11 +81,7 @@ impl History {
 
     /// When a lane's clock will reach `deadline`, if it goes on as at `cursor`.
     pub fn due(&self, lane: usize, deadline: LocalTime, cursor: Cursor) -> Time {
-        self.stages
-            .stage(self.setup(), lane, cursor.records)
-            .clock
-            .reaches(deadline)
-            .max(cursor.time)
+        self.stage(lane, cursor.records).clock.reaches(deadline).max(cursor.time)
     }
 
     /// How far a lane's clock is ahead of global time during `times`, as the corners of a line.
@@ -86,7 +101,7 @@ impl History {
         }
         let indices = self.index_at(start)..self.index_at(end + 1).min(cursor.records);
         let error = |clock: &Clock, time: Time| (time, clock.read(time).0 - time.0);
-        let mut clock = self.stages.stage(self.setup(), lane, indices.start).clock;
+        let mut clock = self.stage(lane, indices.start).clock;
         let mut corners = vec![error(&clock, start)];
         for stage in self.stages.changes(lane, indices, most) {
             corners

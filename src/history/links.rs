@@ -11,7 +11,7 @@ use crate::lanes::{Record, Setup, What};
 
 pub struct Links {
     /// None if every process is linked to every other.
-    pub graph: Option<Arc<Graph>>,
+    graph: Option<Arc<Graph>>,
     /// By the two lanes, from the one that marks: the records that put its mark on and took it
     /// off, in turn. Those that are forgotten are left out in pairs.
     marks: BTreeMap<[u32; 2], Vec<u64>>,

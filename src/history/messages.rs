@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use itertools::{Either, Itertools};
 
-use super::note::{Cursor, Link};
+use super::index::Track;
+use super::note::{Cursor, Link, Note};
 use super::packets::{Packets, StoredPacket};
 use super::store::History;
 use crate::lanes::{Course, Loss, MessageId, PacketId, Time, What};
@@ -15,28 +16,28 @@ const MAX_SEARCHED: usize = 100_000;
 const MAX_COMPARED: usize = 20_000;
 /// How many places or copies [`History::copies_at`] tries one by one.
 const MAX_TRIED: usize = 128;
+/// How many earlier messages [`History::overtaken_by`] looks at.
+const MAX_OVERTAKEN: usize = 64;
 
 /// One copy of a message on its way to one receiver.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PacketState {
-    /// Which copy.
     pub id: PacketId,
     /// When it is, or was, to arrive. Never, while it waits to be chosen.
     pub due: Time,
-    /// How it stands.
+
     pub fate: Fate,
 }
 
 /// How a flight stands. One that has ended names the record of its end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fate {
-    /// It is on its way.
     InFlight,
     /// No role is there to handle it, so it leaves no mark.
     Irrelevant,
-    /// The receiver took it in.
+
     Arrived(u64),
-    /// It never got there.
+
     Lost(u64, Loss),
 }
 
@@ -44,23 +45,14 @@ impl History {
     /// The copies of a message that had set out by `cursor`. None if its sending is forgotten.
     pub fn copies(&self, id: MessageId, cursor: Cursor) -> Vec<PacketState> {
         let sent = self.send_of(id).filter(|send| *send < cursor.records);
-        let everyone = 0..self.setup().pids().len();
-        sent.into_iter().flat_map(|send| self.copies_to(send, everyone.clone(), cursor)).collect()
+
+        sent.into_iter().flat_map(|send| self.copies_to(send, 0..self.lanes(), cursor)).collect()
     }
 
     /// At most `most` of the copies that are on their way at `cursor`, the latest sent first.
     pub fn in_flight(&self, cursor: Cursor, most: usize) -> Vec<PacketState> {
-        let longest = self.packets.longest.iter().copied().max().unwrap_or(0);
-        let recent = self.index_at(cursor.time + -longest)..cursor.records.min(self.indices().end);
-        let sends =
-            recent.rev().filter(|index| matches!(self.notes[*index].link, Link::Send { .. }));
-        let everyone = 0..self.setup().pids().len();
-        sends
-            .take(MAX_SEARCHED)
-            .flat_map(|send| self.copies_to(send, everyone.clone(), cursor))
-            .filter(|copy| copy.fate == Fate::InFlight)
-            .take(most)
-            .collect()
+        let sends = self.recent(cursor).rev().filter(|index| self.is_send(*index));
+        sends.take(MAX_SEARCHED).flat_map(|send| self.flying(send, cursor)).take(most).collect()
     }
 
     /// The `most` copies that arrive first after `cursor`, among those whose send record is `wanted`.
@@ -72,17 +64,41 @@ impl History {
         most: usize,
         wanted: impl Fn(u64) -> bool,
     ) -> Vec<PacketState> {
-        let longest = self.packets.longest.iter().copied().max().unwrap_or(0);
-        let recent = self.index_at(cursor.time + -longest)..cursor.records.min(self.indices().end);
+        let Range { start, end } = self.recent(cursor);
         // A flight that began earlier than this many records ago would take too long to find.
-        let recent = recent.start.max(recent.end.saturating_sub(MAX_SEARCHED as u64))..recent.end;
-        let sends = recent
-            .filter(|index| matches!(self.notes[*index].link, Link::Send { .. }) && wanted(*index));
-        let everyone = 0..self.setup().pids().len();
-        let copies = sends.flat_map(|send| self.copies_to(send, everyone.clone(), cursor));
-        let in_flight = copies.filter(|copy| copy.fate == Fate::InFlight).take(MAX_COMPARED);
-        let first = in_flight.enumerate().k_smallest_by_key(most, |(sent, copy)| (copy.due, *sent));
+        let recent = start.max(end.saturating_sub(MAX_SEARCHED as u64))..end;
+        let sends = recent.filter(|index| self.is_send(*index) && wanted(*index));
+        let flying = sends.flat_map(|send| self.flying(send, cursor)).take(MAX_COMPARED);
+        let first = flying.enumerate().k_smallest_by_key(most, |(sent, copy)| (copy.due, *sent));
         first.map(|(_, copy)| copy).collect()
+    }
+
+    /// The sending of an earlier message on the same link, which the record `arrival` overtook.
+    pub fn overtaken_by(&self, arrival: u64) -> Option<u64> {
+        let Note { lane, link: Link::Receive { back, .. }, .. } = self.notes[arrival] else {
+            return None;
+        };
+        let (send, cursor) = (arrival - u64::from(back), self.cursor_after(arrival));
+        let (sender, lane) = (self.notes.get(send)?.lane, lane as usize);
+        let earlier = self.list(Track::Sends(sender)).within(self.recent(cursor).start..send);
+        earlier.iter().rev().take(MAX_OVERTAKEN).filter(|_| sender as usize != lane).find(|send| {
+            let mut copies = self.copies_to(*send, lane..lane + 1, cursor);
+            copies.any(|copy| copy.fate == Fate::InFlight && copy.id.copy == 0)
+        })
+    }
+
+    /// The records that may have sent what is in flight at `cursor`.
+    fn recent(&self, cursor: Cursor) -> Range<u64> {
+        self.index_at(cursor.time + -self.packets.longest_of_all())
+            ..cursor.records.min(self.indices().end)
+    }
+
+    fn is_send(&self, index: u64) -> bool {
+        matches!(self.notes[index].link, Link::Send { .. })
+    }
+
+    fn flying(&self, send: u64, cursor: Cursor) -> impl Iterator<Item = PacketState> {
+        self.copies_to(send, 0..self.lanes(), cursor).filter(|copy| copy.fate == Fate::InFlight)
     }
 
     /// The copies for `lanes` of the message that the record `send` sent.
@@ -104,11 +120,7 @@ impl History {
         let all = unchanged.chain(amended.filter_map(move |(_, news)| known(news)));
         all.filter_map(move |packet| {
             let message = self.message_of(send)?.envelope.id;
-            let id = PacketId {
-                message,
-                to: self.setup().pids()[packet.to as usize],
-                copy: packet.copy,
-            };
+            let id = PacketId { message, to: self.pid(packet.to as usize), copy: packet.copy };
             let fate = self.fate(send, packet, cursor);
             let due = match fate {
                 Fate::Arrived(index) | Fate::Lost(index, _) => {
@@ -136,7 +148,7 @@ impl History {
             let lanes = places.map(|place| self.order().node(place));
             Either::Left(lanes.flat_map(move |lane| copies(lane..lane + 1)))
         } else {
-            let first = copies(0..self.setup().pids().len()).take(MAX_TRIED);
+            let first = copies(0..self.lanes()).take(MAX_TRIED);
             let is_there = move |place| places.contains(&place);
             Either::Right(first.filter(move |it| self.place_of(it.id.to).is_some_and(&is_there)))
         })

@@ -32,20 +32,17 @@ impl StoredPacket {
 /// A send record, a receiving lane and a copy.
 type Key = (u64, u32, u32);
 
+#[derive(Default)]
 pub struct Packets {
     /// The copies that set out with each message, by receiver.
     pub all: Ring<StoredPacket>,
     /// Later announcements, each with the number of records before it. Only faults make them.
     pub news: BTreeMap<Key, Vec<(u64, StoredPacket)>>,
     /// For each kind of message, its longest flight.
-    pub longest: Vec<Millis>,
+    longest: Vec<Millis>,
 }
 
 impl Packets {
-    pub fn new() -> Self {
-        Self { all: Ring::new(), news: BTreeMap::new(), longest: Vec::new() }
-    }
-
     pub fn bytes(&self) -> usize {
         let Range { start, end } = self.all.indices();
         (end - start) as usize * size_of::<StoredPacket>() + self.news.len() * 192
@@ -53,6 +50,16 @@ impl Packets {
 
     pub fn longest(&self, kind: u8) -> Millis {
         self.longest.get(usize::from(kind)).copied().unwrap_or(0)
+    }
+
+    pub fn longest_of_all(&self) -> Millis {
+        self.longest.iter().copied().max().unwrap_or(0)
+    }
+
+    pub fn forget_news(&mut self, send: u64) {
+        while let Some(news) = self.news.first_entry().filter(|news| news.key().0 == send) {
+            news.remove();
+        }
     }
 
     pub fn note_duration(&mut self, kind: u8, duration: Millis) {

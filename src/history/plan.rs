@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+use super::sort::sorted;
 use crate::lanes::{Action, Event, MessageId, Millis, PacketId, Pid, Setup, Time, When};
 
 pub struct Plan {
@@ -20,19 +21,14 @@ impl Plan {
 
     pub fn new(setup: &Setup) -> Self {
         let mut arrivals = FxHashMap::<_, Vec<_>>::default();
-        let choices = Self::choices(setup).sorted_unstable_by_key(|(time, _)| *time).collect_vec();
+        let choices = Self::choices(setup);
         for (time, event) in &choices {
             if let Action::Deliver { from, nth, to } = event.action {
                 arrivals.entry((MessageId { from, nth }, to)).or_default().push(*time);
             }
         }
         let times = choices.iter().map(|(time, _)| *time).dedup();
-        let gaps = times
-            .clone()
-            .tuple_windows()
-            .map(|(one, next)| next - one)
-            .sorted_unstable()
-            .collect_vec();
+        let gaps = sorted(times.clone().tuple_windows().map(|(one, next)| next - one), |gap| *gap);
         let gap = gaps.get(gaps.len() / 2).map_or(Self::STEP, |gap| Self::STEP.max(*gap));
         Self { arrivals, gap, last: times.last() }
     }
@@ -45,8 +41,10 @@ impl Plan {
         }
     }
 
-    pub fn choices(setup: &Setup) -> impl Iterator<Item = (Time, &Event)> {
-        setup.scenario().events.iter().filter_map(|event| Some((Self::time_of(event)?, event)))
+    /// By time.
+    pub fn choices(setup: &Setup) -> Vec<(Time, &Event)> {
+        let events = setup.scenario().events.iter();
+        sorted(events.filter_map(|event| Some((Self::time_of(event)?, event))), |(time, _)| *time)
     }
 
     pub fn arrival(&self, id: PacketId) -> Option<Time> {

@@ -4,12 +4,17 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::rc::Rc;
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use unicode_width::UnicodeWidthStr;
 
 use super::note::{Moment, NO_LANE, Note};
-use super::words::{Words, first_word};
+use super::words::{Numbering, first_word, whole};
 use crate::lanes::{Action, Clock, Life, Pid, Record, Setup, Time, Vector, What};
+use crate::value::Data;
+
+/// In columns.
+const MAX_SPLIT_TEXT: usize = 100;
 
 /// A time in which a lane's life, status and clock rate stay the same.
 #[derive(Clone)]
@@ -37,6 +42,8 @@ pub struct Split {
     groups: Vec<(Pid, u32)>,
     /// In place of groups, a sender and the one receiver that it no longer reaches.
     pub link: Option<(Pid, Pid)>,
+    /// Its action in words, unless those are too many.
+    pub text: Option<String>,
 }
 
 impl Split {
@@ -59,17 +66,19 @@ pub struct Stages {
     stages: FxHashMap<u32, VecDeque<Stage>>,
     /// Each lane's logical clocks at its last forgotten record.
     pub forgotten: Vec<(u64, Option<Vector>)>,
+    /// Each lane's last forgotten output, with its index.
+    outputs: FxHashMap<u32, (u64, Rc<dyn Data>)>,
     splits: VecDeque<Split>,
     all_join: bool,
     joiners: FxHashSet<Pid>,
-    tints: Words,
+    tints: Numbering,
 }
 
 impl Stages {
     pub fn new(setup: &Setup) -> Self {
-        let mut states = Self::default();
-        states.find_joiners(setup);
-        states
+        let mut stages = Self::default();
+        stages.find_joiners(setup);
+        stages
     }
 
     /// Notes which processes are absent at the start.
@@ -122,20 +131,23 @@ impl Stages {
             What::Calm => &Action::Heal,
             _ => return,
         };
-        if let Action::Partition(groups) = action {
-            let numbered = groups.iter().zip(0..);
-            let members =
-                numbered.flat_map(|(pids, group)| pids.iter().map(move |pid| (*pid, group)));
-            let mut groups: Vec<_> = members.collect();
-            groups.sort_unstable();
-            self.splits.push_back(Split { since: now, until: None, groups, link: None });
-        } else if let Action::Cut(from, to) = *action {
-            let link = Some((from, to));
-            self.splits.push_back(Split { since: now, until: None, groups: Vec::new(), link });
-        } else if *action == Action::Heal {
-            let open = self.splits.iter_mut().rev().take_while(|split| split.until.is_none());
-            open.for_each(|split| split.until = Some(now));
+        let (mut groups, mut link) = (Vec::new(), None);
+        match action {
+            Action::Partition(sides) => {
+                for (pids, group) in sides.iter().zip(0..) {
+                    groups.extend(pids.iter().map(|pid| (*pid, group)));
+                }
+                groups.sort_unstable();
+            }
+            Action::Cut(from, to) => link = Some((*from, *to)),
+            Action::Heal => {
+                let open = self.splits.iter_mut().rev().take_while(|split| split.until.is_none());
+                return open.for_each(|split| split.until = Some(now));
+            }
+            _ => return,
         }
+        let text = whole(&action.to_string().split_whitespace().join(" "), MAX_SPLIT_TEXT);
+        self.splits.push_back(Split { since: now, until: None, groups, link, text });
     }
 
     pub fn forget(&mut self, setup: &Setup, index: u64, note: Note, record: Record) {
@@ -146,6 +158,9 @@ impl Stages {
             }
         }
         let Some(clocks) = record.clocks else { return };
+        if let What::Output(output) = record.what {
+            self.outputs.insert(note.lane, (index, output));
+        }
         self.forgotten.resize(setup.pids().len(), (0, None));
         self.forgotten[note.lane as usize] = (clocks.lamport, clocks.vector);
         if let Some(stages) = self.stages.get_mut(&note.lane)
@@ -157,6 +172,10 @@ impl Stages {
                 stages.shrink_to_fit();
             }
         }
+    }
+
+    pub fn forgotten_output(&self, lane: usize) -> Option<(u64, &dyn Data)> {
+        self.outputs.get(&(lane as u32)).map(|(index, output)| (*index, &**output))
     }
 
     /// Takes back all but the first so many `records`.

@@ -2,18 +2,17 @@
 
 use std::ops::Range;
 
-use super::index::{Listing, Ring, Track, Tracks};
+use super::index::{Ring, Track, Tracks};
 use super::links::Links;
-use super::note::{Cursor, Link, NO_LANE, Note};
+use super::note::{Link, NO_LANE, Note};
 use super::packets::{Packets, StoredPacket};
 use super::plan::Plan;
 use super::stages::Stages;
-use super::words::{Words, kind_of, name_of};
+use super::words::{Numbering, kind_of};
 use crate::lanes::{
-    Action, Course, Entry, Message, MessageId, Packet, Pid, Record, Setup, Time, What,
+    Action, Course, Entry, Message, Packet, Record, Settings, Setup, Time, Vector, What,
 };
 use crate::prefs::{Value, ViewSettings};
-use crate::value::Data;
 
 /// Tracks hold the low half of an index, which is enough to tell this many apart.
 const MAX_RECORDS: u64 = 1 << 31;
@@ -26,11 +25,11 @@ pub struct History {
     setup: Setup,
     pub records: Ring<Record>,
     pub notes: Ring<Note>,
-    pub tracks: Tracks,
+    pub(super) tracks: Tracks,
     pub links: Links,
     pub packets: Packets,
     pub stages: Stages,
-    pub kinds: Words,
+    pub kinds: Numbering,
     pub plan: Plan,
     slots: u64,
     record_bytes: usize,
@@ -43,13 +42,13 @@ impl History {
     pub fn new(setup: &Setup) -> Self {
         Self {
             setup: setup.clone(),
-            records: Ring::new(),
-            notes: Ring::new(),
+            records: Ring::default(),
+            notes: Ring::default(),
             tracks: Tracks::default(),
             links: Links::new(setup),
-            packets: Packets::new(),
+            packets: Packets::default(),
             stages: Stages::new(setup),
-            kinds: Words::default(),
+            kinds: Numbering::default(),
             plan: Plan::new(setup),
             slots: 0,
             record_bytes: 0,
@@ -79,11 +78,12 @@ impl History {
             return if was_whole { time } else { Time(0) };
         }
         for index in (cursor.records..self.indices().end).rev() {
-            let last = self.records.pop_back().zip(self.notes.pop_back());
-            let Some((record, note)) = last else { break };
-            tracks_of(&record, note, |track| self.tracks.remove(track, index));
-            self.take_back_packets(index, note.link);
-            self.record_bytes -= self.weigh(&record, note);
+            let (Some(record), Some(note)) = (self.records.pop_back(), self.notes.pop_back())
+            else {
+                break;
+            };
+
+            self.unlist(index, note, &record, Ring::pop_back);
         }
         self.slots = self.notes[cursor.records - 1].slot;
         self.packets.reopen(&self.notes, cursor);
@@ -93,7 +93,6 @@ impl History {
         time
     }
 
-    /// Changes how much is kept.
     pub fn set_limit(&mut self, mib: u64) {
         self.max_bytes = (mib as usize) << 20;
         self.make_room();
@@ -109,10 +108,11 @@ impl History {
         &self.setup
     }
 
+    pub fn settings(&self) -> &Settings {
+        self.setup.settings()
+    }
+
     /// Carries on with a scenario that has been steered, or retitled.
-    ///
-    /// # Panics
-    /// If it has other processes.
     pub fn set_setup(&mut self, setup: &Setup) {
         assert_eq!(setup.pids(), self.setup.pids(), "a history keeps its lanes");
         self.setup = setup.clone();
@@ -130,135 +130,6 @@ impl History {
         self.kept_since
     }
 
-    /// The record with this index, if it is kept.
-    pub fn get(&self, index: u64) -> Option<&Record> {
-        self.records.get(index)
-    }
-
-    /// The kept records among `indices`, each with its index.
-    pub fn records(&self, indices: Range<u64>) -> impl DoubleEndedIterator<Item = (u64, &Record)> {
-        let kept = self.indices();
-        let indices = indices.start.max(kept.start)..indices.end.min(kept.end);
-        indices.map(|index| (index, &self.records[index]))
-    }
-
-    /// The index of the first kept record at or after `time`, or else of the next to come.
-    pub fn index_at(&self, time: Time) -> u64 {
-        self.records.find(|record| record.time < time)
-    }
-
-    /// The moment at which the millisecond `time` is about to begin.
-    pub fn cursor_at(&self, time: Time) -> Cursor {
-        Cursor { time, records: self.index_at(time) }
-    }
-
-    /// The moment just after a record or, if that is not kept, after the nearest that is.
-    pub fn cursor_after(&self, index: u64) -> Cursor {
-        let last = self.records(0..index.max(self.indices().start).saturating_add(1)).next_back();
-        last.map_or_else(Cursor::default, |(index, record)| Cursor {
-            time: record.time,
-            records: index + 1,
-        })
-    }
-
-    /// The kept records of the step that made the record `index`: all that one handler did.
-    pub fn step_of(&self, index: u64) -> Range<u64> {
-        let Some(own) = self.get(index) else { return index..index };
-        self.records.find(|other| other.step < own.step)
-            ..self.records.find(|other| other.step <= own.step)
-    }
-
-    /// The lane of a record, if it is kept and belongs to a process.
-    pub fn lane_of(&self, index: u64) -> Option<usize> {
-        self.notes.get(index).filter(|note| note.lane != NO_LANE).map(|note| note.lane as usize)
-    }
-
-    /// The last record on `lane` whose index is below `before`.
-    pub fn previous_on_lane(&self, lane: usize, before: u64) -> Option<u64> {
-        self.list(Track::All(lane as u32)).within(0..before).iter().next_back()
-    }
-
-    /// The record in which a message was sent, if it is kept.
-    pub fn send_of(&self, id: MessageId) -> Option<u64> {
-        let sends = self.list(Track::Sends(self.setup.index_of(id.from)? as u32));
-        let latest = self.message_of(sends.iter().next_back()?)?.envelope.id.nth;
-        let since = latest.checked_sub(id.nth)? as usize;
-        sends.get((sends.len() - 1).checked_sub(since)?)
-    }
-
-    /// The message that a record sends, receives or loses.
-    pub fn message_of(&self, index: u64) -> Option<&Message> {
-        message_in(self.get(index)?)
-    }
-
-    /// The kinds of message seen so far, in order of appearance.
-    pub fn kinds(&self) -> impl Iterator<Item = &str> {
-        self.kinds.iter()
-    }
-
-    /// The kind of the message that a record sends, receives or loses.
-    pub fn kind_of(&self, index: u64) -> Option<&str> {
-        self.kind_number(index).map(|kind| self.kinds.get(kind))
-    }
-
-    /// The place of that kind among all [kinds](Self::kinds).
-    pub fn kind_number(&self, index: u64) -> Option<u8> {
-        match self.notes.get(index)?.link {
-            Link::None => None,
-            Link::Send { kind, .. }
-            | Link::Receive { kind, .. }
-            | Link::Lose { kind, .. }
-            | Link::Orphan { kind } => Some(kind),
-        }
-    }
-
-    /// The text of the last Caption before `cursor`, unless that is empty.
-    pub fn caption_at(&self, cursor: Cursor) -> Option<&str> {
-        match self.last_action(Track::Captions, cursor)? {
-            Action::Caption(text) if !text.is_empty() => Some(text),
-            _ => None,
-        }
-    }
-
-    /// How many of the kept captions come before `cursor`.
-    pub fn captions_before(&self, cursor: Cursor) -> usize {
-        self.list(Track::Captions).within(0..cursor.records).len()
-    }
-
-    /// What `sim.view.show` says at `cursor`.
-    pub fn view_at(&self, cursor: Cursor) -> &str {
-        let set = self.last_action(Track::Views, cursor).and_then(view_chosen_by);
-        set.unwrap_or(&self.setup.view().show)
-    }
-
-    fn last_action(&self, track: Track, cursor: Cursor) -> Option<&Action> {
-        let last = self.list(track).within(0..cursor.records).iter().next_back()?;
-        if let What::Act(action) = &self.records[last].what { Some(action) } else { None }
-    }
-
-    /// The last of the kept outputs of a lane, once so many `records` have happened.
-    pub fn last_output(&self, lane: usize, records: u64) -> Option<(u64, &dyn Data)> {
-        let last = self.list(Track::Outputs(lane as u32)).within(0..records).iter().next_back()?;
-        if let What::Output(output) = &self.records[last].what {
-            Some((last, &**output))
-        } else {
-            None
-        }
-    }
-
-    /// What a lane is called.
-    pub fn name(&self, lane: usize) -> String {
-        self.name_of(self.setup.pids()[lane])
-    }
-
-    pub fn name_of(&self, pid: Pid) -> String {
-        name_of(&self.setup, pid)
-    }
-
-    pub fn list(&self, track: Track) -> Listing<'_> {
-        self.tracks.list(track, self.indices().start)
-    }
-
     /// The highest slot that a record has taken.
     pub fn slots(&self) -> u64 {
         self.slots
@@ -273,7 +144,7 @@ impl History {
         tracks_of(&record, note, |track| self.tracks.push(track, index));
         self.links.note(&self.setup, index, &record);
         self.stages.note(&self.setup, index, note, &record);
-        self.record_bytes += self.weigh(&record, note);
+        self.record_bytes += weigh(&record, note);
         self.records.push(record);
         self.notes.push(note);
     }
@@ -286,48 +157,30 @@ impl History {
                 return;
             }
             let (Some(record), Some(note)) = (self.records.pop(), self.notes.pop()) else { return };
-            tracks_of(&record, note, |track| self.tracks.remove(track, start));
-            self.forget_copies(start, note.link);
-            self.record_bytes -= self.weigh(&record, note);
+            self.unlist(start, note, &record, Ring::pop);
+            self.packets.forget_news(start);
             self.kept_since = record.time + 1;
             self.links.forget(&self.setup, start, &record);
             self.stages.forget(&self.setup, start, note, record);
         }
     }
 
-    fn weigh(&self, record: &Record, note: Note) -> usize {
-        const RC: usize = 2 * size_of::<usize>();
-        let vector = record.clocks.as_ref().and_then(|clocks| clocks.vector.as_deref());
-        let vector = vector.map_or(0, |vector| RC + size_of_val(vector));
-        let shared = |message: &Message| RC + size_of::<Message>() + message.weight + vector;
-        let own = match (&record.what, note.link) {
-            (What::Send(message), _) => shared(message),
-            (What::Receive { message, .. } | What::Lose { message, .. }, Link::Orphan { .. }) => {
-                shared(message) + vector
-            }
-            (What::Receive { .. } | What::Tick, _) => vector,
-            (What::Timer(timer) | What::Output(timer), _) => RC + size_of_val(&**timer) + vector,
-            (What::Act(action), _) => match &**action {
-                Action::Partition(groups) => 256 + 12 * groups.iter().map(Vec::len).sum::<usize>(),
-                Action::Request(_, text) | Action::Mark(text) | Action::Caption(text) => {
-                    128 + text.len() + vector
-                }
-                _ => 128 + vector,
-            },
-            (What::Log(text) | What::Warning(text), _) => text.len(),
-            (What::Status | What::Clock { .. }, _) => {
-                let status = record.clocks.as_ref().and_then(|clocks| clocks.status.as_deref());
-                128 + status.map_or(0, str::len)
-            }
-            (What::Marked { .. }, _) => 64,
-            _ => 0,
-        };
-        size_of::<Record>() + size_of::<Note>() + own
+    /// Takes the first or the last record off its tracks, and its packets off that end of theirs.
+    fn unlist(
+        &mut self,
+        index: u64,
+        note: Note,
+        record: &Record,
+        pop: fn(&mut Ring<StoredPacket>) -> Option<StoredPacket>,
+    ) {
+        tracks_of(record, note, |track| self.tracks.remove(track, index));
+        self.record_bytes -= weigh(record, note);
+        let Link::Send { kind, packets, .. } = note.link else { return };
+        for packet in (0..packets).filter_map(|_| pop(&mut self.packets.all)) {
+            self.tracks.remove(Track::Inbound(packet.to, kind), index);
+        }
     }
-}
 
-/// Keeping the table of copies.
-impl History {
     fn push_packet(&mut self, news: &Packet) {
         let (Some(send), Some(to)) =
             (self.send_of(news.id.message), self.setup().index_of(news.id.to))
@@ -385,34 +238,8 @@ impl History {
         }
     }
 
-    fn forget_copies(&mut self, send: u64, link: Link) {
-        let Link::Send { kind, packets, .. } = link else { return };
-        for packet in (0..packets).filter_map(|_| self.packets.all.pop()) {
-            self.tracks.remove(Track::Inbound(packet.to, kind), send);
-        }
-        while let Some(news) = self.packets.news.first_entry().filter(|news| news.key().0 == send) {
-            news.remove();
-        }
-    }
-
-    fn take_back_packets(&mut self, send: u64, link: Link) {
-        let Link::Send { kind, packets, .. } = link else { return };
-        for packet in (0..packets).filter_map(|_| self.packets.all.pop_back()) {
-            self.tracks.remove(Track::Inbound(packet.to, kind), send);
-        }
-    }
-
     fn number_kind(&mut self, message: &Message) -> u8 {
         self.kinds.number(self.indices().end, &kind_of(message))
-    }
-}
-
-fn message_in(record: &Record) -> Option<&Message> {
-    match &record.what {
-        What::Send(message) | What::Receive { message, .. } | What::Lose { message, .. } => {
-            Some(message)
-        }
-        _ => None,
     }
 }
 
@@ -427,8 +254,9 @@ pub fn view_chosen_by(action: &Action) -> Option<&str> {
 /// Whether a record gets a place of its own in the order of events, or shares the one before.
 fn takes_slot(what: &What) -> bool {
     match what {
-        What::Log(_) | What::Status | What::Clock { .. } | What::Tick => false,
-        What::Marked { .. } => false,
+        What::Log(_) | What::Status | What::Clock { .. } | What::Tick | What::Marked { .. } => {
+            false
+        }
         What::Act(action) => {
             !matches!(**action, Action::Activate(..) | Action::Set(..) | Action::Caption(_))
         }
@@ -438,9 +266,9 @@ fn takes_slot(what: &What) -> bool {
 
 fn tracks_of(record: &Record, Note { lane, link, .. }: Note, mut visit: impl FnMut(Track)) {
     if lane == NO_LANE {
-        return visit(match &record.what {
-            What::Act(action) if matches!(**action, Action::Caption(_)) => Track::Captions,
-            What::Act(action) if view_chosen_by(action).is_some() => Track::Views,
+        return visit(match record.what.action() {
+            Some(Action::Caption(_)) => Track::Captions,
+            Some(action) if view_chosen_by(action).is_some() => Track::Views,
             _ => Track::Shared,
         });
     }
@@ -472,4 +300,37 @@ fn tracks_of(record: &Record, Note { lane, link, .. }: Note, mut visit: impl FnM
         }
         _ => {}
     }
+}
+
+/// About how many bytes a record takes.
+fn weigh(record: &Record, note: Note) -> usize {
+    const RC: usize = 2 * size_of::<usize>();
+    let bytes = |vector: &Option<Vector>| vector.as_deref().map_or(0, |it| RC + size_of_val(it));
+    let vector = record.clocks.as_ref().map_or(0, |clocks| bytes(&clocks.vector));
+    let shared = |message: &Message| {
+        RC + size_of::<Message>() + message.weight + bytes(&message.envelope.vector)
+    };
+    let own = match (&record.what, note.link) {
+        (What::Send(message), _) => shared(message),
+        (What::Receive { message, .. } | What::Lose { message, .. }, Link::Orphan { .. }) => {
+            shared(message) + vector
+        }
+        (What::Receive { .. } | What::Tick, _) => vector,
+        (What::Timer(timer) | What::Output(timer), _) => RC + size_of_val(&**timer) + vector,
+        (What::Act(action), _) => match &**action {
+            Action::Partition(groups) => 256 + 12 * groups.iter().map(Vec::len).sum::<usize>(),
+            Action::Request(_, text) | Action::Mark(text) | Action::Caption(text) => {
+                128 + text.len() + vector
+            }
+            _ => 128 + vector,
+        },
+        (What::Log(text) | What::Warning(text), _) => text.len(),
+        (What::Status | What::Clock { .. }, _) => {
+            let status = record.clocks.as_ref().and_then(|clocks| clocks.status.as_deref());
+            128 + status.map_or(0, str::len)
+        }
+        (What::Marked { .. }, _) => 64,
+        _ => 0,
+    };
+    size_of::<Record>() + size_of::<Note>() + own
 }

@@ -17,12 +17,12 @@ const MAX_WORD: usize = 32;
 
 /// Numbers words in the order in which they first appear. Too many become `other`.
 #[derive(Default)]
-pub struct Words {
+pub struct Numbering {
     /// Each with the record in which it first appeared.
     known: IndexMap<Box<str>, u64, FxBuildHasher>,
 }
 
-impl Words {
+impl Numbering {
     pub fn iter(&self) -> impl Iterator<Item = &str> {
         self.known.keys().map(|name| &**name)
     }
@@ -77,32 +77,39 @@ pub fn first_word(text: &str) -> &str {
     end.map_or(text, |(end, _)| &text[..end])
 }
 
-/// Formats `text` only for as long as `take` wants more.
-fn take_while(text: fmt::Arguments, take: impl FnMut(char) -> bool) {
-    struct Sink<F>(F);
-
-    impl<F: FnMut(char) -> bool> Write for Sink<F> {
-        fn write_str(&mut self, text: &str) -> fmt::Result {
-            text.chars().all(&mut self.0).then_some(()).ok_or(fmt::Error)
-        }
-    }
-
-    // The error only says that the sink had enough.
-    let _ = Sink(take).write_fmt(text);
+/// `text` made printable and, if it is wider than `width`, cut to end in `..`.
+pub fn shorten(text: impl fmt::Display, width: usize) -> String {
+    let mut start = Start { text: String::new(), most_bytes: 4 * width };
+    // The error only says that there is enough.
+    let _ = write!(start, "{text}");
+    cut_to(&start.text, width)
 }
 
-/// `text` made printable and, if it is wider than `width`, cut to end in `..`.
-pub fn shorten(text: fmt::Arguments, width: usize) -> String {
-    let mut start = String::new();
-    take_while(text, |c| {
-        start.push(c);
-        start.len() <= 4 * width
-    });
-    let text = printable(&start);
+/// Stops the formatting of a text, which may be as large as memory.
+struct Start {
+    text: String,
+    most_bytes: usize,
+}
+
+impl Write for Start {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        let room = (self.most_bytes + 1).saturating_sub(self.text.len());
+        self.text.push_str(&text[..text.ceil_char_boundary(room)]);
+        if self.text.len() > self.most_bytes { Err(fmt::Error) } else { Ok(()) }
+    }
+}
+
+fn cut_to(text: &str, width: usize) -> String {
+    let text = printable(text);
     if text.width() <= width {
         return text.into_owned();
     }
-    [clip(&text, width.saturating_sub(2)), &".."[..width.min(2)]].concat()
+    let mut used = 0;
+    let fits = |c: &char| {
+        used += c.width().unwrap_or(0);
+        used + 2 <= width
+    };
+    text.chars().take_while(fits).chain("..".chars().take(width)).collect()
 }
 
 /// `text` made printable, unless it is empty or wider than `width`.
@@ -111,23 +118,13 @@ pub fn whole(text: &str, width: usize) -> Option<String> {
     (1..=width).contains(&text.width()).then(|| text.into_owned())
 }
 
-/// The start of `text` that fits in `width` columns.
-fn clip(text: &str, width: usize) -> &str {
-    let mut used = 0;
-    let over = text.char_indices().find(|(_, c)| {
-        used += c.width().unwrap_or(0);
-        used > width
-    });
-    over.map_or(text, |(end, _)| &text[..end])
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn words_are_numbered_until_they_are_too_many() {
-        let mut names = Words::default();
+        let mut names = Numbering::default();
         for text in ["leader t1", "leader(2)", "pre-vote 3", "17", "Ack2, 1"] {
             names.number(0, first_word(text));
         }
@@ -140,9 +137,9 @@ mod tests {
 
     #[test]
     fn long_text_is_cut_by_its_width() {
-        assert_eq!(shorten(format_args!("leader"), 6), "leader");
-        assert_eq!(shorten(format_args!("follower"), 6), "foll..");
-        assert_eq!(shorten(format_args!("領導者領導者"), 7), "領導..");
-        assert_eq!(shorten(format_args!("a\nb"), 9), "a\\nb");
+        assert_eq!(shorten("leader", 6), "leader");
+        assert_eq!(shorten("follower", 6), "foll..");
+        assert_eq!(shorten("領導者領導者", 7), "領導..");
+        assert_eq!(shorten("a\nb", 9), "a\\nb");
     }
 }

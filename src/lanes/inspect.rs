@@ -167,6 +167,12 @@ impl Simulation {
         marked(&self.run.world.processes)
     }
 
+    /// Whether a cut or a partition stands between two places among the PIDs, in either direction.
+    pub(crate) fn is_cut(&self, one: usize, other: usize) -> bool {
+        let cuts = &self.run.world.system.cuts;
+        cuts.blocks(one, other) || cuts.blocks(other, one)
+    }
+
     /// How many copies of messages are on their way to a process that would handle them.
     pub fn in_flight(&mut self) -> usize {
         let (system, queue) = (&self.run.world.system, &mut self.run.world.engine.queue);

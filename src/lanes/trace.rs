@@ -125,6 +125,21 @@ pub enum What {
 }
 
 impl What {
+    /// The message that is sent, received or lost.
+    pub fn message(&self) -> Option<&Message> {
+        match self {
+            Self::Send(message) | Self::Receive { message, .. } | Self::Lose { message, .. } => {
+                Some(message)
+            }
+            _ => None,
+        }
+    }
+
+    /// The action that took effect.
+    pub fn action(&self) -> Option<&Action> {
+        if let Self::Act(action) = self { Some(action) } else { None }
+    }
+
     /// The name that a Mark or a Send has given this event.
     pub fn name(&self) -> Option<&str> {
         match self {

@@ -193,6 +193,14 @@ fn names_stand_for_their_processes_in_every_picture() {
     }
 }
 
+fn shown(setup: &Setup, view: View, format: Format) -> String {
+    let (setup, glyphs, mut out) = (setup.clone(), Glyphs::Ascii, Vec::new());
+    let (is_zoomed, filter, causes_of, figure) = Default::default();
+    let shown = export::Shown { setup, view, is_zoomed, glyphs, filter, causes_of, figure };
+    shown.write(format, &false.into(), &mut out).unwrap();
+    String::from_utf8(out).unwrap()
+}
+
 #[test]
 fn the_export_key_writes_no_further_than_the_cursor() {
     let setup = eventful(1);
@@ -200,19 +208,14 @@ fn the_export_key_writes_no_further_than_the_cursor() {
     let log = export(&setup, Format::Log);
     for index in [0, 5, 40] {
         let view = View { cursor: history.cursor_after(index), ..View::new(&history) };
-        let (setup, glyphs, mut out) = (setup.clone(), Glyphs::Ascii, Vec::new());
-        let shown = export::Shown {
-            setup,
-            view,
-            is_zoomed: false,
-            glyphs,
-            filter: None,
-            causes_of: None,
-            figure: Default::default(),
-        };
-        shown.write(Format::Log, &false.into(), &mut out).unwrap();
-        assert!(String::from_utf8(out).unwrap().lines().eq(log.lines().take(index as usize + 1)));
+        assert!(shown(&setup, view, Format::Log).lines().eq(log.lines().take(index as usize + 1)));
     }
+    // The crash is not the last step of its millisecond.
+    let crashes = puppets(&[], [at(5, &[1], Action::Crash), at(5, &[2], Action::Crash)]);
+    let history = record(&crashes);
+    let view =
+        View { cursor: history.cursor_after(history.index_at(Time(5))), ..View::new(&history) };
+    assert_eq!(shown(&crashes, view, Format::Dot).matches("dashed").count(), 1);
 }
 
 #[test]

@@ -161,3 +161,13 @@ fn a_field_called_status_is_told_from_the_status() {
     let words = table(&setup, 1).split_whitespace().take(6).join(" ");
     assert_eq!(words, "state status status P1 shown own");
 }
+
+#[test]
+fn an_output_outlasts_its_record() {
+    let once = "if not state.done then ctx:output('Decided') end state.done = true ctx:log(('x'):rep(4000))";
+    let setup = scripted("state = { done = false }, outputs = { Decided = {} }", once).unwrap();
+    let mut history = record(&setup);
+    history.set_limit(1);
+    let (index, output) = history.last_output(0, u64::MAX).unwrap();
+    assert!(index < history.indices().start && output.value().to_string().contains("Decided"));
+}

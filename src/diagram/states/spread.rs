@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::field::{Cell, CellKind, Column, Field, List};
 use crate::diagram::sign::Ink;
-use crate::history::{Path, Shapes, shorten};
+use crate::history::{Path, Shapes, shorten, sorted};
 use crate::value::{Record, Value};
 
 /// Deeper records stay in one cell.
@@ -31,14 +31,14 @@ pub struct Spreader<'a> {
 impl Spreader<'_> {
     /// Adds the fields for the part of a state that is called `name`. A whole state has no name.
     pub fn add(&mut self, name: &str, path: Path, rows: &[Pair]) {
-        let values = || rows.iter().flatten().flatten().copied();
+        let values = || values_in(rows);
         let names = names_in(values());
         let is_record = values().all(|value| length(value) == 0 || !named(value).is_empty())
             && (names.len() <= MAX_NAMES || values().all(|value| length(value) == 0));
         let has_items = !is_record && values().any(|value| length(value) > 0);
         if !has_items && (names.is_empty() || name.matches('.').count() >= MAX_DEPTH) {
             let shapes = self.shapes;
-            return self.add_plain(name, rows, |value| Some(shapes.apply(path, value)));
+            return self.add_plain(name, rows, &|value| Some(shapes.apply(path, value)));
         }
         // A variant's name, or whatever some row has in place of the parts of the others.
         let own = |value: &Value| match value {
@@ -49,11 +49,9 @@ impl Spreader<'_> {
             other => Some(other.clone()),
         };
         if values().any(|value| own(value).is_some()) {
-            self.add_plain(name, rows, own);
-            self.fields
-                .last_mut()
-                .into_iter()
-                .for_each(|field| field.is_variant = !has_items && !name.is_empty());
+            self.add_plain(name, rows, &own);
+            let last = self.fields.len() - 1;
+            self.fields[last].is_variant = !has_items && !name.is_empty();
         }
         if has_items {
             let field =
@@ -63,12 +61,12 @@ impl Spreader<'_> {
         for part in names {
             let rows =
                 rows.iter().map(|pair| pair.map(|value| field_of(value?, part))).collect_vec();
-            let name = [name, &shorten(format_args!("{part}"), self.limit)].join(".");
+            let name = [name, &shorten(part, self.limit)].join(".");
             self.add(name.trim_start_matches('.'), path.field(part), &rows);
         }
     }
 
-    fn add_plain(&mut self, name: &str, rows: &[Pair], shown: impl Fn(&Value) -> Option<Value>) {
+    fn add_plain(&mut self, name: &str, rows: &[Pair], shown: &dyn Fn(&Value) -> Option<Value>) {
         let cell = |pair: &Pair| {
             let [now, was] = pair.map(|value| Some(self.text(&shown(value?)?, &[])));
             let is_changed = now != was && (now.is_some() || was.is_some_and(|was| was != "-"));
@@ -81,15 +79,13 @@ impl Spreader<'_> {
 
     /// A column for each key, if the rows have much the same keys.
     fn keyed(&self, name: &str, path: Path, rows: &[Pair]) -> Option<Field> {
-        let values = || rows.iter().flatten().flatten().copied();
+        let values = || values_in(rows);
         let longest = values().map(length).max().unwrap_or(0);
         if !self.shapes.is_map(path) || longest > MAX_KEYS {
             return None;
         }
-        let keys = values().flat_map(entries).map(|(key, _)| (rank(&key), key.into_owned()));
-        let keys =
-            keys.sorted_unstable_by(|(one, _), (other, _)| one.cmp(other)).map(|(_, key)| key);
-        let keys = keys.dedup().collect_vec();
+        let mut keys = sorted(values().flat_map(entries).map(|(key, _)| key.into_owned()), rank);
+        keys.dedup();
         let is_by_process = keys.len() <= rows.len();
         if keys.len() > MAX_KEYS || keys.len() > 2 * longest + 2 && !is_by_process {
             return None;
@@ -115,7 +111,7 @@ impl Spreader<'_> {
 
     /// A column for each of the last items.
     pub fn listed(&self, name: &str, path: Path, rows: &[Pair]) -> Field {
-        let values = || rows.iter().flatten().flatten().copied();
+        let values = || values_in(rows);
         let longest = values().map(length).max().unwrap_or(0);
         let skipped = longest.saturating_sub(self.limit);
         let items = || {
@@ -182,12 +178,12 @@ impl Spreader<'_> {
     }
 
     fn legend(&self, parts: &[&str]) -> String {
-        shorten(format_args!("{}", parts.iter().format("/")), self.limit)
+        shorten(parts.iter().format("/"), self.limit)
     }
 
     /// A cell needs no brackets of its own, nor the names of the `parts` that its heading has.
     fn text(&self, value: &Value, parts: &[&str]) -> String {
-        let fit = |text: &dyn std::fmt::Display| shorten(format_args!("{text}"), self.limit);
+        let fit = |text: &dyn std::fmt::Display| shorten(text, self.limit);
         match value {
             _ if !parts.is_empty() && !named(value).is_empty() => {
                 let part = |name: &&str| field_of(value, name).unwrap_or(&Value::Nothing);
@@ -233,6 +229,10 @@ fn fill(columns: &mut [Column]) {
             cell.ink = if Some(&cell.text) == usual { Ink::Mended } else { Ink::Warning };
         }
     }
+}
+
+fn values_in<'a>(rows: &[Pair<'a>]) -> impl Iterator<Item = &'a Value> {
+    rows.as_flattened().iter().flatten().copied()
 }
 
 /// The rows that did not act have the very same value twice, however large it is.

@@ -12,7 +12,7 @@ use crate::diagram::label::Label;
 use crate::diagram::lane::status;
 use crate::diagram::sign::{Ink, Words};
 use crate::history::{
-    Cursor, History, Path, Replay, Shapes, Snapshot, Timer, full_name_of, shorten,
+    Cursor, History, Path, Replay, Shapes, Snapshot, Timer, full_name_of, shorten, sorted,
 };
 use crate::lanes::{Definition, Role, Setup};
 use crate::value::{Data, Value};
@@ -43,7 +43,7 @@ pub struct States {
 impl States {
     /// With the PID, by which the cells speak of it.
     pub fn name(history: &History, lane: usize) -> String {
-        full_name_of(history.setup(), history.setup().pids()[lane])
+        full_name_of(history.setup(), history.pid(lane))
     }
 
     /// Those whose states are shown. A judge's is no part of the algorithm.
@@ -64,8 +64,7 @@ impl States {
         let lanes = places.map(|place| history.order().node(place));
         let step = history.last_step(cursor);
         let moments = [step.end, step.start];
-        let stages =
-            |lane| moments.map(|records| history.stages.stage(history.setup(), lane, records));
+        let stages = |lane| moments.map(|records| history.stage(lane, records));
         let statuses =
             lanes.clone().map(|lane| stages(lane).map(|stage| status(&stage, words))).collect_vec();
         let row = |(lane, [now, _]): (usize, &[Option<(String, Ink)>; 2])| Row {
@@ -95,9 +94,8 @@ impl States {
         }
         let output = |row: &Row| {
             let last = history.last_output(row.lane, step.end);
-            let text = |(_, output): (_, &dyn Data)| {
-                shorten(format_args!("{}", Label::of_value(&output.value())), limit)
-            };
+            let text =
+                |(_, output): (_, &dyn Data)| shorten(Label::of_value(&output.value()), limit);
             Cell::new(last.map(text), last.is_some_and(|(index, _)| step.contains(&index)))
         };
         fields.extend(unless_empty("last output", rows.iter().map(output)));
@@ -105,8 +103,8 @@ impl States {
         let marks = |row: &Row| {
             let [now, was] = moments.map(|records| {
                 let lanes = history.links.marks_of(row.lane, records, MAX_MARKS);
-                let pids = lanes.map(|lane| history.setup().pids()[lane]);
-                shorten(format_args!("{}", pids.format(" ")), limit)
+                let pids = lanes.map(|lane| history.pid(lane));
+                shorten(pids.format(" "), limit)
             });
             Cell::of_texts(now, &was)
         };
@@ -121,7 +119,7 @@ impl States {
                 .for_each(|cell| cell.ink = Ink::Faint);
         }
         // The status leads unless the user has given it a place.
-        fields.sort_by_key(|field| match chosen.find(&field.name) {
+        let mut fields = sorted(fields, |field| match chosen.find(&field.name) {
             (usize::MAX, _) if field.name == STATUS => None,
             (place, _) => Some(place),
         });
@@ -178,8 +176,7 @@ fn own_fields(
             spreader.add(name, Path::of(&protocol.name), &states);
         }
         let main = Order(protocol.main_fields.iter().map(|field| (within(field), true)).collect());
-        for mut field in spreader.fields.into_iter().sorted_by_key(|field| main.find(&field.name).0)
-        {
+        for mut field in sorted(spreader.fields, |field| main.find(&field.name).0) {
             let has_roles = protocol.starter != Role::Peer;
             if field.name == STATUS || has_roles && field.name == within("roles") {
                 field.name.insert_str(0, "state.");
@@ -201,9 +198,9 @@ fn own_fields(
         // Where they wait to be chosen, none is next.
         let all = |snapshot: &Snapshot| {
             let timers = snapshot.timers.iter().map(|timer| &timer.value);
-            shorten(format_args!("{}", timers.format(", ")), limit)
+            shorten(timers.format(", "), limit)
         };
-        let is_manual = history.setup().settings().manual;
+        let is_manual = history.settings().manual;
         fields.push(if is_manual { words("timers", &all) } else { words("next timer", &next) });
     }
     fields

@@ -13,31 +13,27 @@ use crate::diagram::arrow::Arrow;
 use crate::diagram::arrow_label::ArrowLabel;
 use crate::diagram::lane::{Lane, Mark, Status};
 use crate::diagram::sign::{Ink, Sign};
+use crate::history::sorted;
 
 impl Painter<'_> {
     /// By importance, since the first text in a place keeps it.
     pub fn texts(&mut self) {
         let scene = self.scene;
-        let is_current = |label: &&ArrowLabel| scene.arrows[label.arrows[0]].is_current;
+        let current =
+            scene.labels.partition_point(|label| scene.arrows[label.arrows[0]].is_current);
+        let (current, others) = scene.labels.split_at(current);
         self.banners();
         self.axis();
         self.lanes().for_each(|(y, lane)| self.names(y, lane));
         self.lanes().for_each(|(y, lane)| self.stamps(y, lane));
-        scene
-            .labels
-            .iter()
-            .filter(is_current)
-            .for_each(|label| self.label(label, &[Layer::Faint, Layer::Line]));
+        current.iter().for_each(|label| self.label(label, &[Layer::Faint, Layer::Line]));
         self.lanes().for_each(|(y, lane)| self.events(y, lane));
         let told = self.lanes().map(|(y, lane)| self.statuses(y, lane)).collect_vec();
-        scene
-            .labels
-            .iter()
-            .filter(|label| !is_current(label))
-            .for_each(|label| self.label(label, &[Layer::Faint]));
+        others.iter().for_each(|label| self.label(label, &[Layer::Faint]));
         for ((y, lane), told) in self.lanes().zip(told) {
-            let first = lane.statuses.first().filter(|status| status.x.start <= 0.0);
-            first.into_iter().for_each(|status| self.earlier_status(y, status, told));
+            if let Some(first) = lane.statuses.first().filter(|status| status.x.start <= 0.0) {
+                self.earlier_status(y, first, told);
+            }
         }
     }
 
@@ -116,7 +112,7 @@ impl Painter<'_> {
     /// A column's last stamp stands for the others, unless one of them is selected.
     fn stamps(&mut self, y: i32, lane: &Lane) {
         let order = |mark: &&Mark| (!mark.is_selected, cell(mark.x), Reverse(mark.record));
-        let marks = lane.marks.iter().sorted_unstable_by_key(order);
+        let marks = sorted(&lane.marks, order).into_iter();
         let stamps = marks.filter_map(|mark| Some((cell(mark.x), mark.stamp.as_ref()?)));
         for (x, stamp) in stamps.dedup_by(|one, other| one.0 == other.0) {
             self.about(x, y + 1, stamp, self.look.style(Ink::Text));
@@ -137,9 +133,8 @@ impl Painter<'_> {
     /// Writes `text` with its middle as near to the column `x` as there is room.
     fn about(&mut self, x: i32, y: i32, text: &str, style: Style) -> bool {
         let width = text.width() as i32;
-        let mut lefts = (x + 1 - width..=x)
-            .sorted_unstable_by_key(|left| ((left + (width - 1) / 2 - x).abs(), *left));
-        lefts.any(|left| self.canvas.write(left, y, text, style, Layer::Heavy))
+        let lefts = sorted(x + 1 - width..=x, |left| (left + (width - 1) / 2 - x).abs());
+        lefts.into_iter().any(|left| self.canvas.write(left, y, text, style, Layer::Heavy))
     }
 
     fn events(&mut self, y: i32, lane: &Lane) {
@@ -191,9 +186,8 @@ impl Painter<'_> {
         let (rows, width) = ((aim.y - from.y).abs() as i32, text.width() as i32);
         let per_row = (aim.x - from.x) / f64::from(rows);
         // Near the middle of the last gap that it crosses, where the copies of a broadcast have parted.
-        let steps = (1..rows)
-            .sorted_unstable_by_key(|step| ((2 * (rows - step) - self.rows.pitch).abs(), *step));
-        for step in steps.filter(|step| f64::from(*step) <= arrow.reach * f64::from(rows)) {
+        let steps = (1..rows).filter(|step| f64::from(*step) <= arrow.reach * f64::from(rows));
+        for step in sorted(steps, |step| (2 * (rows - step) - self.rows.pitch).abs()) {
             let y = cell(from.y) + if aim.y > from.y { step } else { -step };
             let edge = |side: f64| cell(from.x + per_row * (f64::from(step) + side));
             if !self.rows.field.contains(&y)

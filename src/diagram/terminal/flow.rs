@@ -41,7 +41,7 @@ type Part<'a> = (&'a str, Ink);
 impl<'a> FlowColumns<'a> {
     pub fn new(history: &'a History, look: &'a Look, width: u16) -> Self {
         let (width, pids) = (usize::from(width), history.setup().pids());
-        let time_width = history.setup().settings().end().to_string().len();
+        let time_width = history.settings().end().to_string().len();
         let room = |text: usize| width.saturating_sub(time_width + 3 + text);
         let widest_kind = history.kinds().map(str::width).max().unwrap_or(0).max(8);
         let apart = room(ROOMY_TEXT).saturating_sub(3) / pids.len().saturating_sub(1).max(1);
@@ -58,15 +58,8 @@ impl<'a> FlowColumns<'a> {
         };
         let lanes = placed(&|pid| history.name_of(pid)).or_else(|| placed(&|pid| pid.to_string()));
         let is_roomy = is_roomy && lanes.is_some();
-        Self {
-            history,
-            look,
-            width,
-            time_width,
-            lanes: lanes.unwrap_or_default(),
-            is_roomy,
-            clips: true,
-        }
+        let lanes = lanes.unwrap_or_default();
+        Self { history, look, width, time_width, lanes, is_roomy, clips: true }
     }
 
     /// Each lane with its heading and column.
@@ -76,7 +69,7 @@ impl<'a> FlowColumns<'a> {
 
     /// What the times are, and the names above the lanes, of which one may be `selected`.
     pub fn heading(&self, selected: Option<usize>) -> Line<'static> {
-        let word = shorten(format_args!("{}", self.look.words.arrival), self.time_width + 1);
+        let word = shorten(&self.look.words.arrival, self.time_width + 1);
         let width = self.time_width + 1;
         let mut line =
             Line::from(Span::styled(format!("{word:>width$}  "), self.look.style(Ink::Text)));
@@ -145,7 +138,7 @@ impl<'a> FlowColumns<'a> {
     fn head(&self, row: &Row, is_current: bool) -> Line<'static> {
         let (look, plain) = (self.look, self.look.style(Ink::Text));
         let time = match row.time {
-            Time::NEVER => shorten(format_args!("{}", look.words.waits), self.time_width),
+            Time::NEVER => shorten(&look.words.waits, self.time_width),
             time => time.to_string(),
         };
         let time = format!("{time:>width$}", width = self.time_width);
@@ -161,13 +154,13 @@ impl<'a> FlowColumns<'a> {
 
     /// The bare lanes, as they are after `row`.
     fn lanes(&self, row: &Row) -> Cells {
-        let (look, setup) = (self.look, self.history.setup());
+        let (look, history) = (self.look, self.history);
         let Some((name, last)) = self.lanes.last() else { return Vec::new() };
         let glyph = |symbol: char, ink| (symbol.to_string(), look.style(ink));
         let mut cells = vec![glyph(' ', Ink::Faint); last + name.width() + 1];
         for (lane, (_, x)) in self.columns() {
-            let mut stage = self.history.stages.stage(setup, lane, row.records);
-            if let Some((_, turn)) = row.turns.iter().find(|(pid, _)| *pid == setup.pids()[lane]) {
+            let mut stage = history.stage(lane, row.records);
+            if let Some((_, turn)) = row.turns.iter().find(|(pid, _)| *pid == history.pid(lane)) {
                 stage.is_frozen = false;
                 stage.life = match turn {
                     Sign::Crash => Life::Crashed,
@@ -236,12 +229,9 @@ impl<'a> FlowColumns<'a> {
     fn who_and_kind(&self, row: &Row) -> Line<'static> {
         let (history, look) = (self.history, self.look);
         let who = match row.place {
-            Place::Message { id, to, .. } => format!(
-                "{}{}{}",
-                history.name_of(id.from),
-                look.pick('→', '>'),
-                history.name_of(to)
-            ),
+            Place::Message { id, to, .. } => {
+                [id.from, to].map(|pid| history.name_of(pid)).join(&look.pick('→', '>').to_string())
+            }
             Place::Process(pid, _) => history.name_of(pid),
             Place::Everyone => String::new(),
         };

@@ -32,9 +32,7 @@ const BASIC: [(u8, u8); 14] = [
 /// How a diagram looks on a terminal.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Look {
-    /// The `col.*` variables.
     pub palette: Palette,
-    /// The characters to draw with.
     pub glyphs: Glyphs,
     /// False for `NO_COLOR`. Shapes say everything that colours do.
     pub colour: bool,
@@ -55,40 +53,26 @@ pub enum Glyphs {
     /// Braille dots for lines, with box drawing and a few shapes.
     #[default]
     Braille,
-    /// Nothing but ASCII.
+
     Ascii,
 }
 
 /// The `col.*` variables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Palette {
-    /// `col.background`
     pub background: Color,
-    /// `col.message.sending`
     pub sending: Color,
-    /// `col.message.arrived`
     pub arrived: Color,
-    /// `col.message.lost`
     pub lost: Color,
-    /// `col.process.default`
     pub process: Color,
-    /// `col.process.running`
     pub running: Color,
-    /// `col.process.stopped`
     pub stopped: Color,
-    /// `col.process.crashed`
     pub crashed: Color,
-    /// `col.process.highlight`
     pub highlight: Color,
-    /// `col.process.line`
     pub line: Color,
-    /// `col.process.secondline`
     pub axis: Color,
-    /// `col.process.sepline`
     pub now: Color,
-    /// `col.causal.past`
     pub past: Color,
-    /// `col.causal.future`
     pub future: Color,
 }
 

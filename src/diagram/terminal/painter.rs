@@ -1,6 +1,6 @@
 //! The lanes, arrows and marks between a terminal diagram's margins.
 
-use ratatui::style::{Color, Modifier, Style};
+use ratatui::style::{Color, Style};
 
 use super::canvas::{Canvas, Layer, cell};
 use super::look::Look;
@@ -44,32 +44,22 @@ impl<'a> Painter<'a> {
         let (look, field) = (self.look, self.rows.field.clone());
         for barrier in &self.scene.barriers {
             let y = self.rows.of(barrier.above) + self.rows.pitch / 2;
+            let glyph = (look.sign(barrier.sign), look.style(Ink::Lost));
             for x in cell(barrier.x.start)..=self.column(barrier.x.end) {
-                self.canvas.put(
-                    x,
-                    y,
-                    (look.sign(barrier.sign), look.style(Ink::Lost)),
-                    Layer::Backdrop,
-                );
+                self.canvas.put(x, y, glyph, Layer::Backdrop);
             }
         }
         // In ASCII, a bar is also a steep arrow.
-        self.canvas.column(
-            cell(self.scene.now),
-            field.clone(),
-            (look.pick('│', ':'), look.style(Ink::Now)),
-        );
+        let now = (look.pick('│', ':'), look.style(Ink::Now));
+        self.canvas.column(cell(self.scene.now), field.clone(), now);
         for banner in self.scene.banners.iter().rev() {
             let symbol = match banner.weight {
                 Weight::None => continue,
                 Weight::Dashed => look.pick('╎', ':'),
                 Weight::Heavy => look.pick('║', '!'),
             };
-            self.canvas.column(
-                self.column(banner.x),
-                field.clone(),
-                (symbol, look.style(banner.ink)),
-            );
+            let x = self.column(banner.x);
+            self.canvas.column(x, field.clone(), (symbol, look.style(banner.ink)));
         }
     }
 
@@ -107,7 +97,7 @@ impl<'a> Painter<'a> {
         if look.colour && own != Color::Reset && matches!(arrow.ink, Ink::Kind(_)) {
             style = style.fg(own);
         }
-        if arrow.is_current { style.add_modifier(Modifier::BOLD) } else { style }
+        if arrow.is_current { style.bold() } else { style }
     }
 
     /// It breaks the lanes that it passes, so that it is not taken to end there.
@@ -141,8 +131,8 @@ impl<'a> Painter<'a> {
     pub fn tip_cell(&self, arrow: &Arrow) -> Option<(i32, i32)> {
         arrow.tip.filter(|tip| *tip == Sign::InFlight || arrow.reach < 1.0)?;
         let (from, aim) = self.course(arrow);
-        let x = cell(from.x + (aim.x - from.x) * arrow.reach);
-        let mut y = cell(from.y + (aim.y - from.y) * arrow.reach);
+        let tip = from.towards(aim, arrow.reach);
+        let (x, mut y) = (cell(tip.x), cell(tip.y));
         // On a lane it would pass for an event of that process.
         if self.rows.is_lane(y) {
             let forward = if aim.y > from.y { 1 } else { -1 };
@@ -163,7 +153,7 @@ impl<'a> Painter<'a> {
         for mark in &lane.marks {
             let mut style = self.look.style(mark.ink);
             if mark.is_selected || mark.sign == Sign::Violation {
-                style = style.add_modifier(Modifier::REVERSED | Modifier::BOLD);
+                style = style.reversed().bold();
             }
             self.canvas.put(cell(mark.x), y, (self.look.sign(mark.sign), style), Layer::Solid);
         }

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
-use ratatui::style::Modifier;
+
 use ratatui::text::Span;
 use unicode_width::UnicodeWidthStr;
 
@@ -63,26 +63,16 @@ impl Diagram<'_> {
         for (place, margin) in margins.iter().enumerate() {
             let (x, y) = (i32::from(left + width) + 1, rows.of(place));
             let style = match view.lane == Some(lanes[place]) {
-                true => look.style(Ink::Selected).add_modifier(Modifier::REVERSED),
-                false => look.style(margin.name_ink).add_modifier(Modifier::BOLD),
+                true => look.style(Ink::Selected).reversed(),
+                false => look.style(margin.name_ink).bold(),
             };
             canvas.write(0, y, &format!(" {} ", margin.name), style, Layer::Line);
             if let Some((status, ink)) = &margin.status {
-                canvas.write(
-                    x,
-                    y - i32::from(is_stacked),
-                    status,
-                    look.style(*ink).bold(),
-                    Layer::Line,
-                );
+                let style = look.style(*ink).bold();
+                canvas.write(x, y - i32::from(is_stacked), status, style, Layer::Line);
             }
-            canvas.write(
-                x + i32::from(indent),
-                y,
-                &clocks(margin),
-                look.style(margin.name_ink),
-                Layer::Line,
-            );
+            let style = look.style(margin.name_ink);
+            canvas.write(x + i32::from(indent), y, &clocks(margin), style, Layer::Line);
         }
         let canvas = Canvas::new(buffer, Rect { x: area.x + left, width, ..area }, look.glyphs);
         let mut painter = Painter { look, canvas, rows: &rows, scene: &scene };
@@ -93,7 +83,7 @@ impl Diagram<'_> {
 
     /// What the scene leaves out, and then what its colours mean.
     pub fn legend(self, scene: &Scene) -> Vec<Span<'static>> {
-        let (look, words, signs) = (self.look, &self.look.words, scene.signs());
+        let (look, words) = (self.look, &self.look.words);
         let notes =
             scene.notes.iter().map(|note| Span::styled(note.clone(), look.style(Ink::Text)));
         let shapes = [
@@ -102,7 +92,7 @@ impl Diagram<'_> {
             (Sign::Concurrent, &words.concurrent),
             (Sign::Future, &words.future),
         ];
-        let shapes = shapes.into_iter().filter(|(sign, _)| signs.contains(sign));
+        let shapes = shapes.into_iter().filter(|(sign, _)| scene.has(*sign));
         let shapes = shapes.map(|(sign, word)| (look.sign(sign), word, sign.ink()));
         let kinds = scene
             .kinds

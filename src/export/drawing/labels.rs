@@ -8,6 +8,7 @@ use super::shape::{Colour, Face, Outline, Spot, Text, polar, turned};
 use super::signs::colour;
 use super::strip::Strip;
 use crate::diagram::{Arrow, Lane, Stamps};
+use crate::history::sorted;
 
 /// A label that is no wider stays level, like `m1` in a textbook.
 const MAX_LEVEL: f64 = 50.0;
@@ -36,7 +37,7 @@ impl Strip<'_> {
 
     /// Names stand above their events and stamps below, as on screen.
     fn events(&mut self, y: f64, lane: &Lane) {
-        let marks = lane.marks.iter().sorted_by_key(|mark| mark.record).collect_vec();
+        let marks = sorted(&lane.marks, |mark| mark.record);
         for (place, mark) in marks.iter().enumerate() {
             let at = (self.x(mark.x), y);
             // Without a name to be taken for, a stamp may change sides to avoid an arrow.

@@ -1,8 +1,7 @@
 //! The lanes as a drawing, in as many strips as it takes.
 
-use std::collections::BTreeSet;
-
 use itertools::Itertools;
+use strum::VariantArray;
 
 use super::figure::{Figure, Part};
 use super::sheet::Sheet;
@@ -19,11 +18,15 @@ const ROW: f64 = 8.0;
 const MARGINS: usize = 24;
 
 pub fn draw(sheet: &mut Sheet, history: &History, view: &View, figure: &Figure) {
-    let (count, columns) = (history.setup().pids().len(), (sheet.width / COLUMN) as usize);
+    let (count, columns) = (history.lanes(), (sheet.width / COLUMN) as usize);
     let pitch = 0.34 * sheet.width / count.saturating_sub(1).max(1) as f64;
     let pitch = pitch.clamp(if view.stamps == Stamps::Off { 56.0 } else { 76.0 }, 180.0).round();
     let grid = Grid { columns, lanes: 0..count, pitch: (pitch / ROW) as usize };
     let views = strips(history, view, (columns - MARGINS) as u16);
+    sheet.is_crowded |= views.len() > 1;
+    if sheet.is_crowded && sheet.is_trial {
+        return;
+    }
     let scene = |view| Scene::new(history, view, &grid, &Words::default());
     let scenes = views.iter().map(scene).collect_vec();
 
@@ -33,16 +36,18 @@ pub fn draw(sheet: &mut Sheet, history: &History, view: &View, figure: &Figure) 
         strip.shapes();
         strip.words();
     }
-    sheet.is_crowded |= scenes.len() > 1;
+
     if figure.has(Part::Legend) {
         let kinds = scenes.iter().flat_map(|scene| &scene.kinds).unique_by(|(kind, _)| kind);
         // Where each message is drawn by hand and has its label, the colours need no key.
         let needs_key = sheet.is_crowded || !history.setup().protocols().is_empty();
         let kinds = kinds.filter(|_| needs_key);
         // An arrow explains its own ends.
-        let mut signs: BTreeSet<_> = scenes.iter().flat_map(Scene::signs).collect();
-        signs.retain(|sign| !matches!(sign, Sign::Send | Sign::FromAbove | Sign::FromBelow));
-        let signs = signs.into_iter().map(|sign| (sign.meaning(), Sample::Sign(sign)));
+        let signs = Sign::VARIANTS.iter().filter(|sign| {
+            !matches!(sign, Sign::Send | Sign::FromAbove | Sign::FromBelow)
+                && scenes.iter().any(|scene| scene.has(**sign))
+        });
+        let signs = signs.map(|sign| (sign.meaning(), Sample::Sign(*sign)));
         sheet.legend(kinds.map(|(kind, ink)| (&**kind, Sample::Kind(*ink))).chain(signs));
     }
 }

@@ -50,8 +50,9 @@ pub(super) fn write(
     out: &mut dyn Write,
 ) -> io::Result<Vec<String>> {
     let table = (figure.subject == Subject::States).then(|| super::states::table(history, view));
-    let draw = |width: f64| {
+    let draw = |width: f64, is_trial: bool| {
         let mut sheet = Sheet::new(painter, width);
+        sheet.is_trial = is_trial;
         if figure.has(Part::Title) {
             heading(&mut sheet, history, view, figure.subject);
         }
@@ -67,7 +68,7 @@ pub(super) fn write(
         if let Some(caption) = history.caption_at(view.cursor).filter(|_| has_caption) {
             sheet.bottom += 12.0;
             for line in caption.lines().take(MAX_LINES) {
-                let line = shorten(format_args!("{line}"), MAX_TITLE);
+                let line = shorten(line, MAX_TITLE);
                 sheet.paragraph(Text::new(&line, Colour::Black));
             }
         }
@@ -76,18 +77,17 @@ pub(super) fn write(
     let zoom = figure.font_size.map(|points| points / TYPE);
     let widest = WIDEST.min(painter.page_width() * TYPE / SMALLEST_TYPE);
     let asked = zoom.map(|zoom| (painter.page_width() / zoom).max(NARROWEST));
-    let sheet = match asked {
+    let (trials, last) = match asked {
         // A table is rather too wide for the page than torn apart.
         Some(width) if table.is_some() => {
             let wider = std::iter::successors(Some(width), |width| Some(1.1 * width));
-            let mut sheets = wider.take_while(|width| *width < WIDEST).map(draw);
-            sheets.find(|it| !it.is_crowded).unwrap_or_else(|| draw(width.max(WIDEST)))
+            (wider.take_while(|width| *width < WIDEST).collect(), width.max(WIDEST))
         }
-        Some(width) => draw(width),
-        None => {
-            WIDTHS.into_iter().map(draw).find(|it| !it.is_crowded).unwrap_or_else(|| draw(widest))
-        }
+        Some(width) => (Vec::new(), width),
+        None => (WIDTHS.to_vec(), widest),
     };
+    let roomy = trials.into_iter().map(|width| draw(width, true)).find(|it| !it.is_crowded);
+    let sheet = roomy.unwrap_or_else(|| draw(last, false));
     let mut warnings = sheet.warnings(zoom);
     warnings.extend(table.iter().flatten().flat_map(|it| super::states::warning(history, it)));
     sheet.finish(&history.setup().scenario().title, zoom, out)?;
@@ -113,7 +113,7 @@ fn heading(sheet: &mut Sheet, history: &History, view: &View, subject: Subject) 
     let title = Text::new(&setup.scenario().title, Colour::Black).sized(26.0).bold();
     for text in [title, Text::new(&notes, Colour::Grey)] {
         if !text.content.is_empty() {
-            let content = shorten(format_args!("{}", text.content), MAX_TITLE);
+            let content = shorten(text.content, MAX_TITLE);
             sheet.paragraph(Text { content: &content, ..text });
             sheet.bottom += 4.0;
         }

@@ -73,8 +73,7 @@ pub fn draw(sheet: &mut Sheet, history: &History, view: &View, figure: &Figure) 
 
     let more = network.has_more.then(|| "more messages are in flight".to_owned());
     let is_part = matches!(network.extent, Extent::Around(_) | Extent::Sample);
-    let part = is_part
-        .then(|| format!("{} of {} processes", network.nodes.len(), history.setup().pids().len()));
+    let part = is_part.then(|| format!("{} of {} processes", network.nodes.len(), history.lanes()));
     let notes = network.faults.iter().chain(&more).chain(&part).join(" · ");
     if !notes.is_empty() {
         sheet.paragraph(Text::new(&notes, Colour::Grey).sized(16.0));

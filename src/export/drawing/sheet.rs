@@ -4,7 +4,6 @@ use std::io::{self, Write};
 use std::ops::RangeInclusive;
 
 use itertools::iproduct;
-use rustc_hash::FxHashSet;
 
 use super::shape::{Outline, Page, Painter, Pen, Shape, Spot, Text};
 use crate::history::shorten;
@@ -26,13 +25,16 @@ pub struct Sheet {
     pub bottom: f64,
     /// Whether something would be clearer in smaller type.
     pub is_crowded: bool,
+    /// Whether it is thrown away if it is crowded.
+    pub is_trial: bool,
     /// The names of the events that had no room.
     pub left_out: Vec<String>,
     /// The lines that text should keep off.
     pub obstacles: Vec<(Spot, Spot)>,
     /// How far left and right text may be placed.
     pub sides: RangeInclusive<f64>,
-    taken: FxHashSet<(i32, i32)>,
+    /// Rows of squares.
+    taken: Vec<Vec<bool>>,
     shapes: String,
     /// Apart from the shapes, to lie above them all.
     texts: String,
@@ -40,7 +42,7 @@ pub struct Sheet {
 
 impl Sheet {
     pub fn new(painter: &'static dyn Painter, width: f64) -> Self {
-        let (is_crowded, left_out, obstacles, taken, shapes, texts) = Default::default();
+        let (is_crowded, is_trial, left_out, obstacles, taken, shapes, texts) = Default::default();
         let (right, bottom, sides) = (BORDER, BORDER, 0.0..=width);
         Self {
             painter,
@@ -48,6 +50,7 @@ impl Sheet {
             right,
             bottom,
             is_crowded,
+            is_trial,
             left_out,
             obstacles,
             sides,
@@ -67,21 +70,33 @@ impl Sheet {
 
     /// Keeps text away from a spot.
     pub fn reserve(&mut self, at: Spot, radius: f64) {
-        let (reach, (column, row)) = ((radius / SQUARE) as i32, square(at));
-        self.taken.extend(iproduct!(column - reach..=column + reach, row - reach..=row + reach));
+        let (reach, (column, row)) = ((radius / SQUARE) as usize, square(at));
+        let around = |middle: usize| middle.saturating_sub(reach)..=middle + reach;
+        iproduct!(around(column), around(row)).for_each(|square| self.take(square));
+    }
+
+    fn take(&mut self, (column, row): (usize, usize)) {
+        self.taken.resize(self.taken.len().max(row + 1), Vec::new());
+        let row = &mut self.taken[row];
+        row.resize(row.len().max(column + 1), false);
+        row[column] = true;
+    }
+
+    fn is_taken(&self, spot: Spot) -> bool {
+        let (column, row) = square(spot);
+        self.taken.get(row).and_then(|row| row.get(column)) == Some(&true)
     }
 
     /// Whether `text` covers no other, and at most so many obstacles run through it.
     pub fn has_room(&self, text: &Text, crossings: usize) -> bool {
-        let is_free =
-            |spot: Spot| self.sides.contains(&spot.0) && !self.taken.contains(&square(spot));
+        let is_free = |spot: Spot| self.sides.contains(&spot.0) && !self.is_taken(spot);
         spots(text).all(is_free) && !self.is_crossed(text, crossings + 1)
     }
 
     /// Whether a level `text` keeps a gap from those to its left and right.
     pub fn has_gaps(&self, text: &Text) -> bool {
         let shifted = [-GAP, GAP].map(|by| text.at((text.at.0 + by, text.at.1), text.anchor));
-        !shifted.iter().flat_map(spots).any(|spot| self.taken.contains(&square(spot)))
+        !shifted.iter().flat_map(spots).any(|spot| self.is_taken(spot))
     }
 
     /// Writes the first of `texts` that has room, and says whether there was one.
@@ -102,7 +117,7 @@ impl Sheet {
     /// Takes the room of `text`.
     pub fn occupy(&mut self, text: &Text) {
         for spot in spots(text) {
-            self.taken.insert(square(spot));
+            self.take(square(spot));
             self.right = self.right.max(spot.0);
         }
     }
@@ -127,7 +142,7 @@ impl Sheet {
 
     /// What the user should know before it is finished with this `zoom`.
     pub fn warnings(&self, zoom: Option<f64>) -> Vec<String> {
-        let names = shorten(format_args!("{}", self.left_out.join(", ")), 100);
+        let names = shorten(self.left_out.join(", "), 100);
         let no_room = (!names.is_empty())
             .then(|| format!("no room for the names {names}; try smaller type or a shorter time"));
         let share = (self.right + BORDER) * zoom.unwrap_or(0.0) / self.painter.page_width();
@@ -153,8 +168,8 @@ fn spots(text: &Text) -> impl Iterator<Item = Spot> + use<> {
         .map(move |(along, up)| spot(f64::from(along) * step, f64::from(up) * step))
 }
 
-fn square((x, y): Spot) -> (i32, i32) {
-    ((x / SQUARE).floor() as i32, (y / SQUARE).floor() as i32)
+fn square((x, y): Spot) -> (usize, usize) {
+    ((x / SQUARE) as usize, (y / SQUARE) as usize)
 }
 
 /// Whether two lines cross between their ends.

@@ -6,7 +6,7 @@ use super::figure::{Figure, Part};
 use super::shape::{Colour, Outline, Spot, Text};
 use super::sheet::{BORDER, Sheet};
 use super::signs::{Sample, colour};
-use crate::diagram::{Band, Cell, CellKind, Ink, States};
+use crate::diagram::{Band, Cell, CellKind, Ink, States, Table};
 use crate::history::shorten;
 
 /// About the width of a character.
@@ -22,6 +22,10 @@ pub fn draw(sheet: &mut Sheet, states: &States, figure: &Figure) {
     let left = BORDER + names.clone().map(|name| name.width()).fold(0.0, f64::max) + PADDING;
     let columns = (((sheet.width - left - BORDER) / COLUMN) as usize).max(20);
     let bands = states.bands(columns, None);
+    sheet.is_crowded |= bands.len() > 1;
+    if sheet.is_crowded && sheet.is_trial {
+        return;
+    }
     for band in &bands {
         let has_groups = band.iter().any(|block| !block.group.is_empty());
         let top = sheet.bottom + if has_groups { 2.0 * HEADING } else { HEADING } + 8.0;
@@ -33,23 +37,20 @@ pub fn draw(sheet: &mut Sheet, states: &States, figure: &Figure) {
         sheet.right = sheet.right.max(right);
         sheet.bottom = top + states.rows.len() as f64 * ROW + 8.0;
     }
-    sheet.is_crowded |= bands.len() > 1;
 
     if figure.has(Part::Legend) {
-        let columns = bands.iter().flatten().flat_map(|block| &block.columns);
-        let cells = columns.flat_map(|column| &column.cells).collect_vec();
-        let differs = |cell: &&Cell| cell.kind == CellKind::Filled && cell.ink == Ink::Warning;
+        let differs = |cell: &Cell| cell.kind == CellKind::Filled && cell.ink == Ink::Warning;
         let odd = Sample::Other(|sheet, from, to| filled(sheet, swatch(from, to), Colour::Amber));
         let new = Sample::Other(|sheet, from, to| changed(sheet, swatch(from, to)));
-        let odd = cells.iter().any(differs).then_some(("differs from most", odd));
-        let new = cells.iter().any(|cell| cell.is_changed).then_some(("just changed", new));
+        let odd = Table::has(&bands, differs).then_some(("differs from most", odd));
+        let new = Table::has(&bands, |cell| cell.is_changed).then_some(("just changed", new));
         sheet.legend(odd.into_iter().chain(new));
     }
 }
 
 /// Draws the headings above `top` and the cells below. Returns where they end on the right.
 fn blocks(sheet: &mut Sheet, band: &Band, (mut x, top): Spot, max_columns: usize) -> f64 {
-    let short = |text: &str| shorten(format_args!("{text}"), max_columns - 2);
+    let short = |text: &str| shorten(text, max_columns - 2);
     for (group, blocks) in &band.iter().chunk_by(|block| short(&block.group)) {
         let start = x;
         for block in blocks {

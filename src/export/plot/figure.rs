@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::axis::{Axis, Scale};
+use crate::history::sorted;
 
 /// How many curves differ in colour or mark well enough.
 pub const MAX_CURVES: usize = 12;
@@ -47,7 +48,7 @@ impl Plot {
         let count = points(&curves).count();
         for Curve { points, .. } in &mut curves {
             points.retain(|point| x_scale.holds(point.x) && y_scale.holds(point.y));
-            points.sort_by(|one, other| one.x.total_cmp(&other.x));
+            *points = sorted(points.drain(..), |point| point.x);
         }
         let left_out = count - points(&curves).count();
         let heights =
@@ -97,5 +98,5 @@ fn points(curves: &[Curve]) -> impl Iterator<Item = &Point> {
 }
 
 fn ascending(values: impl Iterator<Item = f64>) -> Vec<f64> {
-    values.filter(|value| value.is_finite()).sorted_by(f64::total_cmp).dedup().collect()
+    sorted(values.filter(|value| value.is_finite()), |value| *value).into_iter().dedup().collect()
 }

@@ -11,6 +11,7 @@ use unicode_width::UnicodeWidthStr;
 use super::axis::{Scale, short};
 use super::figure::{Curve, MAX_CURVES, Plot};
 use super::frame::Frame;
+use crate::export::plain::visible;
 use crate::text::printable;
 
 /// Cyan, magenta, green, blue and yellow. Red is for faults.
@@ -59,14 +60,7 @@ impl Plot {
         writeln!(out, "{}\n{}\n{}", printable(&self.title), self.caption, printable(&self.y.name))?;
         let buffer = self.draw(width, height, style);
         for row in buffer.content.chunks(width.into()) {
-            let mut hidden = 0;
-            // A wide character covers the cell after it.
-            let cells = row.iter().filter(|cell| {
-                let is_shown = hidden == 0;
-                hidden = if is_shown { cell.symbol().width().max(1) } else { hidden } - 1;
-                is_shown
-            });
-            let runs = cells.chunk_by(|cell| cell.fg);
+            let runs = visible(row).chunk_by(|cell| cell.fg);
             let mut runs = runs.into_iter().map(|(colour, cells)| {
                 style.paint(&cells.map(|cell| cell.symbol()).collect::<String>(), colour)
             });
@@ -101,12 +95,10 @@ impl Plot {
                 let is_visible = (high - low) * f64::from(inside.height - 1) >= 1.0;
                 let (bottom, top) = (line(low), line(high));
                 for y in (top..=bottom).filter(|_| is_visible) {
-                    let sign = if y == top {
-                        '┬'
-                    } else if y == bottom {
-                        '┴'
-                    } else {
-                        '│'
+                    let sign = match y {
+                        _ if y == top => '┬',
+                        _ if y == bottom => '┴',
+                        _ => '│',
                     };
                     if self.has_marks() || y != line(self.y.share(point.y)) {
                         buffer[(x, y)].set_char(style.sign(sign, '|')).set_fg(colour(nth));

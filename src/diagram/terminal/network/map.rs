@@ -7,6 +7,7 @@ use unicode_width::UnicodeWidthStr;
 use crate::diagram::arrow::Point;
 use crate::diagram::network::{Extent, Network, Node};
 use crate::diagram::terminal::canvas::cell;
+use crate::history::sorted;
 
 /// How far a picture is stretched beyond its aspect, either way.
 const MAX_STRETCH: f64 = 1.7;
@@ -36,26 +37,22 @@ impl Map {
             |name: fn(&Node) -> usize| network.nodes.iter().map(name).max().unwrap_or(0) as f64;
         let roomy = Self::with(network, area, widest(|node| node.name.width()) / 2.0 + 1.0, false);
         let spots = network.nodes.iter().map(|node| (roomy.spot(node.at), node.name.width() + 2));
-        let in_rows = spots.sorted_unstable_by_key(|(at, _)| (cell(at.y), cell(at.x)));
+        let in_rows = sorted(spots, |(at, _)| (cell(at.y), cell(at.x))).into_iter();
         let is_crowded = in_rows.tuple_windows().any(|((left, one), (right, other))| {
             left.y == right.y && right.x - left.x < (one + other) as f64 / 2.0 + MIN_LINK_COLUMNS
         });
         if is_crowded && network.extent != Extent::Circle {
-            return Self::with(
-                network,
-                area,
-                widest(|node| node.pid.0.to_string().len()) / 2.0,
-                true,
-            );
+            let radius = widest(|node| node.pid.0.to_string().len()) / 2.0;
+            return Self::with(network, area, radius, true);
         }
         roomy
     }
 
     fn with(network: &Network, area: Rect, radius: f64, is_tight: bool) -> Self {
-        let sorted = |of: fn(&Node) -> f64| {
-            network.nodes.iter().map(of).sorted_unstable_by(f64::total_cmp).dedup().collect_vec()
+        let places = |of: fn(&Node) -> f64| {
+            sorted(network.nodes.iter().map(of), |it| *it).into_iter().dedup().collect_vec()
         };
-        let (xs, ys) = (sorted(|node| node.at.x), sorted(|node| node.at.y));
+        let (xs, ys) = (places(|node| node.at.x), places(|node| node.at.y));
         let (width, height) = (f64::from(area.width), f64::from(area.height));
         // The margins are those of most statuses, so that nothing moves when one changes.
         let wraps = network.links.iter().any(|link| link.wraps);
@@ -136,5 +133,5 @@ fn evenly(room: f64, places: &[f64]) -> f64 {
 }
 
 pub fn along((from, to): Way, share: f64) -> Point {
-    Point { x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share }
+    from.towards(to, share)
 }

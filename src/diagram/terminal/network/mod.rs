@@ -16,7 +16,7 @@ use super::look::{Glyphs, Look};
 use crate::diagram::arrow::Point;
 use crate::diagram::network::{Extent, Link, Network, Node, Transit};
 use crate::diagram::sign::{Ink, Sign};
-use crate::history::Fate;
+use crate::history::{Fate, sorted};
 use crate::lanes::Life;
 
 /// Clockwise from the right: in flight, arrived, and in ASCII.
@@ -48,13 +48,10 @@ pub fn draw_network(network: &Network, look: &Look, area: Rect, buffer: &mut Buf
     }
     network.links.iter().for_each(|link| painter.link(link));
     // A reply keeps its colour where it runs beside the message that has just arrived.
-    let (flying, ended): (Vec<_>, Vec<_>) =
-        network.packets.iter().rev().partition(|transit| transit.fate == Fate::InFlight);
-    ended.into_iter().chain(flying).for_each(|transit| painter.trail(transit));
-    let nodes = network
-        .nodes
-        .iter()
-        .sorted_unstable_by_key(|node| (!node.is_chosen, !node.is_current, node.pid));
+    let trails = sorted(network.packets.iter().rev(), |transit| transit.fate == Fate::InFlight);
+    trails.into_iter().for_each(|transit| painter.trail(transit));
+    let nodes =
+        sorted(&network.nodes, |node| (!node.is_chosen, !node.is_current, node.pid)).into_iter();
     let named = nodes.filter_map(|node| Some((node, painter.name(node)?))).collect_vec();
     network.nodes.iter().for_each(|node| painter.dot(node));
     network.links.iter().for_each(|link| painter.weight(link));

@@ -1,0 +1,132 @@
+//! Finding records: by index, time, step, lane or message.
+
+use std::ops::Range;
+
+use super::index::{Listing, Track};
+use super::note::{Cursor, Link, NO_LANE};
+use super::store::{History, view_chosen_by};
+use crate::lanes::{Action, Message, MessageId, Record, Time, What};
+use crate::value::Data;
+
+impl History {
+    pub fn get(&self, index: u64) -> Option<&Record> {
+        self.records.get(index)
+    }
+
+    /// The kept records among `indices`, each with its index.
+    pub fn records(&self, indices: Range<u64>) -> impl DoubleEndedIterator<Item = (u64, &Record)> {
+        let kept = self.indices();
+        let indices = indices.start.max(kept.start)..indices.end.min(kept.end);
+        indices.map(|index| (index, &self.records[index]))
+    }
+
+    /// The index of the first kept record at or after `time`, or else of the next to come.
+    pub fn index_at(&self, time: Time) -> u64 {
+        self.records.find(|record| record.time < time)
+    }
+
+    /// The moment at which the millisecond `time` is about to begin.
+    pub fn cursor_at(&self, time: Time) -> Cursor {
+        Cursor { time, records: self.index_at(time) }
+    }
+
+    /// The moment just after a record or, if that is not kept, after the nearest that is.
+    pub fn cursor_after(&self, index: u64) -> Cursor {
+        let last = self.records(0..index.max(self.indices().start).saturating_add(1)).next_back();
+        last.map_or_else(Cursor::default, |(index, record)| Cursor {
+            time: record.time,
+            records: index + 1,
+        })
+    }
+
+    /// The kept records of the step that made the record `index`: all that one handler did.
+    pub fn step_of(&self, index: u64) -> Range<u64> {
+        let Some(own) = self.get(index) else { return index..index };
+        self.records.find(|other| other.step < own.step)
+            ..self.records.find(|other| other.step <= own.step)
+    }
+
+    /// The lane of a record, if it is kept and belongs to a process.
+    pub fn lane_of(&self, index: u64) -> Option<usize> {
+        self.notes.get(index).filter(|note| note.lane != NO_LANE).map(|note| note.lane as usize)
+    }
+
+    /// The last record on `lane` whose index is below `before`.
+    pub fn previous_on_lane(&self, lane: usize, before: u64) -> Option<u64> {
+        self.last_on(Track::All(lane as u32), before)
+    }
+
+    /// The record in which a message was sent, if it is kept.
+    pub fn send_of(&self, id: MessageId) -> Option<u64> {
+        let sends = self.list(Track::Sends(self.setup().index_of(id.from)? as u32));
+        let latest = self.message_of(sends.iter().next_back()?)?.envelope.id.nth;
+        let since = latest.checked_sub(id.nth)? as usize;
+        sends.get((sends.len() - 1).checked_sub(since)?)
+    }
+
+    /// The message that a record sends, receives or loses.
+    pub fn message_of(&self, index: u64) -> Option<&Message> {
+        self.get(index)?.what.message()
+    }
+
+    /// The kinds of message seen so far, in order of appearance.
+    pub fn kinds(&self) -> impl Iterator<Item = &str> {
+        self.kinds.iter()
+    }
+
+    /// The kind of the message that a record sends, receives or loses.
+    pub fn kind_of(&self, index: u64) -> Option<&str> {
+        self.kind_number(index).map(|kind| self.kinds.get(kind))
+    }
+
+    /// The place of that kind among all [kinds](Self::kinds).
+    pub fn kind_number(&self, index: u64) -> Option<u8> {
+        match self.notes.get(index)?.link {
+            Link::None => None,
+            Link::Send { kind, .. }
+            | Link::Receive { kind, .. }
+            | Link::Lose { kind, .. }
+            | Link::Orphan { kind } => Some(kind),
+        }
+    }
+
+    /// The text of the last Caption before `cursor`, unless that is empty.
+    pub fn caption_at(&self, cursor: Cursor) -> Option<&str> {
+        match self.last_action(Track::Captions, cursor)? {
+            Action::Caption(text) if !text.is_empty() => Some(text),
+            _ => None,
+        }
+    }
+
+    /// How many of the kept captions come before `cursor`.
+    pub fn captions_before(&self, cursor: Cursor) -> usize {
+        self.list(Track::Captions).within(0..cursor.records).len()
+    }
+
+    /// What `sim.view.show` says at `cursor`.
+    pub fn view_at(&self, cursor: Cursor) -> &str {
+        let set = self.last_action(Track::Views, cursor).and_then(view_chosen_by);
+        set.unwrap_or(&self.setup().view().show)
+    }
+
+    fn last_action(&self, track: Track, cursor: Cursor) -> Option<&Action> {
+        self.records[self.last_on(track, cursor.records)?].what.action()
+    }
+
+    /// The last output of a lane once so many `records` have happened, with its index.
+    pub fn last_output(&self, lane: usize, records: u64) -> Option<(u64, &dyn Data)> {
+        let Some(last) = self.last_on(Track::Outputs(lane as u32), records) else {
+            return self.stages.forgotten_output(lane);
+        };
+        let What::Output(output) = &self.records[last].what else { return None };
+        Some((last, &**output))
+    }
+
+    fn last_on(&self, track: Track, before: u64) -> Option<u64> {
+        self.list(track).within(0..before).iter().next_back()
+    }
+
+    pub fn list(&self, track: Track) -> Listing<'_> {
+        self.tracks.list(track, self.indices().start)
+    }
+}

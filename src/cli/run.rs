@@ -90,6 +90,9 @@ struct Drawings {
     /// The size of the type, on a page of 1280 pixels (svg) or 12 cm (tikz) [default: to fit]
     #[arg(long, value_name = "POINTS", value_parser = Figure::parse_font_size)]
     font_size: Option<f64>,
+    /// Lay out all, but show only what has happened by this time, for a slide that builds up
+    #[arg(long, value_name = "TIME")]
+    reveal: Option<Time>,
 }
 
 pub fn run(args: &Args, library: &Library) -> Result<ExitCode> {
@@ -132,8 +135,8 @@ impl Args {
             flag.or_else(|| ViewSettings::words(show).rev().find_map(T::named)).unwrap_or_default()
         }
         let Pictures { from, to, hide, stamps, spacing, charset } = self.pictures.clone();
-        let Drawings { view, without, font_size } = self.drawings.clone();
-        let figure = Figure { subject: chosen(view, show), without, font_size };
+        let Drawings { view, without, font_size, reveal } = self.drawings.clone();
+        let figure = Figure { subject: chosen(view, show), without, font_size, reveal };
         let (stamps, spacing) = (chosen(stamps, show), chosen(spacing, show));
         let [from, to] = [from, to].map(|time| time.map(|Time(millis)| millis));
         export::Options { from, to, hide, stamps, spacing, ascii: charset.ascii, figure }

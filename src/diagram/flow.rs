@@ -120,11 +120,15 @@ impl<'a> Flow<'a> {
                 _ => others.push((index, record)),
             }
         }
+        row.sent = self.sent(&sends, is_whole);
+        // A crash ends its step, and may have kept the message from some of its receivers.
+        if others.iter().any(|(_, record)| record.what.action() == Some(&Action::Crash)) {
+            row.effects.extend(row.sent.take().map(|sent| (sent.brief, sent.ink)));
+        }
         for (index, record) in status.into_iter().chain(others) {
             row.is_fault |= is_fault(&record.what);
             row.effects.extend(self.effect(index, record));
         }
-        row.sent = self.sent(&sends, is_whole);
         Some(row)
     }
 

@@ -62,18 +62,12 @@ pub struct Mark {
     pub is_selected: bool,
     /// What a Mark or a Send calls it.
     pub name: Option<String>,
+    /// The cut that passes here, in place of an event.
+    pub cut: Option<String>,
     /// The logical time, if that is shown and the event changed it.
     pub stamp: Option<String>,
     /// A few words for what its shape does not explain.
     pub caption: Option<String>,
-}
-
-impl Mark {
-    /// The cut that it is on: `cut 1`, if it is called that or `cut 1: any words`.
-    pub fn cut(&self) -> Option<&str> {
-        let name = self.name.as_ref()?.split(':').next()?.trim();
-        (name.split(' ').next() == Some("cut")).then_some(name)
-    }
 }
 
 /// How a process stands at the cursor.
@@ -200,14 +194,17 @@ impl Frame<'_> {
     }
 
     pub fn mark(&self, record: u64, sign: Sign) -> Mark {
+        let what = &self.history.records[record].what;
+        let cut = what.action().and_then(Action::cut_line).map(|cut| shorten(cut, MAX_CAPTION));
+        let own = if cut.is_some() { Ink::Warning } else { sign.ink() };
         Mark {
             x: self.x_of(record),
             sign,
-            ink: self.ink_of(record).filter(|_| sign != Sign::Lost).unwrap_or(sign.ink()),
+            ink: self.ink_of(record).filter(|_| sign != Sign::Lost).unwrap_or(own),
             record,
+            cut,
             is_selected: self.view.is_live && self.view.record == Some(record),
-            name: self.history.records[record]
-                .what
+            name: what
                 .name()
                 .filter(|name| !name.is_empty())
                 .map(|name| shorten(name, MAX_CAPTION)),

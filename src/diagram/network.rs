@@ -78,6 +78,8 @@ pub struct Link {
     /// Whether it is cut for what sets out from each end.
     pub is_cut: [bool; 2],
     pub is_marked: bool,
+    /// The end that has marked it and the other, unless both have.
+    pub pointing: Option<[Point; 2]>,
     /// None unless the graph has weights.
     pub weight: Option<String>,
 }
@@ -177,11 +179,15 @@ impl Sources<'_> {
         let is_cut = |(from, to)| {
             self.cuts.contains(&(from, to)) || self.partitions.iter().any(|it| it.parts(from, to))
         };
+        let ends @ [near, far] = [self.place(one)?, self.place(other)?];
+        let marks = [(one, other), (other, one)]
+            .map(|(from, to)| self.history.links.has_mark(from, to, self.cursor.records));
         Some(Link {
-            ends: [self.place(one)?, self.place(other)?],
+            ends,
             wraps: self.layout.is_some_and(|layout| layout.wraps(one, other)),
             is_cut: [(from, to), (to, from)].map(is_cut),
-            is_marked: self.history.links.is_marked(one, other, self.cursor.records),
+            is_marked: marks.contains(&true),
+            pointing: (marks[0] != marks[1]).then_some(if marks[0] { ends } else { [far, near] }),
             weight: None,
         })
     }
@@ -219,7 +225,11 @@ impl Sources<'_> {
             |send| history.lane_of(send).is_some_and(is_inside) && !view.hides(history, send);
         let flying = history.next_due(cursor, MAX_PACKETS + 1, is_shown);
         let has_more = flying.len() > MAX_PACKETS;
-        let step = history.last_step(cursor).take(MAX_PACKETS);
+        // On paper, a message that arrived long ago would seem to be arriving now.
+        let is_now = |index: &u64| {
+            view.is_live || history.get(*index).is_some_and(|it| it.time + 1 >= cursor.time)
+        };
+        let step = history.last_step(cursor).take(MAX_PACKETS).filter(is_now);
         let ended = step.filter_map(|index| history.copy_ended_by(index));
         let packets = ended.chain(flying).filter_map(|packet| self.transit(packet));
         (sorted(packets, |transit| !transit.is_current), has_more)

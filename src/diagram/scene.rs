@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use std::ops::Range;
 
-use itertools::{Itertools, iproduct, izip};
+use itertools::{Itertools, izip};
 use rustc_hash::FxHashMap;
 use strum::VariantArray;
 
@@ -76,7 +76,8 @@ impl Scene {
             history.kind_number(arrow.record).inspect(|kind| is_drawn[usize::from(*kind)] = true);
         }
         let kinds = izip!(history.kinds(), &frame.kind_inks, is_drawn);
-        let kinds = kinds.filter(|(kind, _, is_drawn)| *is_drawn && !kind.is_empty());
+        let kinds = kinds
+            .filter(|(kind, _, is_drawn)| *is_drawn && !kind.is_empty() && !history.plan.is_figure);
         let [first, last] = [grid.lanes.start, grid.lanes.end - 1].map(|it| history.pid_at(it));
         let notes = [
             traffic.sample.map(|share| words.sample(share)),
@@ -85,9 +86,9 @@ impl Scene {
             (frame.kept > 0.0).then(|| format!("{} < {}", words.forgotten, history.kept_since())),
             frame.earlier_cuts(),
         ];
-        let lanes = frame.lanes().map(lane).collect_vec();
+        let mut lanes = frame.lanes().map(lane).collect_vec();
         Self {
-            cuts: cuts(&lanes),
+            cuts: join_cuts(&mut lanes),
             lanes,
             labels: frame.labels(&traffic.arrows),
             arrows: traffic.arrows,
@@ -202,17 +203,20 @@ impl Frame<'_> {
     }
 }
 
-/// Joins the events of neighbouring lanes that are on one cut.
-fn cuts(lanes: &[Lane]) -> Vec<[Point; 2]> {
-    let points = lanes.iter().zip(0..).map(|(lane, place)| {
-        let point = |mark: &Mark| Point { x: mark.x, y: f64::from(place) };
-        lane.marks.iter().filter_map(|mark| Some((mark.cut()?, point(mark)))).collect_vec()
-    });
-    let pairs = points.tuple_windows().flat_map(|(upper, lower)| iproduct!(upper, lower));
-    pairs
-        .filter(|(upper, lower)| upper.0 == lower.0)
-        .map(|(upper, lower)| [upper.1, lower.1])
-        .collect()
+/// Joins the marks of neighbouring lanes that are on one cut, and leaves a name only to the first.
+fn join_cuts(lanes: &mut [Lane]) -> Vec<[Point; 2]> {
+    let mut pieces = Vec::new();
+    for place in (1..lanes.len()).rev() {
+        let (above, below) = lanes.split_at_mut(place);
+        for lower in below[0].marks.iter_mut().filter(|mark| mark.cut.is_some()) {
+            for upper in above[place - 1].marks.iter().filter(|mark| mark.cut == lower.cut) {
+                let y = place as f64;
+                pieces.push([Point { x: upper.x, y: y - 1.0 }, Point { x: lower.x, y }]);
+                lower.name.take_if(|name| Some(&*name) == upper.name.as_ref());
+            }
+        }
+    }
+    pieces
 }
 
 impl Banner {

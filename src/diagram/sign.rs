@@ -35,6 +35,19 @@ pub enum Ink {
 }
 
 impl Ink {
+    /// How many colours tell kinds and statuses apart.
+    pub const HUES: usize = 10;
+
+    /// Which of those it has, on a screen as on paper. No status shares one with the first kinds.
+    pub fn hue(self) -> usize {
+        const FIRST_KINDS: usize = 4;
+        match self {
+            Self::Status(number) => FIRST_KINDS + usize::from(number) % (Self::HUES - FIRST_KINDS),
+            Self::Kind(number) => usize::from(number) % Self::HUES,
+            _ => 0,
+        }
+    }
+
     /// The status that one process alone has while others share theirs, such as a leader's.
     pub fn odd_one_out(inks: impl Iterator<Item = Self>) -> Option<Self> {
         let counts = inks.filter(|ink| matches!(ink, Self::Status(_) | Self::Text)).counts();

@@ -202,7 +202,7 @@ impl View {
 
     /// The colour of each kind of message, by its number. Hidden kinds leave theirs to the others.
     pub fn kind_inks(&self, history: &History) -> Vec<Ink> {
-        let mut inks = (0..).map(Ink::Kind);
+        let mut inks = (0..).map(|nth| Ink::Kind(if history.plan.is_figure { 0 } else { nth }));
         let ink = |kind| (!self.hidden.contains(kind)).then(|| inks.next()).flatten();
         history.kinds().map(ink).map(|ink| ink.unwrap_or(Ink::Text)).collect()
     }

@@ -13,9 +13,14 @@ use crate::lanes::{Action, Clocks, Message, Pid, Record, Time, What};
 const MAX_BYTES: usize = 50_000;
 const LABEL_WIDTH: usize = 48;
 
-pub(super) fn write(history: &History, view: &View, out: &mut dyn Write) -> io::Result<()> {
+pub(super) fn write(
+    history: &History,
+    view: &View,
+    title: &str,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     let mut script = Script { history, view, text: "sequenceDiagram\n".to_owned() };
-    let title = &history.setup().scenario().title;
+
     if !title.trim().is_empty() {
         script.line(format_args!("title {}", label(title, 120)))?;
     }

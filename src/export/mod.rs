@@ -20,6 +20,7 @@ use std::sync::atomic::AtomicBool;
 
 use regex::Regex;
 
+use self::drawing::Painter;
 pub use self::drawing::{Figure, Part, Subject};
 pub(crate) use self::drawing::{Svg, Tikz};
 pub use self::format::Format;
@@ -73,7 +74,13 @@ impl Options {
     fn check(&self, setup: &Setup, format: Format) -> io::Result<()> {
         let end = setup.settings().end().0.min(self.to.unwrap_or(i64::MAX));
         if !format.is_drawing() && self.figure != Figure::default() {
-            Err(io::Error::other("--view, --without and --font-size need --format svg or tikz"))
+            Err(io::Error::other(
+                "--view, --without, --font-size and --reveal need --format svg or tikz",
+            ))
+        } else if self.figure.reveal.is_some() && self.figure.subject != Subject::Lanes {
+            Err(io::Error::other(
+                "--reveal needs --view lanes; the other views show the moment of --to",
+            ))
         } else if !format.is_picture() && *self != (Self { ascii: self.ascii, ..Self::default() }) {
             Err(io::Error::other(
                 "--from, --to, --hide, --stamps and --spacing need --format text, flow, states, svg, tikz, mermaid or dot",
@@ -116,8 +123,13 @@ pub fn run_with(
     if options.hide.is_empty() && (format == Format::Text || format.is_drawing()) {
         view.hide(setup.view());
     }
-    outcome.warnings =
-        picture((&history, &view), (format, glyphs, &options.figure), &mut |_| true, out)?;
+    picture(
+        (&history, &view),
+        (format, glyphs, &options.figure),
+        &mut |_| true,
+        &mut outcome,
+        out,
+    )?;
     Ok(outcome)
 }
 
@@ -191,8 +203,13 @@ impl Shown {
             causes.as_ref().is_none_or(|causes| !causes.excludes(history, index))
                 && is_found(&history.records[index])
         };
-        outcome.warnings =
-            picture((history, &view), (format, self.glyphs, &self.figure), &mut passes, out)?;
+        picture(
+            (history, &view),
+            (format, self.glyphs, &self.figure),
+            &mut passes,
+            &mut outcome,
+            out,
+        )?;
         Ok(outcome)
     }
 }
@@ -216,22 +233,31 @@ fn check_lanes(setup: &Setup, format: Format, figure: &Figure) -> io::Result<()>
 }
 
 /// Writes a format that shows a view. The flow has only the records that `passes` lets through.
-/// Returns what the user should be warned of.
 fn picture(
     (history, view): (&History, &View),
     (format, glyphs, figure): (Format, Glyphs, &Figure),
     passes: &mut dyn FnMut(u64) -> bool,
+    outcome: &mut Outcome,
     out: &mut dyn Write,
-) -> io::Result<Vec<String>> {
+) -> io::Result<()> {
     let look = &Look { glyphs, colour: false, ..Look::default() };
+    let title = if outcome.is_mended {
+        "A run that no longer fails"
+    } else {
+        &history.setup().scenario().title
+    };
+    let warnings = &mut outcome.warnings;
     match format {
-        Format::Text => text::write(history, view, look, out),
+        Format::Text => text::write(history, view, title, look, out),
         Format::Flow => flow::write(history, view, look, passes, out),
-        Format::States => return states::write(history, view, look, out),
-        Format::Svg => return drawing::write(history, view, figure, &Svg, out),
-        Format::Tikz => return drawing::write(history, view, figure, &Tikz, out),
-
-        _ => mermaid::write(history, view, out),
-    }?;
-    Ok(Vec::new())
+        Format::States => {
+            states::write(history, view, title, look, out).map(|new| warnings.extend(new))
+        }
+        Format::Mermaid => mermaid::write(history, view, title, out),
+        _ => {
+            let painter: &dyn Painter = if format == Format::Svg { &Svg } else { &Tikz };
+            drawing::write(history, view, (title, figure), painter, out)
+                .map(|new| warnings.extend(new))
+        }
+    }
 }

@@ -13,9 +13,9 @@ use crate::text::printable;
 pub const WIDTH: u16 = 120;
 
 /// The title and the seed, with a `remark` after that.
-pub fn title(history: &History, remark: &str) -> String {
-    let scenario = history.setup().scenario();
-    printable(format!("{} (seed {}{remark})", scenario.title, scenario.seed).trim()).into_owned()
+pub fn heading(history: &History, title: &str, remark: &str) -> String {
+    printable(format!("{title} (seed {}{remark})", history.setup().scenario().seed).trim())
+        .into_owned()
 }
 
 pub fn print(line: impl Display, out: &mut dyn Write) -> io::Result<()> {

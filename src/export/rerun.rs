@@ -23,6 +23,8 @@ pub struct Outcome {
     pub halt: Option<Halt>,
     /// What the picture lacks, or shows otherwise than was asked.
     pub warnings: Vec<String>,
+    /// Whether it was saved for breaking a property, and has ended without breaking any.
+    pub is_mended: bool,
 }
 
 /// A run from zero up to `until`, or to its end or halt if that comes first.
@@ -142,6 +144,12 @@ impl Rerun<'_> {
             ended => ended.err(),
         };
         let violations = simulation.violations().to_vec();
-        Ok((Some(simulation), Outcome { violations, halt, ..Outcome::default() }))
+        let is_mended = self.setup.view().opens_at_violation
+            && simulation.is_over()
+            && violations.is_empty()
+            && halt.is_none();
+        let mended = "this run was saved for breaking a property, and now breaks none";
+        let warnings = Vec::from_iter(is_mended.then(|| mended.to_owned()));
+        Ok((Some(simulation), Outcome { violations, halt, warnings, is_mended }))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::plain::{WIDTH, print, title};
+use super::plain::{WIDTH, heading, print};
 use crate::diagram::{Look, Order, States, Table, View, Words};
 use crate::history::{History, Replay};
 use crate::text::suggestion;
@@ -37,16 +37,17 @@ pub fn warning(history: &History, states: &States) -> Option<String> {
 pub fn write(
     history: &History,
     view: &View,
+    title: &str,
     look: &Look,
     out: &mut dyn Write,
-) -> io::Result<Vec<String>> {
-    let Some(states) = table(history, view) else { return Ok(Vec::new()) };
+) -> io::Result<Option<String>> {
+    let Some(states) = table(history, view) else { return Ok(None) };
     let table = Table { rows: &states.rows, look, selected: None };
     let margin = Table::margin(states.rows.iter().map(|row| &row.name));
-    writeln!(out, "{} at {}", title(history, ""), view.cursor.time)?;
+    writeln!(out, "{} at {}", heading(history, title, ""), view.cursor.time)?;
     for band in states.bands(usize::from(WIDTH).saturating_sub(margin), None) {
         writeln!(out)?;
         table.lines(&band).iter().try_for_each(|line| print(line, out))?;
     }
-    Ok(Vec::from_iter(warning(history, &states)))
+    Ok(warning(history, &states))
 }

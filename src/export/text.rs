@@ -6,7 +6,7 @@ use itertools::Itertools;
 use ratatui::buffer::{Buffer, Cell};
 use ratatui::layout::Rect;
 
-use super::plain::{WIDTH, title, visible};
+use super::plain::{WIDTH, heading, visible};
 use super::strips::strips;
 use crate::diagram::{Diagram, Look, View, rows_wanted};
 use crate::history::{History, sorted};
@@ -14,12 +14,13 @@ use crate::history::{History, sorted};
 pub(super) fn write(
     history: &History,
     view: &View,
+    title: &str,
     look: &Look,
     out: &mut dyn Write,
 ) -> io::Result<()> {
     let (lanes, hidden) = (history.lanes(), view.hidden.iter().join(", "));
     let without = if hidden.is_empty() { hidden } else { format!(", without {hidden}") };
-    writeln!(out, "{}\n", title(history, &without))?;
+    writeln!(out, "{}\n", heading(history, title, &without))?;
 
     let pitch = match lanes {
         0..=3 => 6,

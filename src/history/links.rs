@@ -47,10 +47,9 @@ impl Links {
         self.marks.values_mut().for_each(|changes| changes.retain(|&change| change < records));
     }
 
-    /// Whether either end has a mark on the link, once so many `records` have happened.
-    pub fn is_marked(&self, one: usize, other: usize, records: u64) -> bool {
-        let keys = [[one, other], [other, one]].map(|ends| ends.map(|end| end as u32));
-        keys.iter().filter_map(|ends| self.marks.get(ends)).any(|changes| is_on(changes, records))
+    /// Whether `one` has a mark on its link to `other`, once so many `records` have happened.
+    pub fn has_mark(&self, one: usize, other: usize, records: u64) -> bool {
+        self.marks.get(&[one as u32, other as u32]).is_some_and(|changes| is_on(changes, records))
     }
 
     /// The lanes whose links `lane` has a mark on, among the first `most` that it ever marks.

@@ -13,6 +13,8 @@ pub struct Plan {
     pub gap: Millis,
     /// The time of the last.
     pub last: Option<Time>,
+    /// Whether all messages are drawn by hand, each with a label of its own.
+    pub is_figure: bool,
 }
 
 impl Plan {
@@ -30,7 +32,12 @@ impl Plan {
         let times = choices.iter().map(|(time, _)| *time).dedup();
         let gaps = sorted(times.clone().tuple_windows().map(|(one, next)| next - one), |gap| *gap);
         let gap = gaps.get(gaps.len() / 2).map_or(Self::STEP, |gap| Self::STEP.max(*gap));
-        Self { arrivals, gap, last: times.last() }
+        let mut labels = setup.scenario().events.iter().filter_map(|event| match &event.action {
+            Action::Send { label, .. } => Some(label),
+            _ => None,
+        });
+        let is_figure = setup.protocols().is_empty() && labels.all_unique();
+        Self { arrivals, gap, last: times.last(), is_figure }
     }
 
     /// When a Deliver or Fire on the global clock happens.

@@ -117,6 +117,10 @@ impl Run {
             }
             (_, Action::Fire(text)) => self.fire_by_name(index, text),
             (_, Action::Seed(seed)) => process.dice = Dice::new(*seed),
+            // A cut passes between events, and is none itself.
+            (Life::Up, _) if action.cut_line().is_some() => {
+                engine.recorder.action(&engine.queue, Some(process), action)
+            }
             (Life::Up, Action::Mark(_)) => {
                 process.tick(engine.queue.now, true, true);
                 engine.triggers.review(process, &mut engine.queue.agenda);

@@ -203,6 +203,13 @@ pub enum Action {
 }
 
 impl Action {
+    /// The cut that a Mark is on: `cut 1`, if it is called that or `cut 1: any words`.
+    pub(crate) fn cut_line(&self) -> Option<&str> {
+        let Self::Mark(name) = self else { return None };
+        let name = name.split(':').next()?.trim();
+        (name.split(' ').next() == Some("cut")).then_some(name)
+    }
+
     /// The protocol that this action names.
     pub fn protocol(&self) -> Option<&str> {
         match self {

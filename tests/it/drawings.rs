@@ -310,7 +310,7 @@ fn what_cannot_be_shown_is_told() {
         ),
         (r#"(at: Global(1), action: Caption("„5 €“ Жук"))"#, 0, "pdfLaTeX has no Ж у к,"),
         (r#"(at: Global(1), action: Set("sim.view.hide", "m"))"#, 0, "sets `sim.view.hide`"),
-        (crowd, 0, "no room for the names crowded"),
+        (crowd, 0, "no room for the name crowded"),
     ] {
         let ran = told(events, "--format tikz");
         assert!(ran.status == status && ran.err.contains(words), "{words}: {}", ran.err);
@@ -422,4 +422,84 @@ fn pdflatex_compiles_the_lessons_and_a_dense_run() {
         compiled(lesson.name, folder.path());
     }
     compiled("raft --hide Submit", folder.path());
+}
+
+#[test]
+fn a_slide_builds_up_and_nothing_moves() {
+    for (scenario, times) in
+        [("lab.ron --stamps vector", [0, 2000, 3500, 6500]), ("2pc", [0, 3500, 3550, 10_000])]
+    {
+        let svg = |more: &str| run(&format!("{scenario} --format svg {more}")).out;
+        let steps = times.map(|time| svg(&format!("--reveal {time}")));
+        for (one, next) in steps.iter().tuple_windows() {
+            let (texts, more) = (placed(one), placed(next));
+            assert!(
+                texts.len() < more.len() && texts.iter().all(|text| more.contains(text)),
+                "{scenario}"
+            );
+            assert_eq!(one.lines().next(), next.lines().next());
+        }
+        assert_eq!(svg("--reveal 99s"), svg(""));
+    }
+    assert_eq!(texts(&format!("lab.ron --reveal 2s {BARE}")).join(" "), "P1 P2 P3 a b e");
+    assert!(!run(&format!("2pc --format svg --reveal 3.5s {BARE}")).out.contains("#dc2626"));
+    assert!(run("2pc --format svg --view states --reveal 1s").err.contains("needs --view lanes"));
+}
+
+#[test]
+fn a_cut_is_no_event_and_is_named_once() {
+    let cut = r#"(at: Global(3000), action: Mark("cut")),])"#;
+    let folder = lab(&CLOCKS.replace("\n])", cut));
+    let svg =
+        succeed(&format!("lanesim run lab.ron --format svg --stamps vector {BARE}"), folder.path());
+    let mut expected = texts(&format!("lab.ron --stamps vector {BARE}"));
+    expected.push("cut".into());
+    assert!(placed(&svg).into_iter().map(|it| it.0).sorted().eq(expected.into_iter().sorted()));
+}
+
+#[test]
+fn a_box_is_drawn_or_its_lack_is_told() {
+    let folder = lab(r#"Scenario(version: 1, events: [
+        (at: Global(1000), every: 10, until: 1200, on: [1], action: Mark("")), (at: Global(9000), on: [2], action: Mark(""))])"#);
+    let ran = shell("lanesim run lab.ron --format svg --stamps blank", folder.path());
+    assert!(
+        ran.out.matches("<rect x=").count() < 20 && ran.err.contains("no room for a box"),
+        "{}",
+        ran.err
+    );
+}
+
+#[test]
+fn the_captions_of_one_moment_read_downwards() {
+    let set = |value| {
+        format!(r#"(at: Global(1000), on: [2], action: Set("message.prob.outage", {value})),"#)
+    };
+    let folder = lab(&format!("Scenario(version: 1, events: [{}])", [1, 2, 3].map(set).concat()));
+    let texts = placed(&succeed(
+        &format!("lanesim run lab.ron --format svg --to 2s {BARE}"),
+        folder.path(),
+    ));
+    let captions =
+        texts.iter().filter(|it| it.0.contains("outage")).sorted_by_key(|it| it.2 as i64);
+    assert_eq!(captions.filter_map(|it| it.0.chars().last()).join(""), "123");
+}
+
+#[test]
+fn a_finished_tree_points_to_its_root_and_has_no_message() {
+    let svg = run(&format!("echo --format svg --view network {BARE}")).out;
+    assert!(placed(&svg).iter().all(|(text, ..)| text.starts_with('P')), "{svg}");
+    assert_eq!(svg.matches(r##"Z" fill="#1f2937""##).count(), 11);
+}
+
+#[test]
+fn a_saved_failure_that_is_mended_says_so() {
+    let folder =
+        lab(r#"Scenario(version: 1, title: "It breaks", prefs: { "sim.view.violation": true })"#);
+    for format in ["svg", "text", "states", "mermaid"] {
+        let ran = shell(&format!("lanesim run lab.ron --format {format}"), folder.path());
+        assert!(ran.err.contains("now breaks none") && !ran.out.contains("It breaks"), "{format}");
+    }
+    assert!(
+        succeed("lanesim run lab.ron --format svg --to 1s", folder.path()).contains("It breaks")
+    );
 }

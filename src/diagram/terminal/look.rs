@@ -6,26 +6,37 @@ use crate::diagram::lane::Stroke;
 use crate::diagram::sign::{Ink, Sign, Words};
 use crate::prefs::{Colour, Prefs, Vars};
 
-// A terminal's own green, cyan and yellow fade on a light background. These can be read on both.
-const GREEN: u8 = 34;
+// A terminal's own colours fade on a light background or on a dark one. These can be read on both.
+const RED: u8 = 196;
+const GREEN: u8 = 28;
 const CYAN: u8 = 31;
 const YELLOW: u8 = 136;
 
-/// The colours of the kinds of message.
-const KINDS: [u8; 10] = [12, GREEN, 5, 7, CYAN, YELLOW, 168, 97, 64, 30];
-/// None of these is that of the first four kinds.
-const STATUSES: [u8; 6] = [CYAN, YELLOW, 135, 168, 64, 30];
+/// By [`Ink::hue`]. None is the terminal's own colour of text.
+const HUES: [Option<u8>; Ink::HUES] = [
+    Some(12),
+    Some(GREEN),
+    Some(5),
+    None,
+    Some(CYAN),
+    Some(YELLOW),
+    Some(135),
+    Some(168),
+    Some(64),
+    Some(30),
+];
 
 const BLACK: u8 = 16;
 const WHITE: u8 = 231;
 
 /// The colours on which black is hard to read, each with a shade of it that takes white.
-const SHADES: [(u8, u8); 7] = [(12, 26), (4, 26), (5, 127), (1, 160), (9, 160), (8, 59), (97, 97)];
+const SHADES: [(u8, u8); 8] =
+    [(12, 26), (4, 26), (5, 127), (1, 160), (9, 160), (RED, 160), (8, 59), (GREEN, GREEN)];
 
 /// For a terminal with 16 colours, the one that stands in for each of the others.
 #[rustfmt::skip]
 const BASIC: [(u8, u8); 14] = [
-    (GREEN, 2), (CYAN, 6), (YELLOW, 3), (168, 13), (135, 5), (97, 4), (64, 10), (30, 14),
+    (RED, 9), (GREEN, 2), (CYAN, 6), (YELLOW, 3), (168, 13), (135, 5), (64, 10), (30, 14),
     (BLACK, 0), (WHITE, 15), (26, 4), (127, 5), (160, 1), (59, 8),
 ];
 
@@ -94,11 +105,11 @@ impl Palette {
                 "default",
                 "Every message that has arrived, likewise",
             ),
-            lost: read("col.message.lost", "red", "A message that was lost"),
+            lost: read("col.message.lost", "196", "A message that was lost"),
             process: read("col.process.default", "default", "A lane's name, events and clocks"),
             running: read("col.process.running", "default", "A lane while its process runs"),
             stopped: read("col.process.stopped", "dark-grey", "A lane that is absent or has left"),
-            crashed: read("col.process.crashed", "red", "A lane while its process is crashed"),
+            crashed: read("col.process.crashed", "196", "A lane while its process is crashed"),
             highlight: read("col.process.highlight", "default", "What is selected"),
             line: read("col.process.line", "dark-grey", "A lane ahead of now"),
             axis: read("col.process.secondline", "default", "The time axis"),
@@ -140,17 +151,10 @@ impl Look {
 
     pub fn style(&self, ink: Ink) -> Style {
         let palette = &self.palette;
-        let numbered =
-            |colours: &[u8], number: u8| match colours[usize::from(number) % colours.len()] {
-                // No grey can be read on both dark and light.
-                7 => Color::Reset,
-                index => Color::Indexed(index),
-            };
         let colour = match ink {
             Ink::Text => palette.process,
             Ink::Faint => Color::Indexed(8),
-            Ink::Kind(number) => numbered(&KINDS, number),
-            Ink::Status(number) => numbered(&STATUSES, number),
+            Ink::Kind(_) | Ink::Status(_) => HUES[ink.hue()].map_or(Color::Reset, Color::Indexed),
             Ink::Running => palette.running,
             Ink::Crashed => palette.crashed,
             Ink::Stopped => palette.stopped,

@@ -2,6 +2,8 @@
 
 use strum::{EnumMessage, IntoStaticStr, VariantArray};
 
+use crate::lanes::Time;
+
 /// What a drawing in SVG or TikZ shows, and how large.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Figure {
@@ -11,6 +13,8 @@ pub struct Figure {
     pub without: Vec<Part>,
     /// The size of its type in points. Without one, the type is as large as there is room for.
     pub font_size: Option<f64>,
+    /// The lanes show only what has happened by this time, in the place that it has among the rest.
+    pub reveal: Option<Time>,
 }
 
 /// A view that can be drawn.
@@ -34,7 +38,7 @@ pub enum Part {
     Title,
     /// The times above the lanes.
     Axis,
-    /// The statuses and clocks to the right of the lanes.
+    /// The statuses and clocks to the right of the lanes, or beside the network's processes.
     Margin,
     /// What the colours and shapes mean.
     Legend,

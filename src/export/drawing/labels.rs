@@ -7,7 +7,7 @@ use itertools::{Itertools, iproduct};
 use super::shape::{Colour, Face, Outline, Spot, Text, polar, turned};
 use super::signs::colour;
 use super::strip::Strip;
-use crate::diagram::{Arrow, Lane, Stamps};
+use crate::diagram::{Arrow, Lane, Mark, Stamps};
 use crate::history::sorted;
 
 /// A label that is no wider stays level, like `m1` in a textbook.
@@ -16,7 +16,12 @@ const MAX_LEVEL: f64 = 50.0;
 const ABOVE: f64 = -20.0;
 const BELOW: f64 = 21.0;
 const EVENT_SIZE: f64 = 19.0;
-const BLANK_SIZE: f64 = 29.0;
+/// A box is as large as has room.
+const BLANK_SIZES: [f64; 3] = [29.0, 22.0, 16.0];
+/// From one caption to the next of the same moment.
+const LEADING: f64 = 19.0;
+/// A text's distance from its event, and which point of it that is for.
+const SHIFTS: [(f64, f64); 5] = [(0.0, 0.5), (3.0, 0.0), (-3.0, 1.0), (12.0, 0.0), (-12.0, 1.0)];
 
 impl Strip<'_> {
     pub fn words(&mut self) {
@@ -28,6 +33,7 @@ impl Strip<'_> {
             // A kind in the clear is read more easily than a payload across other arrows.
             let written =
                 iproduct!([0, 1], &label.texts, arrows).find(|(crossings, text, arrow)| {
+                    self.show_from(arrow.at(arrow.reach).x.min(self.size.columns));
                     self.sheet.place(self.along(arrow, text), *crossings)
                 });
             self.sheet.is_crowded |=
@@ -38,25 +44,26 @@ impl Strip<'_> {
     /// Names stand above their events and stamps below, as on screen.
     fn events(&mut self, y: f64, lane: &Lane) {
         let marks = sorted(&lane.marks, |mark| mark.record);
-        for (place, mark) in marks.iter().enumerate() {
-            let at = (self.x(mark.x), y);
-            // Without a name to be taken for, a stamp may change sides to avoid an arrow.
-            let below = if mark.name.is_some() { &[BELOW][..] } else { &[BELOW, ABOVE] };
+        for moment in marks.chunk_by(|one, next| one.x == next.x) {
+            let at = (self.x(moment[0].x), y);
+            self.show_from(moment[0].x);
             // Events at one moment share a dot, which gets the stamp of the last.
-            let mut later = marks[place + 1..].iter().take_while(|next| next.x == mark.x);
-            match mark.stamp.as_ref().filter(|_| later.all(|next| next.stamp.is_none())) {
-                Some(blank) if self.stamps == Stamps::Blank => self.blank(blank, at, below),
-                Some(stamp) => _ = self.annotate(Text::new(stamp, Colour::Black), at, below),
-                None => {}
-            }
-            let italic = |words| Text::new(words, Colour::Black).italic();
-            if let Some(name) = &mark.name
-                && !self.annotate(italic(name).sized(EVENT_SIZE), at, &[ABOVE])
+            if let Some((mark, stamp)) =
+                moment.iter().rev().find_map(|it| Some((it, it.stamp.as_ref()?)))
             {
-                self.sheet.left_out.push(name.clone());
+                self.stamp(mark, stamp, at);
             }
-            if let Some(caption) = &mark.caption {
-                self.annotate(italic(caption), at, &[BELOW, ABOVE]);
+            for (mark, name) in moment.iter().filter_map(|it| Some((it, it.name.as_ref()?))) {
+                let own = if mark.cut.is_some() { colour(mark.ink) } else { Colour::Black };
+                if !self.annotate(Text::new(name, own).italic().sized(EVENT_SIZE), at, &[ABOVE]) {
+                    self.sheet.left_out.push(format!("the name {name}"));
+                }
+            }
+            let captions = moment.iter().filter_map(|mark| mark.caption.as_ref());
+            match &captions.map(|it| Text::new(it, Colour::Black).italic()).collect_vec()[..] {
+                [] => {}
+                [only] => _ = self.annotate(*only, at, &[BELOW, ABOVE]),
+                several => self.stack(several, at),
             }
         }
     }
@@ -66,23 +73,63 @@ impl Strip<'_> {
         self.near(text, at, sides).inspect(|text| self.sheet.write(*text)).is_some()
     }
 
-    /// A box in place of the brackets, with room for handwriting.
-    fn blank(&mut self, brackets: &str, at: Spot, sides: &[f64]) {
-        let text = Text::new(brackets, Colour::Black).sized(BLANK_SIZE);
-        let sides = sides.iter().map(|side| 1.2 * side).collect_vec();
-        if let Some(text) = self.near(text, at, &sides) {
-            let (spot, (width, height)) = (text.spots(), text.room());
-            let outline = Outline::Box(spot(2.0, height), spot(width - 2.0, 0.0), 3.0);
-            self.sheet.draw(outline.filled(Colour::White, 1.0).edged(Colour::Grey.pen(1.2)));
-            self.sheet.occupy(&text);
+    fn stamp(&mut self, mark: &Mark, stamp: &str, at: Spot) {
+        // Without a name to be taken for, a stamp may change sides to avoid an arrow.
+        let sides = if mark.name.is_some() { &[BELOW][..] } else { &[BELOW, ABOVE] };
+        let has_room = match self.stamps {
+            Stamps::Blank => BLANK_SIZES.iter().any(|size| self.blank(stamp, *size, at, sides)),
+            _ => self.annotate(Text::new(stamp, Colour::Black), at, sides),
+        };
+        if !has_room {
+            let what = if self.stamps == Stamps::Blank {
+                "a box".to_owned()
+            } else {
+                format!("the stamp {stamp}")
+            };
+            self.sheet
+                .left_out
+                .push(what + &mark.name.iter().map(|name| format!(" of {name}")).join(""));
         }
+    }
+
+    /// A box in place of the brackets, for handwriting. Says whether there was room.
+    fn blank(&mut self, brackets: &str, size: f64, at: Spot, sides: &[f64]) -> bool {
+        let sides = sides.iter().map(|side| 1.2 * side).collect_vec();
+        let Some(text) = self.near(Text::new(brackets, Colour::Black).sized(size), at, &sides)
+        else {
+            return false;
+        };
+        let (spot, (width, height)) = (text.spots(), text.room());
+        let outline = Outline::Box(spot(2.0, height), spot(width - 2.0, 0.0), 3.0);
+        self.sheet.draw(outline.filled(Colour::White, 0.7).edged(Colour::Grey.pen(1.2)));
+        self.sheet.occupy(&text);
+        true
+    }
+
+    /// The captions of one moment, as many as have room, from the top in their order.
+    fn stack(&mut self, lines: &[Text], (x, y): Spot) {
+        let most = lines.len().min((self.size.pitch / 2.0 / LEADING) as usize + 1);
+        for (count, crossings, is_below, (dx, anchor)) in
+            iproduct!((1..=most).rev(), [0, 1, 9], [true, false], SHIFTS)
+        {
+            let top = if is_below { y + BELOW } else { y + ABOVE - LEADING * (count - 1) as f64 };
+            let placed = lines[..count].iter().zip(0..).map(|(line, nth)| {
+                line.level_with((x + dx, top + LEADING * f64::from(nth)), anchor)
+            });
+            if placed.clone().all(|line| self.sheet.has_room(&line, crossings)) {
+                self.sheet.is_crowded |= count < lines.len() || crossings > 0;
+                // The last line must not lie in the rim of the next strip, or in the legend.
+                self.sheet.bottom = self.sheet.bottom.max(top + LEADING * count as f64);
+                return placed.for_each(|line| self.sheet.write(line));
+            }
+        }
+        self.sheet.is_crowded = true;
     }
 
     /// The best place for `text` at an event: on one of these `sides` of the lane, or further out.
     fn near<'a>(&mut self, text: Text<'a>, (x, y): Spot, sides: &[f64]) -> Option<Text<'a>> {
-        let shifts = [(0.0, 0.5), (3.0, 0.0), (-3.0, 1.0), (12.0, 0.0), (-12.0, 1.0)];
         let heights = sides.iter().copied().chain([sides[0] * 1.9]);
-        let found = iproduct!([0, 1, 9], heights, shifts)
+        let found = iproduct!([0, 1, 9], heights, SHIFTS)
             .map(|(crossings, dy, (dx, anchor))| {
                 let is_clear = crossings == 0 && sides.contains(&dy);
                 (crossings, is_clear, text.level_with((x + dx, y + dy), anchor))
@@ -99,6 +146,7 @@ impl Strip<'_> {
     /// An event or a tick shows where each status begins, and its name stands where no arrow crosses it.
     fn statuses(&mut self, y: f64, lane: &Lane) {
         for status in &lane.statuses {
+            self.show_from(status.x.start);
             let (left, right) = (self.x(status.x.start), self.x(status.x.end));
             let text = Text::new(&status.text, colour(status.ink));
             if status.x.start <= 0.0 && right - left < text.width() / 2.0 {
@@ -122,7 +170,7 @@ impl Strip<'_> {
         let (from, to, _) = self.course(arrow);
         let ((length, angle), text) = (polar(from, to), Text::new(content, colour(arrow.ink)));
         // Within one gap between lanes, so that no lane strikes it through.
-        let gap = length * (self.pitch / (to.1 - from.1).abs()).min(1.0);
+        let gap = length * (self.size.pitch / (to.1 - from.1).abs()).min(1.0);
         let middles = match length > gap + 1.0 {
             false => vec![gap / 2.0],
             true if arrow.reach >= 1.0 && arrow.from.x >= 0.0 => {

@@ -6,10 +6,10 @@ use strum::VariantArray;
 use super::figure::{Figure, Part};
 use super::sheet::Sheet;
 use super::signs::Sample;
-use super::strip::Strip;
+use super::strip::{Size, Strip};
 use crate::diagram::{Grid, Scene, Sign, Stamps, View, Words};
 use crate::export::strips::strips;
-use crate::history::History;
+use crate::history::{Cursor, History};
 
 /// The size of a scene's cells, which decide how many arrows can be told apart.
 const COLUMN: f64 = 10.6;
@@ -28,20 +28,34 @@ pub fn draw(sheet: &mut Sheet, history: &History, view: &View, figure: &Figure) 
         return;
     }
     let scene = |view| Scene::new(history, view, &grid, &Words::default());
-    let scenes = views.iter().map(scene).collect_vec();
+    let mut scenes = views.iter().map(scene).collect_vec();
+    for local in scenes
+        .iter_mut()
+        .flat_map(|scene| &mut scene.lanes)
+        .filter_map(|lane| lane.margin.local.as_mut())
+    {
+        local.insert_str(0, "clock ");
+    }
 
-    for scene in &scenes {
-        let mut strip =
-            Strip::new(sheet, (scene, &scenes), (columns as f64, pitch), (figure, view.stamps));
+    let size = Size::new(sheet, &scenes, (columns as f64, pitch), figure);
+    for (scene, view) in scenes.iter().zip(&views) {
+        let column = |position: f64| {
+            (position - view.window.start as f64) * size.columns / view.window.span() as f64
+        };
+        let revealed = figure.reveal.map_or(f64::INFINITY, |time| {
+            let cursor = Cursor { time, records: history.index_at(time + 1) };
+            column(View { cursor, ..view.clone() }.now(history))
+        });
+        // Spaced by order, a picture ends a little after its last event.
+        let last = scene.now.clamp(column(view.window.end as f64 - 1.0), size.columns);
+        let (stamps, first_lane) = (view.stamps, 0.0);
+        let mut strip = Strip { sheet, scene, figure, stamps, size, revealed, last, first_lane };
         strip.shapes();
         strip.words();
     }
-
+    sheet.is_hidden = false;
     if figure.has(Part::Legend) {
         let kinds = scenes.iter().flat_map(|scene| &scene.kinds).unique_by(|(kind, _)| kind);
-        // Where each message is drawn by hand and has its label, the colours need no key.
-        let needs_key = sheet.is_crowded || !history.setup().protocols().is_empty();
-        let kinds = kinds.filter(|_| needs_key);
         // An arrow explains its own ends.
         let signs = Sign::VARIANTS.iter().filter(|sign| {
             !matches!(sign, Sign::Send | Sign::FromAbove | Sign::FromBelow)

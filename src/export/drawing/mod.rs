@@ -45,7 +45,7 @@ const MAX_LINES: usize = 40;
 pub(super) fn write(
     history: &History,
     view: &View,
-    figure: &Figure,
+    (title, figure): (&str, &Figure),
     painter: &'static dyn Painter,
     out: &mut dyn Write,
 ) -> io::Result<Vec<String>> {
@@ -54,7 +54,7 @@ pub(super) fn write(
         let mut sheet = Sheet::new(painter, width);
         sheet.is_trial = is_trial;
         if figure.has(Part::Title) {
-            heading(&mut sheet, history, view, figure.subject);
+            heading(&mut sheet, history, view, title, figure.subject);
         }
         match figure.subject {
             Subject::Lanes => lanes::draw(&mut sheet, history, view, figure),
@@ -65,7 +65,8 @@ pub(super) fn write(
         }
         // A caption might tell what belongs in the blanks.
         let has_caption = figure.has(Part::Title) && view.stamps != Stamps::Blank;
-        if let Some(caption) = history.caption_at(view.cursor).filter(|_| has_caption) {
+        let told = figure.reveal.map_or(view.cursor, |time| history.cursor_at(time + 1));
+        if let Some(caption) = history.caption_at(told).filter(|_| has_caption) {
             sheet.bottom += 12.0;
             for line in caption.lines().take(MAX_LINES) {
                 let line = shorten(line, MAX_TITLE);
@@ -90,11 +91,11 @@ pub(super) fn write(
     let sheet = roomy.unwrap_or_else(|| draw(last, false));
     let mut warnings = sheet.warnings(zoom);
     warnings.extend(table.iter().flatten().flat_map(|it| super::states::warning(history, it)));
-    sheet.finish(&history.setup().scenario().title, zoom, out)?;
+    sheet.finish(title, zoom, out)?;
     Ok(warnings)
 }
 
-fn heading(sheet: &mut Sheet, history: &History, view: &View, subject: Subject) {
+fn heading(sheet: &mut Sheet, history: &History, view: &View, title: &str, subject: Subject) {
     let (setup, is_lanes) = (history.setup(), subject == Subject::Lanes);
     let stamps = match view.stamps {
         Stamps::Vector if setup.settings().vector_time => Some("vector times"),
@@ -110,7 +111,7 @@ fn heading(sheet: &mut Sheet, history: &History, view: &View, subject: Subject) 
             .then(|| format!("without {}", view.hidden.iter().format(", "))),
     ];
     let notes = notes.iter().flatten().join(" · ");
-    let title = Text::new(&setup.scenario().title, Colour::Black).sized(26.0).bold();
+    let title = Text::new(title, Colour::Black).sized(26.0).bold();
     for text in [title, Text::new(&notes, Colour::Grey)] {
         if !text.content.is_empty() {
             let content = shorten(text.content, MAX_TITLE);

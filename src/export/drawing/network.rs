@@ -29,7 +29,11 @@ struct Map<'a> {
 }
 
 pub fn draw(sheet: &mut Sheet, history: &History, view: &View, figure: &Figure) {
-    let network = Network::new(history, view, &Words::default());
+    let mut network =
+        Network::new(history, &View { is_live: false, ..view.clone() }, &Words::default());
+    for node in network.nodes.iter_mut().filter(|_| !figure.has(Part::Margin)) {
+        (node.status, node.output) = (None, None);
+    }
     let statuses = network
         .nodes
         .iter()
@@ -120,6 +124,13 @@ impl Map<'_> {
         match link.wraps {
             true => self.stubs(link.ends, 0.0).into_iter().for_each(|way| self.piece(link, way)),
             false => self.piece(link, self.way(link.ends, 0.0)),
+        }
+        if let Some(ends) = link.pointing.filter(|_| self.radius >= MIN_NAMED) {
+            let (from, to) =
+                if link.wraps { self.stubs(ends, 0.0)[1] } else { self.way(ends, 0.0) };
+            let corners = [(0.0, -2.0), (-16.0, -8.0), (-16.0, 8.0), (0.0, 2.0)];
+            self.sheet
+                .draw(Outline::around(to, polar(from, to).1, &corners).filled(Colour::Black, 1.0));
         }
     }
 

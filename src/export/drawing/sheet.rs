@@ -27,7 +27,9 @@ pub struct Sheet {
     pub is_crowded: bool,
     /// Whether it is thrown away if it is crowded.
     pub is_trial: bool,
-    /// The names of the events that had no room.
+    /// Whether what is drawn now only takes its room.
+    pub is_hidden: bool,
+    /// The names and stamps that had no room.
     pub left_out: Vec<String>,
     /// The lines that text should keep off.
     pub obstacles: Vec<(Spot, Spot)>,
@@ -42,7 +44,8 @@ pub struct Sheet {
 
 impl Sheet {
     pub fn new(painter: &'static dyn Painter, width: f64) -> Self {
-        let (is_crowded, is_trial, left_out, obstacles, taken, shapes, texts) = Default::default();
+        let (is_crowded, is_trial, is_hidden, left_out, obstacles, taken, shapes, texts) =
+            Default::default();
         let (right, bottom, sides) = (BORDER, BORDER, 0.0..=width);
         Self {
             painter,
@@ -51,6 +54,7 @@ impl Sheet {
             bottom,
             is_crowded,
             is_trial,
+            is_hidden,
             left_out,
             obstacles,
             sides,
@@ -61,7 +65,16 @@ impl Sheet {
     }
 
     pub fn draw(&mut self, shape: Shape) {
-        self.shapes.extend([&self.painter.shape(&shape), "\n"]);
+        if !self.is_hidden {
+            self.shapes.extend([&self.painter.shape(&shape), "\n"]);
+        }
+    }
+
+    /// Draws what takes no room, and so cannot move any text.
+    pub fn overlay(&mut self, draw: impl FnOnce(&mut Self)) {
+        let mut above = Self::new(self.painter, self.width);
+        draw(&mut above);
+        self.shapes += &above.shapes;
     }
 
     pub fn line(&mut self, from: Spot, to: Spot, pen: Pen) {
@@ -111,7 +124,9 @@ impl Sheet {
 
     pub fn write(&mut self, text: Text) {
         self.occupy(&text);
-        self.texts.extend([&self.painter.text(&text, self.is_crossed(&text, 1)), "\n"]);
+        if !self.is_hidden {
+            self.texts.extend([&self.painter.text(&text, self.is_crossed(&text, 1)), "\n"]);
+        }
     }
 
     /// Takes the room of `text`.
@@ -144,7 +159,7 @@ impl Sheet {
     pub fn warnings(&self, zoom: Option<f64>) -> Vec<String> {
         let names = shorten(self.left_out.join(", "), 100);
         let no_room = (!names.is_empty())
-            .then(|| format!("no room for the names {names}; try smaller type or a shorter time"));
+            .then(|| format!("no room for {names}; try smaller type or a shorter time"));
         let share = (self.right + BORDER) * zoom.unwrap_or(0.0) / self.painter.page_width();
         let too_wide = (share > 1.05).then(|| {
             format!("in type of this size, the figure is {share:.1} times as wide as a page")

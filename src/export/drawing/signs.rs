@@ -8,16 +8,15 @@ use crate::diagram::{Ink, Sign, Stroke};
 /// The radius of an event.
 pub const DOT: f64 = 4.5;
 
-/// In the order of a terminal's, so that a kind keeps its hue.
-const KINDS: [Colour; 10] = [Blue, Green, Purple, Black, Cyan, Amber, Pink, Violet, Lime, Teal];
-const STATUSES: [Colour; 6] = [Blue, Purple, Green, Cyan, Amber, Pink];
+/// By [`Ink::hue`].
+const HUES: [Colour; Ink::HUES] =
+    [Blue, Green, Purple, Black, Cyan, Amber, Violet, Pink, Lime, Teal];
 
 pub fn colour(ink: Ink) -> Colour {
     match ink {
         Ink::Text | Ink::Running | Ink::Selected => Black,
         Ink::Faint | Ink::Ahead => Pale,
-        Ink::Kind(number) => KINDS[usize::from(number) % KINDS.len()],
-        Ink::Status(number) => STATUSES[usize::from(number) % STATUSES.len()],
+        Ink::Kind(_) | Ink::Status(_) => HUES[ink.hue()],
         Ink::Crashed | Ink::Lost => Red,
         Ink::Stopped | Ink::Axis | Ink::Now => Grey,
         Ink::Mended => Green,

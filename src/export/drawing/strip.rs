@@ -14,19 +14,32 @@ const RIM: f64 = 40.0;
 /// The same for an event at the very end, past which the lanes then go on.
 const OVERHANG: f64 = 64.0;
 
+/// Rounding must not hide what happens at the very time that is revealed.
+const SLACK: f64 = 1e-6;
+
 pub struct Strip<'a> {
     pub sheet: &'a mut Sheet,
     pub scene: &'a Scene,
-    pub pitch: f64,
+    pub figure: &'a Figure,
     pub stamps: Stamps,
-    figure: &'a Figure,
-    columns: f64,
+    pub size: Size,
+    /// The column after which all is hidden.
+    pub revealed: f64,
+    /// A lane that reaches this column goes on to the edge.
+    pub last: f64,
+    pub first_lane: f64,
+}
+
+/// What all strips share, so that they line up.
+#[derive(Clone, Copy)]
+pub struct Size {
+    pub columns: f64,
+    pub pitch: f64,
     /// The ends of the lanes.
     left: f64,
     right: f64,
     /// Where the scene ends.
     end: f64,
-    first_lane: f64,
 }
 
 /// The width of the widest text, with a gap.
@@ -44,13 +57,12 @@ fn margin<'a>(Lane { margin, .. }: &'a Lane, figure: &Figure) -> Vec<Text<'a>> {
     status.chain(clocks).filter(|_| figure.has(Part::Margin)).collect()
 }
 
-impl<'a> Strip<'a> {
-    /// The margins have room for `all` scenes, so that the strips line up.
+impl Size {
     pub fn new(
-        sheet: &'a mut Sheet,
-        (scene, all): (&'a Scene, &[Scene]),
+        sheet: &Sheet,
+        all: &[Scene],
         (columns, pitch): (f64, f64),
-        (figure, stamps): (&'a Figure, Stamps),
+        figure: &Figure,
     ) -> Self {
         let lanes = || all.iter().flat_map(|scene| &scene.lanes);
         let left = BORDER + room(lanes().map(name));
@@ -61,7 +73,14 @@ impl<'a> Strip<'a> {
         let last = lanes().flat_map(|lane| &lane.marks).filter(has_words).map(|mark| mark.x);
         let spare = (1.0 - last.fold(0.0, f64::max) / columns) * (right - left);
         let end = right - (OVERHANG - spare).max(0.0);
-        Self { sheet, scene, pitch, stamps, figure, columns, left, right, end, first_lane: 0.0 }
+        Self { columns, pitch, left, right, end }
+    }
+}
+
+impl<'a> Strip<'a> {
+    /// Hides what is drawn next, unless `column` is revealed.
+    pub fn show_from(&mut self, column: f64) {
+        self.sheet.is_hidden = column > self.revealed + SLACK;
     }
 
     /// Draws all but the words between the lanes.
@@ -71,9 +90,10 @@ impl<'a> Strip<'a> {
         let top = self.sheet.bottom + if has_axis { 28.0 } else { -6.0 };
         self.first_lane = top + RIM + if scene.banners.is_empty() { 6.0 } else { 34.0 };
         let bottom = self.y((scene.lanes.len() - 1) as f64) + RIM - 6.0;
+        self.sheet.is_hidden = false;
         self.sheet.obstacles.clear();
-        self.sheet.sides = self.left - 40.0..=self.right + 8.0;
-        self.sheet.right = self.sheet.right.max(self.right);
+        self.sheet.sides = self.size.left - 40.0..=self.size.right + 8.0;
+        self.sheet.right = self.sheet.right.max(self.size.right);
         if has_axis {
             self.axis(top, bottom);
         }
@@ -83,7 +103,7 @@ impl<'a> Strip<'a> {
         scene.cuts.iter().for_each(|ends| self.cut(*ends));
         scene.arrows.iter().for_each(|arrow| self.arrow(arrow));
         lanes.iter().for_each(|(y, lane)| self.marks(*y, lane));
-        self.sheet.bottom = bottom;
+        (self.sheet.bottom, self.sheet.is_hidden) = (bottom, false);
         if !scene.notes.is_empty() {
             self.sheet.paragraph(Text::new(&scene.notes.join(" · "), Colour::Grey).sized(16.0));
         }
@@ -97,16 +117,16 @@ impl<'a> Strip<'a> {
     }
 
     pub fn x(&self, column: f64) -> f64 {
-        self.left + column * (self.end - self.left) / self.columns
+        self.size.left + column * (self.size.end - self.size.left) / self.size.columns
     }
 
     fn y(&self, lane: f64) -> f64 {
-        self.first_lane + lane * self.pitch
+        self.first_lane + lane * self.size.pitch
     }
 
     fn axis(&mut self, y: f64, bottom: f64) {
         let pen = Colour::Grey.pen(1.0);
-        self.sheet.line((self.left, y), (self.right, y), pen);
+        self.sheet.line((self.size.left, y), (self.size.right, y), pen);
         for (column, label) in &self.scene.ticks {
             let x = self.x(*column);
             let text = Text::new(label, pen.colour).sized(15.0);
@@ -125,9 +145,11 @@ impl<'a> Strip<'a> {
         for barrier in &self.scene.barriers {
             let from = (self.x(barrier.x.start), self.y(barrier.above as f64 + 0.5));
             let stroke = Stroke::Sign(barrier.sign);
-            self.sheet.stroke(from, self.x(barrier.x.end), stroke, Ink::Lost);
+            self.show_from(barrier.x.start);
+            self.sheet.stroke(from, self.x(barrier.x.end.min(self.revealed)), stroke, Ink::Lost);
         }
         for banner in &self.scene.banners {
+            self.show_from(banner.x);
             let (x, pen) = (self.x(banner.x), colour(banner.ink).pen(1.5));
             let (end, pen) = match banner.weight {
                 Weight::None => (top + 26.0, pen),
@@ -147,32 +169,44 @@ impl<'a> Strip<'a> {
     }
 
     fn lane(&mut self, y: f64, lane: &Lane) {
-        for line in lane.lines.iter().filter(|line| !line.x.is_empty()) {
-            let goes_on = line.x.end >= self.columns - 1e-6;
-            let (from, to) =
-                (self.x(line.x.start), if goes_on { self.right } else { self.x(line.x.end) });
-            self.sheet.stroke((from, y), to, line.stroke, line.ink);
+        let is_whole = self.revealed + SLACK >= self.last;
+        self.sheet.is_hidden = false;
+        for line in lane.lines.iter().filter(|it| !it.x.is_empty() && it.x.start <= self.revealed) {
+            let end = line.x.end.min(self.revealed);
+            let to = if end + SLACK >= self.last { self.size.right } else { self.x(end) };
+            self.sheet.stroke((self.x(line.x.start), y), to, line.stroke, line.ink);
+        }
+        if !is_whole {
+            self.sheet.stroke(
+                (self.x(self.revealed.max(0.0)), y),
+                self.size.right,
+                Stroke::Solid,
+                Ink::Running,
+            );
         }
         // Without an axis, nothing else says which way time runs.
         if let Some(last) = lane.lines.last().filter(|last| last.stroke != Stroke::Blank)
             && !self.figure.has(Part::Axis)
         {
-            self.sheet.head((self.right + 8.0, y), 0.0, colour(last.ink));
+            let ink = if is_whole { last.ink } else { Ink::Running };
+            self.sheet.head((self.size.right + 8.0, y), 0.0, colour(ink));
         }
-        self.sheet.write(name(lane).level_with((self.left - 14.0, y), 1.0));
+        let name = name(lane).level_with((self.size.left - 14.0, y), 1.0);
+        self.sheet.write(if is_whole { name } else { Text { colour: Colour::Black, ..name } });
+        self.sheet.is_hidden = !is_whole;
         let lines = margin(lane, self.figure);
         for (place, text) in lines.iter().enumerate() {
             let y = y + 19.0 * (place as f64 - (lines.len() - 1) as f64 / 2.0);
-            self.sheet.write(text.level_with((self.right + 14.0, y), 0.0));
+            self.sheet.write(text.level_with((self.size.right + 14.0, y), 0.0));
         }
     }
 
     /// The part of an arrow that is in the window, and whether that includes its tip.
     pub fn course(&self, arrow: &Arrow) -> (Spot, Spot, bool) {
         let share = |column: f64| (column - arrow.from.x) / (arrow.aim.x - arrow.from.x);
-        let has_tip = arrow.at(arrow.reach).x <= self.columns + 1e-6;
+        let has_tip = arrow.at(arrow.reach).x <= self.size.columns + 1e-6;
         let start = if arrow.from.x < 0.0 { share(0.0) } else { 0.0 };
-        let end = if has_tip { arrow.reach } else { share(self.columns) };
+        let end = if has_tip { arrow.reach } else { share(self.size.columns) };
         let spot = |point: Point| (self.x(point.x), self.y(point.y));
         (spot(arrow.at(start)), spot(arrow.at(end)), has_tip)
     }
@@ -180,6 +214,12 @@ impl<'a> Strip<'a> {
     fn arrow(&mut self, arrow: &Arrow) {
         let (from, to, has_tip) = self.course(arrow);
         self.sheet.obstacles.push((from, to));
+        self.show_from(arrow.at(arrow.reach).x.min(self.size.columns));
+        if self.sheet.is_hidden && arrow.from.x.max(0.0) < self.revealed {
+            let tip = arrow.at((self.revealed - arrow.from.x) / (arrow.aim.x - arrow.from.x));
+            let tip = (self.x(tip.x), self.y(tip.y));
+            self.sheet.overlay(|sheet| sheet.arrow(from, tip, Some(Sign::InFlight), arrow.ink));
+        }
         if has_tip {
             self.sheet.arrow(from, to, arrow.tip, arrow.ink);
         } else {
@@ -190,12 +230,18 @@ impl<'a> Strip<'a> {
     fn cut(&mut self, ends: [Point; 2]) {
         let [upper, lower] = ends.map(|end| (self.x(end.x), self.y(end.y)));
         self.sheet.obstacles.push((upper, lower));
+        self.show_from(ends[0].x.max(ends[1].x));
         self.sheet.line(upper, lower, colour(Ink::Warning).pen(3.0).dashed(10.0, 5.0));
     }
 
     fn marks(&mut self, y: f64, lane: &Lane) {
         for mark in &lane.marks {
             let at = (self.x(mark.x), y);
+            self.show_from(mark.x);
+            if mark.cut.is_some() {
+                self.sheet.line((at.0, y - 6.0), (at.0, y + 6.0), colour(mark.ink).pen(3.0));
+                continue;
+            }
             if mark.ink == Ink::Selected {
                 self.sheet.draw(Outline::Circle(at, 13.0).stroked(Colour::Black.pen(2.0)));
             }

@@ -21,6 +21,17 @@ use crate::lanes::Life;
 
 /// Clockwise from the right: in flight, arrived, and in ASCII.
 const HEADS: [[char; 3]; 4] = [['▷', '▶', '>'], ['▽', '▼', 'v'], ['◁', '◀', '<'], ['△', '▲', '^']];
+/// Clockwise from the right, with ASCII: which way a mark points.
+const POINTERS: [(char, char); 8] = [
+    ('→', '}'),
+    ('↘', '}'),
+    ('↓', 'V'),
+    ('↙', '{'),
+    ('←', '{'),
+    ('↖', '{'),
+    ('↑', 'A'),
+    ('↗', '}'),
+];
 /// How far the two directions of a link lie from its middle, in rows.
 const SIDESTEP: f64 = 0.45;
 /// What has only just set out must be seen to have a direction, and what is about to arrive must
@@ -67,6 +78,7 @@ pub fn draw_network(network: &Network, look: &Look, area: Rect, buffer: &mut Buf
     }
     let heads = network.packets.iter().map(|transit| painter.head(transit)).collect_vec();
     network.links.iter().for_each(|link| painter.cut(link));
+    network.links.iter().for_each(|link| painter.pointer(link));
     for (transit, head) in network.packets.iter().zip(heads) {
         head.inspect(|head| painter.label(transit, *head));
     }
@@ -191,6 +203,22 @@ impl Painter<'_> {
             .any(|it| self.put_if_free(along(way, *it), glyph));
     }
 
+    /// Which of so many directions, clockwise from the right, leads from one end to the other.
+    fn direction(&self, ends: [Point; 2], wraps: bool, count: usize) -> usize {
+        let [from, to] = ends.map(|end| self.map.spot(end));
+        let turn = (to.y - from.y).atan2((to.x - from.x) / 2.0) / TAU;
+        let parts = (turn * count as f64).round() as i32 + if wraps { count as i32 / 2 } else { 0 };
+        parts.rem_euclid(count as i32) as usize
+    }
+
+    fn pointer(&mut self, link: &Link) {
+        let Some(ends) = link.pointing else { return };
+        let (sign, ascii) = POINTERS[self.direction(ends, link.wraps, POINTERS.len())];
+        let glyph = (self.look.pick(sign, ascii), self.look.style(Ink::Text).bold());
+        let way = if link.wraps { self.map.stubs(ends)[0] } else { self.map.way(ends, 0.0) };
+        [0.5, 0.75, 0.25, 1.0, 0.0].iter().any(|share| self.put_if_free(along(way, *share), glyph));
+    }
+
     fn trail(&mut self, transit: &Transit) {
         let (way, reach) = self.course(transit);
         let layer = match transit.ink {
@@ -211,10 +239,9 @@ impl Painter<'_> {
     /// Returns where it is, unless something else is there.
     fn head(&mut self, transit: &Transit) -> Option<Point> {
         let (way, reach) = self.course(transit);
-        let [from, to] = transit.ends.map(|end| self.map.spot(end));
-        let turn = (to.y - from.y).atan2((to.x - from.x) / 2.0) / TAU;
-        let quarters = (turn * 4.0).round() as i32 + if transit.wraps { 2 } else { 0 };
-        let [hollow, solid, ascii] = HEADS[quarters.rem_euclid(4) as usize];
+        let from = self.map.spot(transit.ends[0]);
+        let [hollow, solid, ascii] =
+            HEADS[self.direction(transit.ends, transit.wraps, HEADS.len())];
         let (is_own, style) = (transit.ends[0] == transit.ends[1], self.look.style(transit.ink));
         let (sign, style) = match transit.fate {
             Fate::Lost(..) => (self.look.sign(Sign::Lost), self.look.style(Ink::Lost)),

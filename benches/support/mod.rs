@@ -9,6 +9,8 @@ use wait4::Wait4;
 /// What one run of a program took, and what it printed.
 pub struct Measured {
     pub seconds: f64,
+    #[allow(dead_code, reason = "not every benchmark needs it")]
+    pub processor_seconds: f64,
     /// Its peak resident memory.
     pub megabytes: f64,
     pub output: Vec<u8>,
@@ -29,5 +31,6 @@ fn measure(command: &mut Command) -> Measured {
     assert!(ended.status.success(), "{command:?} ended with {}", ended.status);
     let mut output = Vec::new();
     file.rewind().and_then(|()| file.read_to_end(&mut output)).unwrap();
-    Measured { seconds, megabytes: ended.rusage.maxrss as f64 / 1e6, output }
+    let processor_seconds = (ended.rusage.utime + ended.rusage.stime).as_secs_f64();
+    Measured { seconds, processor_seconds, megabytes: ended.rusage.maxrss as f64 / 1e6, output }
 }

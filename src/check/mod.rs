@@ -22,11 +22,12 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 pub use failure::Failure;
-pub(crate) use progress::SLICE_STEPS;
 pub use progress::{Error, Progress};
 pub use report::{Counterexample, Coverage, Report};
 use survey::Survey;
 use trial::Trial;
+pub(crate) use trial::run_to_failure;
+pub(crate) use vacuity::{missing_role, missing_work};
 
 use crate::lanes::{Action, Event, Faults, Problem, Registry, Scenario, Settings, Setup, When};
 use crate::prefs::Value;

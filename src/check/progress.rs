@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use crate::lanes::{Halt, Problem};
 
 /// How many steps run between two looks at whether the search was cancelled. A script's can be slow.
-pub(crate) const SLICE_STEPS: u64 = 64;
+pub(super) const SLICE_STEPS: u64 = 64;
 
 /// Lets another thread follow a search, and stop it.
 #[derive(Debug, Default)]

@@ -61,7 +61,7 @@ impl Trial {
 }
 
 /// Runs until the first violation or halt, or else to the end. `prepare` comes before each slice.
-pub(super) fn run_to_failure(
+pub(crate) fn run_to_failure(
     simulation: &mut Simulation,
     progress: &Progress,
     mut prepare: impl FnMut(&mut Simulation),

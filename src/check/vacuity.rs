@@ -5,7 +5,7 @@ use super::report::Coverage;
 use super::survey::Survey;
 use super::trial::run_to_failure;
 use crate::lanes::{
-    Action, Activity, Claim, Event, Faults, Registry, Role, Setup, Simulation, When,
+    Action, Activity, Claim, Definition, Event, Faults, Registry, Role, Setup, Simulation, When,
 };
 
 pub(super) fn refuse(
@@ -42,26 +42,9 @@ pub(super) fn refuse(
         };
         return Err(Error::NothingTested(why));
     }
-    let events = &setup.scenario().events;
-    for protocol in
-        setup.protocols().iter().filter(|it| claims.iter().any(|claim| claim.protocol == it.name))
-    {
-        let name = &protocol.name;
-        let is_taken = |role: &&Role| {
-            events.iter().any(|event| matches!(&event.action, Action::Activate(it, own) if it == name && own == *role))
-        };
-        if let Some(role) = protocol.roles.iter().find(|role| !is_taken(role)) {
-            return Err(Error::NothingTested(format!(
-                "no process takes the {role} role of {name}"
-            )));
-        }
-        if let Some(work) =
-            protocol.needed_work.as_ref().filter(|work| coverage.runs_with(work) == 0)
-        {
-            return Err(Error::NothingTested(format!(
-                "the properties of {name} are about the work `{work}`, and no run did any"
-            )));
-        }
+    let is_done = |work: &str| coverage.runs_with(work) > 0;
+    if let Some(why) = missing_role(setup, claims).or(missing_work(setup, claims, &is_done)) {
+        return Err(Error::NothingTested(why));
     }
     // `all` stands for whatever can happen to this scenario.
     let named = named.unwrap_or(Faults::empty());
@@ -73,6 +56,36 @@ pub(super) fn refuse(
         )));
     }
     Ok(())
+}
+
+/// Names a role of a protocol with `claims` that no process takes before the calm.
+pub(crate) fn missing_role(setup: &Setup, claims: &[Claim]) -> Option<String> {
+    let end = Some(setup.settings().seconds * 1000);
+    claiming(setup, claims).find_map(|Definition { name, roles, .. }| {
+        let is_taken = |role: &&Role| {
+            let action = Action::Activate(name.clone(), **role);
+            setup.scenario().events.iter().any(|it| it.action == action && it.occurrence(0) < end)
+        };
+        let role = roles.iter().find(|role| !is_taken(role))?;
+        Some(format!("no process takes the {role} role of {name}"))
+    })
+}
+
+/// Names work that `claims` are about, and that no run has done.
+pub(crate) fn missing_work(
+    setup: &Setup,
+    claims: &[Claim],
+    is_done: &dyn Fn(&str) -> bool,
+) -> Option<String> {
+    claiming(setup, claims).find_map(|Definition { name, needed_work, .. }| {
+        let work = needed_work.as_ref().filter(|work| !is_done(work))?;
+        Some(format!("the properties of {name} are about the work `{work}`, and no run did any"))
+    })
+}
+
+fn claiming<'a>(setup: &'a Setup, claims: &[Claim]) -> impl Iterator<Item = &'a Definition> {
+    let all = setup.protocols().iter().map(|it| &**it);
+    all.filter(|it| claims.iter().any(|claim| claim.protocol == it.name))
 }
 
 /// Whether a protocol waits to be asked. Some, such as failure detectors, work by themselves.

@@ -1,10 +1,11 @@
 //! A thread's share of the work: expanding one block of states, and writing out the new ones.
 
+use super::expansion::{Flags, Found, Successor};
 use super::links::members;
 use super::memo::{BROKEN, Memo};
 use super::rules::Rules;
 use super::state::label;
-use super::steps::{Flags, Found, Successor, expand};
+use super::steps::expand;
 use super::visited::{Candidate, SHARDS, shard_of};
 
 /// About how many words of states a thread takes at a time.
@@ -28,9 +29,7 @@ pub(super) fn enqueue(queue: &mut Vec<Block>, block: Block) {
 
 #[derive(Default)]
 pub(super) struct Share {
-    block: Block,
-    /// The one before, whose memory takes the first new states.
-    spare: Block,
+    pub block: Block,
     pub found: Found,
     successors: Vec<Successor>,
     /// Those that may be new, for each shard of the visited set.
@@ -69,11 +68,6 @@ impl Counts {
 }
 
 impl Share {
-    pub fn take(&mut self, block: Block) {
-        self.spare = std::mem::replace(&mut self.block, block);
-        self.spare.clear();
-    }
-
     pub fn expand(&mut self, rules: &Rules, memo: &Memo) {
         let Self { block, found, successors, candidates, deferred, .. } = self;
         let (mut start, mut counts) = (0, Counts::default());
@@ -124,7 +118,7 @@ impl Share {
             are_new[place as usize / 64] |= 1 << (place % 64);
         }
         let (mut out, mut number, end) =
-            (std::mem::take(&mut self.spare), self.first, self.first as usize + self.count());
+            (Block::new(), self.first, self.first as usize + self.count());
         for (word, successors) in are_new.into_iter().zip(self.successors.chunks(64)) {
             for place in members(word) {
                 let Successor { fingerprint, step, memory, parent } = successors[place];
@@ -137,6 +131,7 @@ impl Share {
                 let start = out.len();
                 rules.write_next(&state, step, memory, memo, &mut out);
                 label(&mut out[start..], number, fingerprint);
+                debug_assert_eq!(rules.read(&out[start..]).sum(rules.order), fingerprint);
                 number += 1;
                 if keeps_trail {
                     self.trail.push((state.number, fingerprint as u32));

@@ -103,19 +103,17 @@ impl<'a> Handlers<'a> {
     pub fn new(plan: &'a Plan, uses: Uses) -> Result<Self, Error> {
         let mut system = plan.system().clone();
         system.reader = Reader::Nobody;
-        let processes = Process::all(&system, Dice::new(0).family(), false).collect();
-        let (protocols, payloads, description, bytes, calls, compared) = Default::default();
         let mut handlers = Self {
             plan,
+            processes: Process::all(&system, Dice::new(0).family(), false).collect(),
             system,
-            processes,
-            protocols,
-            payloads,
+            protocols: Vec::new(),
+            payloads: Interned::default(),
             uses,
-            description,
-            bytes,
-            calls,
-            compared,
+            description: Description::default(),
+            bytes: 0,
+            calls: 0,
+            compared: 0,
         };
         for (protocol, definition) in plan.setup.protocols().iter().enumerate() {
             let blame = |what: String| Error::Refused(format!("{} {what}", definition.name));
@@ -293,9 +291,8 @@ impl<'a> Handlers<'a> {
             Cause::Round(number) => Input::Round((*number).into()),
             Cause::Link(neighbour, is_up) => Input::Link(pid(neighbour), *is_up),
             Cause::Forget => {
-                actions
-                    .effects
-                    .extend(hosted.stepper.forget(system, index).err().map(Effect::Fail));
+                let failure = hosted.stepper.forget(system, index).err();
+                actions.effects.extend(failure.map(Effect::Fail));
                 return actions;
             }
         };
@@ -309,7 +306,7 @@ impl<'a> Handlers<'a> {
         let has = |test: fn(&Effect<_, _>) -> bool| actions.effects.iter().any(test);
         let waits = || has(|it| matches!(it, Effect::SetTimer(..) | Effect::Crash(Some(_))));
         if let Some(clock) = actions.uses.get().physical_clock() {
-            Some(format!("reads a physical clock (`{clock}`), and time is ignored"))
+            Some(reads_clock(&clock))
         } else if has(|it| matches!(it, Effect::Clock(_))) {
             Some("sets its physical clock, and time is ignored".into())
         } else if self.plan.has_rounds && waits() {
@@ -322,14 +319,9 @@ impl<'a> Handlers<'a> {
     }
 
     /// Says in which handler `what` happens.
-    fn blame(
-        &self,
-        protocol: usize,
-        Arguments { base, cause, .. }: &Arguments,
-        what: &str,
-    ) -> Error {
+    fn blame(&self, protocol: usize, call: &Arguments, what: &str) -> Error {
         let kind = |id: &PayloadId| self.payload(*id).kind();
-        let (handler, kind) = match cause {
+        let (handler, kind) = match &call.cause {
             Cause::Activate => ("on_activate", None),
             Cause::Start => ("on_start", None),
             Cause::Request(text) => ("on_request", Some(split_request(text).0)),
@@ -342,9 +334,13 @@ impl<'a> Handlers<'a> {
             Cause::Forget => ("stable", None),
         };
         let kind = kind.map(|kind| format!(".{kind}")).unwrap_or_default();
-        let (name, pid) = (self.plan.name_of(protocol), self.plan.pid(base.index.into()));
+        let (name, pid) = (self.plan.name_of(protocol), self.plan.pid(call.base.index.into()));
         Error::Refused(format!("in `{handler}{kind}` of {name}, {pid} {what}"))
     }
+}
+
+pub(super) fn reads_clock(clock: &str) -> String {
+    format!("reads a physical clock (`{clock}`), and time is ignored")
 }
 
 pub(super) fn too_random(what: &str) -> String {

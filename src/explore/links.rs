@@ -71,7 +71,7 @@ impl Links {
     }
 
     #[inline]
-    pub fn blocks(&self, (from, to): (usize, usize)) -> bool {
+    pub fn blocks(&self, from: usize, to: usize) -> bool {
         self.blocked[from] >> to & 1 == 1
     }
 }

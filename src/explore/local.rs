@@ -11,7 +11,7 @@ pub(super) type StateId = u32;
 pub(super) type PayloadId = u32;
 
 /// All there is to one process.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(super) struct Local {
     pub base: Base,
     /// How many actions of its script have happened.
@@ -39,7 +39,7 @@ pub(super) enum Input {
 }
 
 /// What every handler can read of its process, whichever protocol it belongs to.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(super) struct Base {
     pub index: u8,
     pub status: Status,
@@ -57,10 +57,11 @@ pub(super) struct Clocks {
     pub sent: u64,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(super) enum Status {
     /// It has yet to join.
     Absent,
+    #[default]
     Up,
     /// It has crashed, and will recover.
     Paused,
@@ -99,7 +100,8 @@ pub(super) struct Message {
 /// its sender and its receiver.
 pub(super) type Packet = u32;
 
-pub(super) const MAX_MESSAGES: usize = 1 << 20;
+/// The highest place is kept free, for the keys of the memo.
+pub(super) const MAX_MESSAGES: usize = (1 << 20) - 1;
 
 pub(super) fn packet(message: usize, from: usize, to: usize) -> Packet {
     (message << 12 | from << 6 | to) as u32
@@ -115,10 +117,15 @@ pub(super) fn receiver_of(packet: Packet) -> usize {
     packet as usize & 63
 }
 
-/// Its sender and its receiver.
 #[inline(always)]
-pub(super) fn link_of(packet: Packet) -> (usize, usize) {
-    (packet as usize >> 6 & 63, receiver_of(packet))
+pub(super) fn sender_of(packet: Packet) -> usize {
+    packet as usize >> 6 & 63
+}
+
+/// A number for its sender and its receiver together.
+#[inline(always)]
+pub(super) fn link_of(packet: Packet) -> u32 {
+    packet & 0xfff
 }
 
 /// What happens to a process in one step.

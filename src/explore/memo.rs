@@ -6,7 +6,9 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::links::Group;
-use super::local::{LocalId, Packet, Question, Scope, Status, Trigger, message_of};
+use super::local::{
+    LocalId, MAX_MESSAGES, Packet, Question, Scope, Status, Trigger, message_of, packet,
+};
 
 /// Stands for the properties' memory after a step that breaks one, or that stops the run.
 pub(super) const BROKEN: u32 = u32::MAX;
@@ -22,7 +24,7 @@ pub(super) struct Memo {
     pub sends: Vec<Packet>,
     pub tests: Vec<(Scope, LocalId)>,
     /// The answers to the commonest questions, by a shorter key.
-    deliveries: FxHashMap<u64, Answer>,
+    common: FxHashMap<u64, Answer>,
     answers: FxHashMap<Question, Answer>,
     /// By [`Test::key`]: the properties' next memory.
     pub verdicts: FxHashMap<u64, u32>,
@@ -46,7 +48,7 @@ pub(super) struct Outline {
 
 /// One thing that can become of a process.
 pub(super) struct Move {
-    /// What it adds to a state's fingerprint, with the message that it takes and those it sends.
+    /// What it adds to a fingerprint, with the message that it takes and those it sends, at rank 0.
     pub change: u64,
     pub next: LocalId,
     /// Its places in [`Memo::sends`].
@@ -109,14 +111,14 @@ impl Memo {
     #[inline(always)]
     pub fn answer(&self, question: Question) -> Option<Answer> {
         match short_key(question) {
-            Some(key) => self.deliveries.get(&key).copied(),
+            Some(key) => self.common.get(&key).copied(),
             None => self.answers.get(&question).copied(),
         }
     }
 
     pub fn learn(&mut self, question: Question, answer: Answer) {
         match short_key(question) {
-            Some(key) => self.deliveries.insert(key, answer),
+            Some(key) => self.common.insert(key, answer),
             None => self.answers.insert(question, answer),
         };
     }
@@ -169,15 +171,18 @@ impl Memo {
             + size_of_val(&*self.sends)
             + size_of_val(&*self.tests)
             + self.verdicts.capacity() * 20
-            + (self.deliveries.capacity() + self.answers.capacity()) * 32
+            + (self.common.capacity() + self.answers.capacity()) * 32
     }
 }
 
 #[inline(always)]
 fn short_key(question: Question) -> Option<u64> {
-    let Question { local, trigger: Trigger::Message(packet), round: 0, crashes: false } = question
-    else {
-        return None;
+    let Question { local, trigger, round: 0, crashes: false } = question else { return None };
+    let packet = match trigger {
+        Trigger::Message(packet) => packet,
+        Trigger::Script => packet(MAX_MESSAGES, 0, 0),
+        Trigger::Timer => packet(MAX_MESSAGES, 0, 1),
+        _ => return None,
     };
     Some(u64::from(local) << 32 | u64::from(packet))
 }
@@ -217,8 +222,8 @@ pub(super) fn hash_local(id: LocalId) -> u64 {
     mix(1 << 63 | u64::from(id))
 }
 
-/// A packet's part of a fingerprint. Its place is 0 where the order does not matter.
+/// A packet's part of a fingerprint. Its `rank` is 0 where the order does not matter.
 #[inline(always)]
-pub(super) fn hash_packet(packet: Packet, place: usize) -> u64 {
-    mix((place as u64) << 32 | u64::from(packet))
+pub(super) fn hash_packet(packet: Packet, rank: usize) -> u64 {
+    mix((rank as u64) << 32 | u64::from(packet))
 }

@@ -52,21 +52,18 @@ pub(super) struct Outcome {
 impl<'a> Model<'a> {
     /// The first locals are those that the processes begin with.
     pub fn new(plan: &'a Plan, uses: Uses) -> Result<Self, Error> {
-        let messages = vec![IndexSet::default(); plan.scripts.len()];
-        let (memo, locals, questions, work, has_arbitrary, has_acted, misses) = Default::default();
         let mut handlers = Handlers::new(plan, uses)?;
-        let properties = Properties::new(&mut handlers)?;
         let mut model = Self {
-            memo,
+            memo: Memo::default(),
+            properties: Properties::new(&mut handlers)?,
             handlers,
-            properties,
-            locals,
-            messages,
-            questions,
-            work,
-            has_arbitrary,
-            has_acted,
-            misses,
+            locals: Locals::default(),
+            messages: vec![IndexSet::default(); plan.scripts.len()],
+            questions: Vec::new(),
+            work: BTreeSet::new(),
+            has_arbitrary: false,
+            has_acted: false,
+            misses: 0,
         };
 
         let (settings, protocols) = (plan.setup.settings(), plan.setup.protocols());
@@ -75,38 +72,18 @@ impl<'a> Model<'a> {
         let vector =
             (is_read && settings.vector_time).then(|| Vector::from(vec![0; settings.processes]));
         for (index, script) in plan.scripts.iter().enumerate() {
-            let base = Base {
-                index: index as u8,
-                status: if script.actions.contains(&Action::Join) {
-                    Status::Absent
-                } else {
-                    Status::Up
-                },
-                ever_crashed: false,
-                marks: 0,
-                clocks: Clocks { vector: vector.clone(), ..Clocks::default() },
-            };
+            let status =
+                if script.actions.contains(&Action::Join) { Status::Absent } else { Status::Up };
+            let clocks = Clocks { vector: vector.clone(), ..Clocks::default() };
+            let base = Base { index: index as u8, status, clocks, ..Base::default() };
             let parts = vec![(Roles::default(), index as StateId); protocols.len()].into();
-            model.intern(Local {
-                base,
-                done: 0,
-                told_down: 0,
-                is_frozen: false,
-                held: Vec::new(),
-                parts,
-                timers: Vec::new(),
-            });
+            model.intern(Local { base, parts, ..Local::default() });
         }
         Ok(model)
     }
 
     pub fn message(&self, packet: Packet) -> &Message {
         &self.messages[receiver_of(packet)][message_of(packet)]
-    }
-
-    /// Whether it fits in so many bytes, and its messages in their numbers.
-    pub fn fits(&self, bytes: usize) -> bool {
-        self.bytes() <= bytes && self.messages.iter().all(|own| own.len() <= MAX_MESSAGES)
     }
 
     pub fn bytes(&self) -> usize {
@@ -139,9 +116,11 @@ impl<'a> Model<'a> {
         let mut turns = self.turns(question, scripted)?;
         if question.crashes {
             let posts = turns.iter().flat_map(|turn| &turn.posts).map(|post| post.nth);
-            let numbers: BTreeSet<_> = posts.filter(|nth| Some(*nth) != scripted).collect();
+            // Each turn numbers its messages from the same one on.
+            let numbers =
+                posts.minmax().into_option().into_iter().flat_map(|(first, last)| first..=last);
             turns.clear();
-            for nth in numbers {
+            for nth in numbers.filter(|nth| Some(*nth) != scripted) {
                 turns.extend(self.crashes_while_sending(question, nth)?);
             }
         }
@@ -151,7 +130,7 @@ impl<'a> Model<'a> {
         for mut turn in turns {
             let locals = turn.tests.iter_mut().map(|(_, local)| local).chain([&mut turn.local]);
             locals.for_each(|local| self.handlers.tidy(local));
-            let packets = self.packets(&turn);
+            let packets = self.packets(&turn)?;
             let key = || (turn.local.clone(), turn.tests.clone(), packets.clone(), turn.has_failed);
             if is_single || distinct.insert(key()) {
                 outcomes.push(Outcome { turn, packets });
@@ -198,15 +177,12 @@ impl<'a> Model<'a> {
             Trigger::Message(packet) => self.receive(turn, Input::Message(packet))?,
             Trigger::Round => self.receive(turn, Input::Round(turn.round))?,
             Trigger::Script => {
-                match self.handlers.plan.scripts[turn.index()].actions.get(done as usize) {
-                    Some(action) => {
-                        turn.local.done += 1;
-                        match action.protocol() {
-                            Some(_) => self.receive(turn, Input::Action(done))?,
-                            None => self.handlers.act(turn, action)?,
-                        }
-                    }
-                    None => return Ok(()),
+                let actions = &self.handlers.plan.scripts[turn.index()].actions;
+                let Some(action) = actions.get(done as usize) else { return Ok(()) };
+                turn.local.done += 1;
+                match action.protocol() {
+                    Some(_) => self.receive(turn, Input::Action(done))?,
+                    None => self.handlers.act(turn, action)?,
                 }
             }
             Trigger::Timer | Trigger::JudgeTimer => self.handlers.fire(turn, place)?,
@@ -266,7 +242,7 @@ impl<'a> Model<'a> {
     }
 
     /// The copies that set out, but for those that nothing will ever notice.
-    fn packets(&mut self, turn: &Turn) -> Vec<(usize, Packet)> {
+    fn packets(&mut self, turn: &Turn) -> Result<Vec<(usize, Packet)>, Error> {
         let Handlers { plan, system, uses, .. } = &self.handlers;
         let moves_clocks = !system.settings.only_relevant
             && uses.intersects(Uses::LAMPORT | Uses::VECTOR | Uses::ENVELOPE);
@@ -277,14 +253,17 @@ impl<'a> Model<'a> {
                 .filter(|to| moves_clocks || plan.ever_holds(*to, protocol, role))
             {
                 let (message, _) = self.messages[to].insert_full(post.message.clone());
-                let copies = plan.copies(turn.index(), post.nth, to);
-                packets.extend(std::iter::repeat_n(
-                    (place, packet(message, turn.index(), to)),
-                    copies,
-                ));
+                if message == MAX_MESSAGES {
+                    return refuse(format!(
+                        "{} gets over {message} different messages",
+                        plan.pid(to)
+                    ));
+                }
+                let copy = (place, packet(message, turn.index(), to));
+                packets.extend(std::iter::repeat_n(copy, plan.copies(turn.index(), post.nth, to)));
             }
         }
-        packets
+        Ok(packets)
     }
 
     fn answer(&mut self, question: Question) -> Result<(), Stop> {
@@ -304,10 +283,8 @@ impl<'a> Model<'a> {
         {
             memo.learn_ignored(question.local, packet);
         }
-        memo.learn(
-            question,
-            Answer { first: first as u32, count: (memo.moves.len() - first) as u32 },
-        );
+        let count = (memo.moves.len() - first) as u32;
+        memo.learn(question, Answer { first: first as u32, count });
         Ok(())
     }
 
@@ -316,14 +293,11 @@ impl<'a> Model<'a> {
         self.has_arbitrary |= turn.choices.made.iter().any(|(draw, _)| *draw == Draw::Arbitrary);
         let (before, script) =
             (&self.locals[question.local as usize], &self.handlers.plan.scripts[index]);
+        let is_asked = script.actions.get(before.done as usize).is_some_and(is_request);
         self.has_acted |= match trigger {
             Trigger::Message(_) | Trigger::Timer | Trigger::JudgeTimer => true,
-            Trigger::Script
-                if !script.actions.get(before.done as usize).is_some_and(is_request) =>
-            {
-                false
-            }
-            Trigger::Script | Trigger::Round => before.parts != turn.local.parts,
+            Trigger::Script => is_asked && before.parts != turn.local.parts,
+            Trigger::Round => before.parts != turn.local.parts,
             _ => false,
         };
         self.work.extend(turn.work);

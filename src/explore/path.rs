@@ -2,11 +2,12 @@
 
 use super::batch::Block;
 use super::error::Stop;
+use super::expansion::{Flags, Found, Successor};
 use super::memo::{BROKEN, Memo};
 use super::model::Model;
 use super::rules::Rules;
 use super::state::{State, Step, label};
-use super::steps::{Flags, Found, Successor, expand};
+use super::steps::expand;
 
 pub(super) struct Path {
     /// The words of each state, with the step from it.

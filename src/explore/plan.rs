@@ -321,6 +321,10 @@ pub(super) fn is_request(action: &Action) -> bool {
     matches!(action, Action::Start(_) | Action::Request(..))
 }
 
+pub(super) fn in_words(action: &Action) -> String {
+    action.to_string().split_whitespace().join(" ")
+}
+
 /// Whether a variable changes when a handler may have run.
 fn has_late_set(happenings: &[Happening]) -> bool {
     let mut later = happenings.iter().skip_while(|it| !matches!(it.action, Action::Activate(..)));
@@ -349,7 +353,7 @@ fn settings_first(setup: &Setup, registry: &Registry) -> Result<Setup, Error> {
 fn happenings(setup: &Setup) -> Result<Vec<Happening>, Error> {
     let (end, mut all) = (setup.settings().seconds * 1000, Vec::new());
     for event @ Event { at, on, action, .. } in &setup.scenario().events {
-        let name = || action.to_string().split_whitespace().join(" ");
+        let name = || in_words(action);
         if matches!(at, When::Lamport(_) | When::Vector(_)) {
             return refuse(format!("the event `{}` waits for a logical clock", name()));
         } else if matches!(action, Action::Send { .. } | Action::Mark(_)) {

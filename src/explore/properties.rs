@@ -5,8 +5,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use super::error::{Error, Stop, refuse};
-use super::handlers::{Handlers, Hosted, Interned, start_of, weight};
+use super::error::{Error, Stop};
+use super::handlers::{Handlers, Hosted, Interned, reads_clock, start_of, weight};
 use super::local::{Base, Local, LocalId, Scope};
 use super::memo::{BROKEN, DEPENDS, Memo, Test};
 use crate::lanes::{Case, Claim, Saved, Uses};
@@ -82,11 +82,6 @@ impl Properties {
     /// Whether any run after a handler, and not only at the end.
     pub fn follows_handlers(&self) -> bool {
         self.chosen.iter().any(|[always, _]| !always.is_empty())
-    }
-
-    /// Whether the property at this place among its protocol's is run, judged or not.
-    pub fn runs(&self, protocol: usize, place: usize) -> bool {
-        self.chosen[protocol].iter().flatten().any(|batch| batch.places.contains(&place))
     }
 
     pub fn was_tested(&self, protocol: usize, is_final: bool) -> bool {
@@ -222,10 +217,9 @@ pub(super) fn observe(local: &Local, handlers: &mut Handlers) -> u64 {
 
 fn account_for(used: Uses, known: Uses, protocol: &str) -> Result<(), Stop> {
     if let Some(clock) = used.physical_clock() {
-        Err(blame(protocol, &format!("reads a physical clock (`{clock}`), and time is ignored"))
-            .into())
+        Err(blame(protocol, &reads_clock(&clock)).into())
     } else if used.contains(Uses::MESSAGES) {
-        refuse(format!("a property of {protocol} counts `messages`, which are no part of a state"))
+        Err(blame(protocol, "counts `messages`, which are no part of a state").into())
     } else if known.contains(used) {
         Ok(())
     } else {

@@ -1,22 +1,21 @@
 //! Turns a path into a scenario that takes the same steps by hand, and sees to it that that fails.
 
-use std::collections::BTreeMap;
-
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
-use super::error::{Error, Stop, unless_cancelled};
+use super::error::{Error, Stop};
 use super::links::members;
-use super::local::{Packet, Trigger, link_of, receiver_of};
+use super::local::{Packet, Trigger, receiver_of, sender_of};
 use super::model::{Model, Outcome};
 use super::path::Path;
-use super::plan::{Plan, Task};
+use super::plan::{Plan, Task, in_words};
 use super::report::Counterexample;
 use super::rules::Rules;
 use super::state::{Kind, State, Step};
-use crate::check::{Failure, Progress, SLICE_STEPS};
+use crate::check::{Failure, Progress, run_to_failure};
 use crate::lanes::{
     Action, Claim, Dice, Draw, Event, Faults, Millis, Pid, Registry, Scenario, Settings, Setup,
-    Simulation, Time, Violation, When,
+    Simulation, Time, When,
 };
 use crate::prefs::Value;
 
@@ -35,9 +34,9 @@ struct Replay<'a, 'b> {
     /// How many messages each process has sent.
     sent: Vec<u64>,
     /// The numbers of the messages that a packet stands for, oldest first.
-    in_flight: BTreeMap<Packet, Vec<u64>>,
+    in_flight: FxHashMap<Packet, Vec<u64>>,
     /// For each Seed among the events, by its place there, what must be drawn after it.
-    seeds: BTreeMap<usize, Vec<(Draw, u64)>>,
+    seeds: FxHashMap<usize, Vec<(Draw, u64)>>,
     /// The place of each process's latest Seed.
     latest_seeds: Vec<usize>,
     has_fired: bool,
@@ -47,7 +46,8 @@ struct Replay<'a, 'b> {
 pub(super) fn replay<'a>(
     path: &Path,
     claims: &[Claim],
-    (rules, model): (&Rules<'a>, &mut Model<'a>),
+    rules: &Rules<'a>,
+    model: &mut Model<'a>,
     registry: &Registry,
     progress: &Progress,
 ) -> Result<Counterexample, Stop> {
@@ -56,78 +56,54 @@ pub(super) fn replay<'a>(
     for (words, step) in &path.steps {
         replay.take(rules, rules.read(words), *step)?;
     }
-    let not_repeatable = |why: String| Error::NotRepeatable(depth, why);
     let stops_run = path.stops_run(&replay.model.memo);
-    let Some(scenario) = replay.scenario(!path.goes_wrong, registry) else {
+    let Some(mut scenario) = replay.scenario(!path.goes_wrong, registry) else {
         let suspects = claims.iter().filter(|claim| claim.is_final != path.goes_wrong);
         let names = suspects.map(|it| format!("`{}` of {}", it.property, it.protocol)).join(" or ");
         let what = if stops_run { "stops with an error".into() } else { format!("breaks {names}") };
         return Err(Error::Unlikely { what, is_violation: !stops_run, steps: replay.steps }.into());
     };
-    let failure = play(&scenario, claims, replay.model, registry, progress)?;
-    let failure = match failure {
-        // An event of the replay that finds nothing to do stops the run too.
-        Some(failure)
-            if failure.is_violation() || stops_run || !failure.to_string().contains("cannot ") =>
-        {
-            failure
-        }
-        Some(failure) => return Err(not_repeatable(failure.to_string()).into()),
-        None => {
-            return Err(not_repeatable(
-                "does the protocol depend on something outside its state?".into(),
-            )
-            .into());
-        }
+    let failure = match play(&scenario, claims, registry, progress)? {
+        Some(Failure::Halted(halt)) if halt.is_missed_step => Err(halt.to_string()),
+        failure => failure.ok_or("does the protocol depend on something outside its state?".into()),
     };
+    let failure = failure.map_err(|why| Error::NotRepeatable(depth, why))?;
     let relies_on_time = replay.has_fired && !rules.faults.contains(Faults::DELAY);
     let remark = "Time is ignored: timers fire in any order, however long they were set for.";
     let remarks = Vec::from_iter(relies_on_time.then(|| remark.to_owned()));
-    Ok(Counterexample { scenario, failure, depth, steps: replay.steps, remarks }.annotated())
+    failure.annotate(&mut scenario, &remarks);
+    Ok(Counterexample { scenario, failure, depth, steps: replay.steps, remarks })
 }
 
-/// Plays a scenario until it breaks one of the `claims`, with the properties that the search has run.
+/// Plays a scenario until it breaks one of the `claims`.
 fn play(
     scenario: &Scenario,
     claims: &[Claim],
-    model: &Model,
     registry: &Registry,
     progress: &Progress,
 ) -> Result<Option<Failure>, Error> {
-    let (plan, setup) = (model.handlers.plan, Setup::new(scenario.clone(), registry)?);
-    let mut simulation = Simulation::new(&setup)?;
+    let mut simulation = Simulation::new(&Setup::new(scenario.clone(), registry)?)?;
     simulation.search_for(|protocol, property| {
-        let mut own = plan.claims.iter().filter(|it| it.protocol == protocol);
-        let place = own.position(|it| it.property == property);
-        place.is_some_and(|place| model.properties.runs(plan.place_of(protocol), place))
+        claims.iter().any(|it| it.protocol == protocol && it.property == property)
     });
-    let is_claimed = |broken: &&Violation| {
-        claims.iter().any(|it| it.protocol == broken.protocol && it.property == broken.property)
-    };
-    let ended = simulation.drive(Time::NEVER, SLICE_STEPS, |simulation| {
-        let broken = simulation.violations().iter().find(is_claimed).cloned();
-        broken.map(|it| Ok(Failure::Violated(it))).or(unless_cancelled(progress).err().map(Err))
-    });
-    ended.unwrap_or_else(|halt| Some(Ok(Failure::Halted(halt)))).transpose()
+    run_to_failure(&mut simulation, progress, |_| ()).map_err(|_| Error::Cancelled)
 }
 
 impl<'a, 'b> Replay<'a, 'b> {
     /// It begins with a Seed for each process, and with the scenario's orders for messages.
     fn new(plan: &'a Plan, model: &'b mut Model<'a>) -> Self {
         let count = plan.scripts.len();
-        let (now, events, steps, in_flight, seeds, has_fired) = Default::default();
-        let (sent, latest_seeds) = (vec![0; count], vec![0; count]);
         let mut replay = Self {
             plan,
             model,
-            now,
-            events,
-            steps,
-            sent,
-            in_flight,
-            seeds,
-            latest_seeds,
-            has_fired,
+            now: 0,
+            events: Vec::new(),
+            steps: Vec::new(),
+            sent: vec![0; count],
+            in_flight: FxHashMap::default(),
+            seeds: FxHashMap::default(),
+            latest_seeds: vec![0; count],
+            has_fired: false,
         };
         (0..count).for_each(|index| replay.add_seed(index));
         for (index, script) in plan.scripts.iter().enumerate() {
@@ -233,7 +209,9 @@ impl<'a, 'b> Replay<'a, 'b> {
         };
         if let Some(action) = action {
             if !is_opening && !matches!(action, Action::Activate(..)) {
-                self.tell(format!("{}: {}", plan.pid(index), in_words(&action)));
+                let words =
+                    if trigger == Trigger::Freeze { "freeze".into() } else { in_words(&action) };
+                self.tell(format!("{}: {words}", plan.pid(index)));
             }
             self.add(Some(index), action);
         }
@@ -287,7 +265,7 @@ impl<'a, 'b> Replay<'a, 'b> {
     }
 
     fn oldest(&self, packet: Packet) -> (Pid, u64, Pid) {
-        let from = self.plan.pid(link_of(packet).0);
+        let from = self.plan.pid(sender_of(packet));
         (from, self.in_flight[&packet][0], self.plan.pid(receiver_of(packet)))
     }
 
@@ -310,11 +288,8 @@ impl<'a, 'b> Replay<'a, 'b> {
     }
 
     fn add(&mut self, on: Option<usize>, action: Action) {
-        self.events.push(Event::new(
-            When::Global(self.now),
-            on.map(|it| self.plan.pid(it)),
-            action,
-        ));
+        let on = on.map(|index| self.plan.pid(index));
+        self.events.push(Event::new(When::Global(self.now), on, action));
     }
 
     /// The events with their seeds, by time. The same action on several processes is one event.
@@ -359,13 +334,6 @@ impl<'a, 'b> Replay<'a, 'b> {
         scenario.prefs.extend(ends.then(|| (Settings::SETTLE.into(), Value::Int(1))));
         scenario.prefs.extend((!is_automatic).then(|| (Settings::MANUAL.into(), true.into())));
         Some(scenario)
-    }
-}
-
-fn in_words(action: &Action) -> String {
-    match action {
-        Action::Freeze(_) => "freeze".into(),
-        _ => action.to_string().split_whitespace().join(" "),
     }
 }
 

@@ -78,13 +78,6 @@ pub struct Counterexample {
     pub remarks: Vec<String>,
 }
 
-impl Counterexample {
-    pub(super) fn annotated(mut self) -> Self {
-        self.failure.annotate(&mut self.scenario, &self.remarks);
-        self
-    }
-}
-
 impl Coverage {
     /// How many different states it has found.
     pub fn states(&self) -> u64 {
@@ -202,11 +195,9 @@ impl fmt::Display for Report {
             (shown(self.bounds.faults.map(u16::from)), shown(self.bounds.timers));
         write!(f, "Bounds: --max-faults {faults} --max-timers {timers}")?;
         let too_deep = self.searches.iter().filter(|it| it.cut_by.contains(&"max-depth"));
-        too_deep
-            .map(Coverage::depth)
-            .min()
-            .iter()
-            .try_for_each(|it| write!(f, " --max-depth {it}"))?;
+        if let Some(depth) = too_deep.map(Coverage::depth).min() {
+            write!(f, " --max-depth {depth}")?;
+        }
         match cut_by[..] {
             [] => writeln!(f, ". None has cut anything off.")?,
             _ => writeln!(f, ". Runs were cut off by --{}.", cut_by.join(" and --"))?,
@@ -215,11 +206,8 @@ impl fmt::Display for Report {
             writeln!(f, "Work done in some run: {}.", self.work.join(", "))?;
         }
         self.remarks.iter().try_for_each(|remark| writeln!(f, "{remark}"))?;
-        writeln!(
-            f,
-            "The chance that a collision of fingerprints hid a state is {:.0e}.",
-            self.collision_chance()
-        )
+        let chance = self.collision_chance();
+        writeln!(f, "The chance that a collision of fingerprints hid a state is {chance:.0e}.")
     }
 }
 
@@ -227,34 +215,21 @@ impl fmt::Display for Coverage {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Self { faults, transitions, ends, .. } = self;
         let faults = if faults.is_all() { "all".to_owned() } else { faults.to_string() };
-        writeln!(
-            f,
-            "Faults: {faults}; {} states, {transitions} transitions, depth {}",
-            self.states(),
-            self.depth()
-        )?;
+        let (states, depth) = (self.states(), self.depth());
+        writeln!(f, "Faults: {faults}; {states} states, {transitions} transitions, depth {depth}")?;
+        let where_runs_end = format!(", where runs end ({ends} of the states)");
         for (Claim { protocol, property, is_final, .. }, was_tested) in &self.claims {
-            match (is_final, was_tested) {
-                (false, true) => writeln!(f, "  {protocol}: always {property}")?,
-                (false, false) => {
-                    writeln!(f, "  {protocol}: always {property}, NOT judged: no handler has run")?
-                }
-                (true, true) => writeln!(
-                    f,
-                    "  {protocol}: finally {property}, where runs end ({ends} of the states)"
-                )?,
-                (true, false) => writeln!(
-                    f,
-                    "  {protocol}: finally {property}, NOT judged: no run ends within the bounds"
-                )?,
-            }
+            let (when, how) = match (is_final, was_tested) {
+                (false, true) => ("always", ""),
+                (false, false) => ("always", ", NOT judged: no handler has run"),
+                (true, true) => ("finally", &*where_runs_end),
+                (true, false) => ("finally", ", NOT judged: no run ends within the bounds"),
+            };
+            writeln!(f, "  {protocol}: {when} {property}{how}")?;
         }
         if !self.growing.is_empty() {
-            writeln!(
-                f,
-                "  The states may be endless. What keeps growing: {}.",
-                self.growing.join("; ")
-            )?;
+            let growing = self.growing.join("; ");
+            writeln!(f, "  The states may be endless. What keeps growing: {growing}.")?;
         }
         Ok(())
     }

@@ -10,13 +10,13 @@ use rayon::prelude::*;
 
 use super::batch::{Block, Counts, Share, Trail, enqueue};
 use super::error::{Stop, refuse, unless_cancelled};
+use super::expansion::Flags;
 use super::growth::Samples;
 use super::memo::Miss;
 use super::model::Model;
 use super::path::Path;
 use super::rules::Rules;
 use super::state::State;
-use super::steps::Flags;
 use super::visited::{SHARDS, Shard, shard_of};
 use crate::check::Progress;
 
@@ -83,26 +83,24 @@ impl<'a, 'b> Search<'a, 'b> {
         model: &'b mut Model<'a>,
         progress: &'b Progress,
     ) -> Self {
-        let (levels, counts, shares, current, trail, samples) = Default::default();
         let (first, mut shards) =
             (State::first(rules.plan.scripts.len()), <[Shard; SHARDS]>::default());
         let fingerprint = rules.read(&first).fingerprint;
-        shards[shard_of(fingerprint)].add(fingerprint);
-        let (next, numbered) = (vec![first], 1);
+        shards[shard_of(fingerprint)].admit(&mut [&mut vec![(fingerprint, 0)]]);
         Self {
             rules,
             model,
-            levels,
-            counts,
-            numbered,
+            levels: Vec::new(),
+            counts: Counts::default(),
+            samples: Samples::default(),
+            numbered: 1,
             limits,
             progress,
             shards,
-            shares,
-            current,
-            next,
-            trail,
-            samples,
+            shares: Vec::new(),
+            current: Vec::new(),
+            next: vec![first],
+            trail: Trail::new(),
         }
     }
 
@@ -162,7 +160,7 @@ impl<'a, 'b> Search<'a, 'b> {
         let (mut all, count) = (take(&mut self.shares), self.current.len().min(BATCH_BLOCKS));
         all.resize_with(all.len().max(count), Share::default);
         let (shares, memo) = (&mut all[..count], &self.model.memo);
-        shares.iter_mut().for_each(|share| share.take(self.current.pop().unwrap_or_default()));
+        shares.iter_mut().for_each(|share| share.block = self.current.pop().unwrap_or_default());
 
         shares.par_iter_mut().with_max_len(1).for_each(|share| share.expand(rules, memo));
         let mut deferred = Vec::new();
@@ -203,8 +201,7 @@ impl<'a, 'b> Search<'a, 'b> {
         bytes += size_of_val(&*self.trail) + size_of_val(&*self.levels);
 
         let Self { model, shards, limits, progress, .. } = self;
-        let fits =
-            |model: &Model| limits.bytes.checked_sub(bytes).is_some_and(|left| model.fits(left));
+        let fits = |model: &Model| bytes + model.bytes() <= limits.bytes;
         if !fits(model) {
             return Ok(false);
         }

@@ -1,6 +1,8 @@
 //! A state of the whole system as a few words, and what a step does to it.
 
-use super::links::{Group, group};
+use std::num::Wrapping;
+
+use super::links::Group;
 use super::local::{LocalId, Packet, Status, link_of, receiver_of};
 use super::memo::{Cost, Memo, Move, hash_local, hash_packet, mix};
 
@@ -92,18 +94,55 @@ impl<'a> State<'a> {
     }
 
     /// Works out the fingerprint from scratch.
-    #[inline]
     pub fn sum(&self, order: Order) -> u64 {
-        let step = usize::from(order != Order::Any);
-        let packets = self.packets.iter().enumerate().map(|(at, it)| hash_packet(*it, at * step));
-        let locals = self.locals.iter().map(|id| hash_local(*id));
-        locals.chain(packets).fold(self.head.hash(), u64::wrapping_add)
+        let mut sum =
+            self.locals.iter().fold(self.head.hash(), |sum, id| sum.wrapping_add(hash_local(*id)));
+        for (place, &packet) in self.packets.iter().enumerate() {
+            let rank = self.rank(packet, &self.packets[..place], &[], order);
+            sum = sum.wrapping_add(hash_packet(packet, rank));
+        }
+        sum
     }
 
-    /// The processes that have this status.
-    #[inline]
-    pub fn all(&self, status: Status, memo: &Memo) -> Group {
-        group((0..self.locals.len()).filter(|it| memo.local(self.locals[*it]).status == status))
+    /// What `step` adds to the parts of the fingerprint that the processes and the packets have. No
+    /// process may go for good in it, and no packet be put off. Those that are `gone` get nothing.
+    #[inline(always)]
+    pub fn change(&self, step: Step, order: Order, gone: Group, memo: &Memo) -> u64 {
+        let (mut sum, mut taken) = (Wrapping(0), None);
+        if step.kind.takes_packet() {
+            let (&first, behind) =
+                self.packets[step.place.into()..].split_first().expect("it is in flight");
+            sum -= hash_packet(first, self.rank(first, &[], &[], order));
+            taken = (order == Order::Link).then_some(link_of(first));
+            for (rank, &packet) in
+                behind.iter().take_while(|it| Some(link_of(**it)) == taken).enumerate()
+            {
+                sum += hash_packet(packet, rank).wrapping_sub(hash_packet(packet, rank + 1));
+            }
+        }
+        let Some(it) = step.of(memo) else { return sum.0 };
+        sum += hash_local(it.next).wrapping_sub(hash_local(self.locals[usize::from(it.process)]));
+        let sends = memo.sends_of(it);
+        for (nth, &packet) in sends.iter().enumerate() {
+            if order == Order::Sent || gone >> receiver_of(packet) & 1 == 0 {
+                let rank = self.rank(packet, self.packets, &sends[..nth], order);
+                sum += hash_packet(packet, rank - usize::from(taken == Some(link_of(packet))));
+            }
+        }
+        sum.0
+    }
+
+    /// What is hashed of the place of a packet that comes after `old` and `new` ones. A delivery
+    /// changes it only for the packets on the same link, and under rounds for none.
+    #[inline(always)]
+    fn rank(&self, packet: Packet, old: &[Packet], new: &[Packet], order: Order) -> usize {
+        let ahead =
+            |all: &[Packet]| all.iter().filter(|it| link_of(**it) == link_of(packet)).count();
+        match order {
+            Order::Any => 0,
+            Order::Link => ahead(old) + ahead(new),
+            Order::Sent => old.len() + new.len() + usize::from(u16::MAX - self.head.due),
+        }
     }
 
     /// Appends the words of the state after `step`, but for its number and its fingerprint.
@@ -117,7 +156,7 @@ impl<'a> State<'a> {
         out: &mut Vec<u32>,
     ) {
         let (start, packets) = (out.len(), out.len() + LOCALS + self.locals.len());
-        if matches!(step.kind, Kind::Deliver | Kind::Lose | Kind::Block) {
+        if step.kind.takes_packet() {
             let taken = packets - start + usize::from(step.place);
             out.extend_from_slice(&self.words[..taken]);
             out.extend_from_slice(&self.words[taken + 1..]);
@@ -207,6 +246,13 @@ pub(super) enum Kind {
     Advance,
     Cut,
     Heal,
+}
+
+impl Kind {
+    #[inline(always)]
+    fn takes_packet(self) -> bool {
+        matches!(self, Self::Deliver | Self::Lose | Self::Block)
+    }
 }
 
 impl Step {

@@ -1,71 +1,25 @@
-//! The steps that can be taken from a state, and where they lead, worked out from the memo alone.
+//! Which steps can be taken from a state.
 
-use std::hash::BuildHasher;
-
-use rustc_hash::{FxBuildHasher, FxHashSet};
-
+use super::expansion::{Expansion, Flags, Found};
 use super::links::{Group, members};
-use super::local::{LocalId, Packet, Question, Scope, Status, Trigger, link_of, receiver_of};
-use super::memo::{Answer, BROKEN, DEPENDS, Memo, Miss, Move, Outline, Test};
-use super::plan::{Entry, Task};
+use super::local::{Packet, Scope, Status, Trigger, link_of, receiver_of, sender_of};
+use super::memo::{BROKEN, Memo, Outline, Test};
+use super::plan::Task;
 use super::rules::Rules;
-use super::state::{Head, Kind, Order, State, Step};
+use super::state::{Kind, Order, State};
 use crate::lanes::Faults;
-
-/// A state after one step, before it is written out.
-#[derive(Clone, Copy)]
-pub(super) struct Successor {
-    pub fingerprint: u64,
-    pub step: Step,
-    /// That of the properties, or [`BROKEN`].
-    pub memory: u32,
-    /// Where the state before it begins in its block.
-    pub parent: u32,
-}
-
-bitflags::bitflags! {
-    /// What was noticed on the way.
-    #[derive(Clone, Copy, Default)]
-    pub(super) struct Flags: u8 {
-        /// The bound has kept a fault from being dealt.
-        const FAULTS_CUT = 1;
-        const TIMERS_CUT = 1 << 1;
-        /// No step is left, but for faults.
-        const AT_END = 1 << 2;
-        const FINAL_BROKEN = 1 << 3;
-        /// The memo lacks something, so the rest means nothing.
-        const MISSED = 1 << 4;
-        /// A timer has had to wait for a message.
-        const TIMERS_HELD = 1 << 5;
-    }
-}
-
-/// What comes of expanding states. It is used again for each.
-pub(super) struct Found {
-    pub successors: Vec<Successor>,
-    pub misses: Vec<Miss>,
-    /// The keys of the misses.
-    pub missed: FxHashSet<u64>,
-    scratch: Vec<u32>,
-    /// For some recent views of the properties, the processes whose idle steps leave them as they are.
-    unmoved: [(u64, Group); 256],
-}
-
-impl Default for Found {
-    fn default() -> Self {
-        let (successors, misses, missed, scratch) = Default::default();
-        Self { successors, misses, missed, scratch, unmoved: [(0, 0); _] }
-    }
-}
 
 /// Leaves the successors of `state` in `out`, and adds to its misses.
 #[inline(always)]
 pub(super) fn expand(rules: &Rules, state: State, memo: &Memo, out: &mut Found) -> Flags {
     out.successors.clear();
-    let (entry, observed) = (rules.entry(state.head), memo.observed(state.locals));
-    let is_summed = rules.order == Order::Any && state.all(Status::Gone, memo) == 0;
-    let flags = Flags::AT_END;
-    let mut it = Expansion { rules, memo, state, entry, observed, is_summed, flags, out };
+    let (mut observed, mut gone) = (0_u64, 0);
+    for (index, id) in state.locals.iter().enumerate() {
+        observed = observed.wrapping_add(memo.local(*id).observed);
+        gone |= Group::from(memo.local(*id).status == Status::Gone) << index;
+    }
+    let (entry, flags) = (rules.entry(state.head), Flags::AT_END);
+    let mut it = Expansion { rules, memo, state, entry, observed, gone, flags, out };
     if let Some((index, neighbour)) = it.untold_link() {
         it.must_act(Kind::Act, 0, index, Trigger::Link(neighbour));
     } else if rules.plan.has_rounds || usize::from(state.head.done) < rules.plan.opening {
@@ -80,20 +34,7 @@ pub(super) fn expand(rules: &Rules, state: State, memo: &Memo, out: &mut Found) 
     it.flags
 }
 
-struct Expansion<'a> {
-    rules: &'a Rules<'a>,
-    memo: &'a Memo,
-    state: State<'a>,
-    entry: Entry,
-    observed: u64,
-    /// Whether a move says how it changes the fingerprint.
-    is_summed: bool,
-    flags: Flags,
-    out: &'a mut Found,
-}
-
-/// Which steps there are.
-impl<'a> Expansion<'a> {
+impl Expansion<'_> {
     #[inline(always)]
     fn in_any_order(&mut self) {
         let (State { locals, packets, head, .. }, memo) = (self.state, self.memo);
@@ -199,12 +140,8 @@ impl<'a> Expansion<'a> {
             let Outline { status, is_frozen, .. } = *self.local(index);
             if is_frozen || status == Status::Paused {
                 is_whole = false;
-                self.must_act(
-                    Kind::Act,
-                    0,
-                    index,
-                    if is_frozen { Trigger::Thaw } else { Trigger::Recover },
-                );
+                let trigger = if is_frozen { Trigger::Thaw } else { Trigger::Recover };
+                self.must_act(Kind::Act, 0, index, trigger);
             } else if status == Status::Up && self.may_deal(Faults::FREEZE) {
                 self.take_rarely(Kind::Act, 0, self.question(index, Trigger::Freeze));
             }
@@ -233,7 +170,9 @@ impl<'a> Expansion<'a> {
     /// What can become of the packet at this place, which is next on its link.
     #[inline(always)]
     fn arrive(&mut self, place: u16, packet: Packet, may_be_cut: bool) {
-        if may_be_cut && self.rules.links(self.state.head).blocks(link_of(packet)) {
+        if may_be_cut
+            && self.rules.links(self.state.head).blocks(sender_of(packet), receiver_of(packet))
+        {
             return self.must(Kind::Block, place);
         }
         let (to, trigger) = (receiver_of(packet), Trigger::Message(packet));
@@ -303,7 +242,8 @@ impl<'a> Expansion<'a> {
             return;
         }
         for cut in plan.partitions.clone() {
-            let is_hit = |packet: &Packet| plan.links[cut].blocks(link_of(*packet));
+            let is_hit =
+                |packet: &Packet| plan.links[cut].blocks(sender_of(*packet), receiver_of(*packet));
             if notices_cuts || state.packets.iter().any(is_hit) {
                 self.add(Kind::Cut, cut as u16);
             }
@@ -315,10 +255,12 @@ impl<'a> Expansion<'a> {
     fn deal_freezes(&mut self, receivers: Group) {
         let count = self.state.locals.len();
         let has_timers = (0..count).any(|index| self.local(index).has_timers);
-        for index in members(self.state.all(Status::Up, self.memo)).filter(|_| has_timers) {
+        for index in (0..count).filter(|_| has_timers) {
             let local = self.local(index);
-            if !local.is_frozen
-                && (local.has_timers || receivers >> index & 1 == 1)
+            let can_matter = local.has_timers || receivers >> index & 1 == 1;
+            if local.status == Status::Up
+                && !local.is_frozen
+                && can_matter
                 && self.may_deal(Faults::FREEZE)
             {
                 self.take_rarely(Kind::Act, 0, self.question(index, Trigger::Freeze));
@@ -326,172 +268,8 @@ impl<'a> Expansion<'a> {
         }
     }
 
-    /// Whether such a fault may be dealt now. Notes it if only the bound is in the way.
-    #[inline(always)]
-    fn may_deal(&mut self, kind: Faults) -> bool {
-        let (rules, head) = (self.rules, self.state.head);
-        if !rules.faults.contains(kind) || !rules.plan.faulty.contains(&head.done.into()) {
-            return false;
-        }
-        let is_spent = rules.max_faults.is_some_and(|most| head.faults >= most);
-        self.flags |= if is_spent { Flags::FAULTS_CUT } else { Flags::empty() };
-        !is_spent
-    }
-
-    #[inline(always)]
-    fn may_crash(&mut self, index: usize) -> bool {
-        self.rules.faults.contains(Faults::CRASH)
-            && (self.state.head.crashes < self.rules.max_crashes
-                || self.rules.plan.scripts[index].is_doomed)
-            && !self.local(index).will_return
-            && self.may_deal(Faults::CRASH)
-    }
-
     /// No fault hits a message from a process to itself.
     fn crosses_link(packet: Packet) -> bool {
-        link_of(packet).0 != receiver_of(packet)
-    }
-
-    #[inline(always)]
-    fn local(&self, index: usize) -> &'a Outline {
-        self.memo.local(self.state.locals[index])
-    }
-}
-
-/// Where they lead.
-impl Expansion<'_> {
-    #[inline(always)]
-    fn question(&self, index: usize, trigger: Trigger) -> Question {
-        Question {
-            local: self.state.locals[index],
-            trigger,
-            round: self.entry.round,
-            crashes: false,
-        }
-    }
-
-    /// A step of a process that is no fault, so that no run can end before it.
-    #[inline(always)]
-    fn must_act(&mut self, kind: Kind, place: u16, index: usize, trigger: Trigger) {
-        self.flags -= Flags::AT_END;
-        self.act(kind, place, index, trigger);
-    }
-
-    /// A step of a process, and the same with a crash in the middle of it.
-    #[inline(always)]
-    fn act(&mut self, kind: Kind, place: u16, index: usize, trigger: Trigger) {
-        let question = self.question(index, trigger);
-        if self.take(kind, place, question) && self.may_crash(index) {
-            self.take_rarely(kind, place, Question { crashes: true, ..question });
-        }
-    }
-
-    /// Adds a step for each move that a question allows. Returns whether any of them sends.
-    #[inline(always)]
-    fn take(&mut self, kind: Kind, place: u16, question: Question) -> bool {
-        if self.rules.seeks_ends {
-            return false;
-        }
-        let Some(Answer { first, count }) = self.memo.answer(question) else {
-            self.miss(FxBuildHasher.hash_one(question), || Miss::Moves(question));
-            return false;
-        };
-        let may_stay = kind == Kind::Duplicate || kind == Kind::Deliver && !self.rules.consumes;
-        (first..first + count).fold(false, |has_sent, choice| {
-            has_sent | self.add_move(Step { kind, place, choice }, may_stay)
-        })
-    }
-
-    #[inline(never)]
-    fn take_rarely(&mut self, kind: Kind, place: u16, question: Question) {
-        self.take(kind, place, question);
-    }
-
-    /// Returns whether the move sends.
-    #[inline(never)]
-    fn add_move(&mut self, step: Step, may_stay: bool) -> bool {
-        let (it, before) = (&self.memo.moves[step.choice as usize], self.state.head);
-        let memory = if it.stops_run { BROKEN } else { self.test(it) };
-        let head = self.rules.next_head(&self.state, step, memory, self.memo);
-        if it.is_idle && may_stay && memory == before.memory {
-            return false;
-        } else if self.rules.max_faults.is_some_and(|most| head.faults > most) {
-            self.flags |= Flags::FAULTS_CUT;
-        } else if !self.is_summed || it.is_last || step.kind == Kind::Duplicate {
-            self.add_written(step, head);
-        } else {
-            let change = if head == before { 0 } else { head.hash().wrapping_sub(before.hash()) };
-            let fingerprint = self.state.fingerprint.wrapping_add(it.change).wrapping_add(change);
-            self.out.successors.push(Successor { fingerprint, step, memory, parent: 0 });
-        }
-        !it.sends.is_empty()
-    }
-
-    /// A step without a move, which is no fault.
-    fn must(&mut self, kind: Kind, place: u16) {
-        self.flags -= Flags::AT_END;
-        self.add(kind, place);
-    }
-
-    /// A step without a move.
-    #[inline(never)]
-    fn add(&mut self, kind: Kind, place: u16) {
-        let step = Step { kind, place, choice: Step::NO_MOVE };
-        if !self.rules.seeks_ends {
-            self.add_written(
-                step,
-                self.rules.next_head(&self.state, step, self.state.head.memory, self.memo),
-            );
-        }
-    }
-
-    #[inline(never)]
-    fn add_written(&mut self, step: Step, head: Head) {
-        let (Found { successors, scratch, .. }, order) = (&mut *self.out, self.rules.order);
-        scratch.clear();
-        self.state.write_next(step, head, order, self.memo, scratch);
-        let fingerprint = self.rules.read(scratch).sum(order);
-        successors.push(Successor { fingerprint, step, memory: head.memory, parent: 0 });
-    }
-
-    /// The properties' memory after a move.
-    #[inline(always)]
-    fn test(&mut self, it: &Move) -> u32 {
-        let mut head = self.state.head;
-        for &(scope, local) in self.memo.tests_of(it) {
-            if self.rules.has_always && head.memory != BROKEN {
-                head.memory = self.verdict(self.rules.test(head, scope, it.process), local);
-            }
-        }
-        head.memory
-    }
-
-    /// `next` is the local of the process that has acted.
-    #[inline(always)]
-    fn verdict(&mut self, test: Test, next: LocalId) -> u32 {
-        let (memo, locals, one) = (self.memo, self.state.locals, usize::from(test.one));
-        let own = memo.local(next).observed;
-        let mut key = test.key(own);
-        let mut verdict = memo.verdicts.get(&key);
-        if verdict == Some(&DEPENDS) {
-            let others = self.observed.wrapping_sub(memo.local(locals[one]).observed);
-            key = Test::wide_key(key, others.wrapping_add(own));
-            verdict = memo.verdicts.get(&key);
-        }
-        verdict.copied().unwrap_or_else(|| {
-            self.miss(key, || {
-                Miss::Verdict(test, [&locals[..one], &[next], &locals[one + 1..]].concat().into())
-            });
-            BROKEN
-        })
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn miss(&mut self, key: u64, miss: impl FnOnce() -> Miss) {
-        self.flags |= Flags::MISSED;
-        if self.out.missed.insert(key) {
-            self.out.misses.push(miss());
-        }
+        sender_of(packet) != receiver_of(packet)
     }
 }

@@ -65,10 +65,15 @@ fn mutant(sound: &Definition, nth: usize) -> Definition {
     })
 }
 
-/// The first two protocols are safe only by the clock. The other two bugs break a final property
-/// in runs whose timers never stop.
-const OUT_OF_REACH: [(&str, &[usize]); 4] =
-    [("bully", &[0]), ("byzantine-generals", &[0, 1]), ("distance-vector", &[0]), ("pbft", &[2])];
+/// Each with what is in the way. The first two protocols are safe only by the clock. The other two
+/// bugs break a final property in runs whose timers never stop.
+const OUT_OF_REACH: [(&str, usize, &str); 5] = [
+    ("bully", 0, "reads a physical clock"),
+    ("byzantine-generals", 0, "the sound protocol fails as soon"),
+    ("byzantine-generals", 1, "the sound protocol fails as soon"),
+    ("distance-vector", 0, "max-timers"),
+    ("pbft", 2, "max-timers"),
+];
 
 /// A small system in which a bug can show: variables and edges, and who starts or requests what.
 fn system_for(protocol: &str, nth: usize) -> (&'static str, &'static str) {
@@ -91,6 +96,7 @@ fn system_for(protocol: &str, nth: usize) -> (&'static str, &'static str) {
         ("or-set", 1) => ("sim.topology=line", "1 add a"),
         ("or-set", _) => ("sim.process.num=2", "1 add a;2 add a;2 remove a"),
         ("pbft", 1) => ("sim.process.num=4 pbft.faulty=4 pbft.lie_prob=100", "1"),
+        ("pbft", 2) => ("sim.process.num=4 pbft.faulty=1", "2"),
         ("pbft", _) => ("sim.process.num=4 pbft.faulty=1", "2;3"),
         _ => ("", "1;2"),
     }
@@ -126,8 +132,8 @@ fn scenario_for(protocol: &Definition, nth: usize) -> Scenario {
     scenario
 }
 
-/// How many steps it takes to break the property of the `nth` bug, if at most `depth` do.
-fn steps_to_break(protocol: Definition, nth: usize, depth: Option<u32>) -> Option<u32> {
+/// How many steps it takes to break the property of the `nth` bug, or why `depth` steps do not.
+fn steps_to_break(protocol: Definition, nth: usize, depth: Option<u32>) -> Result<u32, String> {
     let property = bugs_of(&protocol.name)[nth].property;
     let faults = match (&*protocol.name, nth) {
         ("raft", 0) => Faults::DELAY,
@@ -145,24 +151,40 @@ fn steps_to_break(protocol: Definition, nth: usize, depth: Option<u32>) -> Optio
         model.properties.choose(&claims, &model.handlers, &mut model.memo);
         let mut search = Search::new(rules, limits, &mut model, &progress);
         let end = search.run()?;
-        Ok(search.failing_path(end)?.map(|path| path.depth(&rules)))
+        let steps = search.failing_path(end)?.map(|path| path.depth(&rules));
+        Ok(steps.ok_or_else(|| format!("{:?}", summary::coverage(search, end, &claims))))
     };
-    knowing_uses(search).unwrap()
+    knowing_uses(search).map_err(|error| error.to_string())?
+}
+
+fn find(sound: &Definition, nth: usize) -> Result<u32, String> {
+    let depth = steps_to_break(mutant(sound, nth), nth, None)?;
+    match steps_to_break(sound.clone(), nth, Some(depth)) {
+        Ok(_) => Err("the sound protocol fails as soon".into()),
+        Err(_) => Ok(depth),
+    }
 }
 
 #[test]
 fn each_bug_is_found_sooner_than_anything_breaks_without_it() {
-    let mut missed = Vec::new();
+    let mut wrong = Vec::new();
     for sound in registry().iter() {
-        let is_beyond = |nth: &usize| {
-            OUT_OF_REACH.iter().any(|(name, bugs)| *name == sound.name && bugs.contains(nth))
-        };
-        for nth in (0..bugs_of(&sound.name).len()).filter(|nth| !is_beyond(nth)) {
-            let depth = steps_to_break(mutant(sound, nth), nth, None);
-            if depth.is_none() || steps_to_break(Definition::clone(sound), nth, depth).is_some() {
-                missed.push((sound.name.clone(), nth, depth));
+        for nth in 0..bugs_of(&sound.name).len() {
+            let beyond = OUT_OF_REACH.iter().find(|it| (it.0, it.1) == (&sound.name, nth));
+            let began = std::time::Instant::now();
+            let found = find(sound, nth);
+            println!(
+                "MUT {} {nth} `{}` {:.2?} {found:?}",
+                sound.name,
+                bugs_of(&sound.name)[nth].property,
+                began.elapsed()
+            );
+            match (found, beyond) {
+                (Ok(_), None) => {}
+                (Err(why), Some((.., expected))) if why.contains(expected) => {}
+                (found, _) => wrong.push((sound.name.clone(), nth, found)),
             }
         }
     }
-    assert_eq!(missed, []);
+    assert_eq!(wrong, []);
 }

@@ -13,7 +13,7 @@ use crate::lanes::{Action, Choices, Effect, Needs, Role, Sent, TimerId, Uses, sp
 const MAX_HANDOVERS: usize = 1000;
 
 /// A step of one process, while it is being taken and afterwards.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct Turn {
     pub local: Local,
     pub round: u16,
@@ -45,20 +45,7 @@ pub(super) struct Post {
 
 impl Turn {
     pub fn new(local: Local, round: u16, choices: Choices, crash_at: Option<u64>) -> Self {
-        let (posts, tests, timer, work, has_failed, handovers, tests_all) = Default::default();
-        Self {
-            local,
-            round,
-            choices,
-            crash_at,
-            posts,
-            tests,
-            timer,
-            work,
-            has_failed,
-            handovers,
-            tests_all,
-        }
+        Self { local, round, choices, crash_at, ..Self::default() }
     }
 
     pub fn index(&self) -> usize {

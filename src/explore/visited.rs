@@ -1,11 +1,14 @@
 //! The fingerprints of the states seen so far.
 
-use crate::memory::prefetch_at;
+use crate::memory::{self, prefetch_at};
 
 /// The set has so many parts, whatever the number of threads, so that each can fill its own.
-pub(super) const SHARDS: usize = 16;
+pub(super) const SHARDS: usize = 8;
 /// How many slots are on their way from memory at a time.
 const AHEAD: usize = 24;
+/// The slots that fill a huge page. A table has [`SLACK`] fewer, for what the allocator adds.
+const PAGE_SLOTS: usize = 1 << 18;
+const SLACK: usize = 40;
 
 /// A state's fingerprint, and its place in some list.
 pub(super) type Candidate = (u64, u32);
@@ -46,17 +49,12 @@ impl Shard {
         }
     }
 
-    pub fn add(&mut self, fingerprint: u64) {
-        self.reserve(1);
-        self.insert(fingerprint);
-    }
-
     fn reserve(&mut self, more: usize) {
         let slots = self.slots_for(more);
         if slots > self.slots.len() {
             // The zeros must really be written. A page that is read first faults twice, and the
             // second time stalls every other thread.
-            let old = std::mem::replace(&mut self.slots, Vec::with_capacity(slots));
+            let old = std::mem::replace(&mut self.slots, memory::with_capacity(slots));
             std::hint::black_box(&mut self.slots).resize(slots, 0);
             self.len = 0;
             old.into_iter().filter(|it| *it != 0).for_each(|it| _ = self.insert(it));
@@ -68,19 +66,24 @@ impl Shard {
         // The lowest bits are the same throughout a shard, so this loses nothing.
         let (marked, mut slot) = (fingerprint | 1, self.home(fingerprint));
         while self.slots[slot] != marked && self.slots[slot] != 0 {
-            slot = (slot + 1) & (self.slots.len() - 1);
+            slot = if slot + 1 == self.slots.len() { 0 } else { slot + 1 };
         }
         let is_new = std::mem::replace(&mut self.slots[slot], marked) == 0;
         self.len += usize::from(is_new);
         is_new
     }
 
+    /// It hurries to the size of a huge page, in which a slot is much quicker to reach.
     fn slots_for(&self, more: usize) -> usize {
-        ((self.len + more) * 4 / 3 + 1).next_power_of_two().max(self.slots.len()).max(64)
+        let mut slots = (self.slots.len() + SLACK).max(64);
+        while (slots - SLACK) * 3 / 4 <= self.len + more {
+            slots *= if slots < PAGE_SLOTS { 8 } else { 2 };
+        }
+        slots - SLACK
     }
 
     #[inline(always)]
     fn home(&self, fingerprint: u64) -> usize {
-        (fingerprint >> (64 - self.slots.len().trailing_zeros())) as usize
+        ((u128::from(fingerprint) * self.slots.len() as u128) >> 64) as usize
     }
 }

@@ -162,7 +162,7 @@ impl Run {
             let others = pending.iter().map(|(_, whole, _)| whole).unique().take(8).join(", ");
             let others = if pending.is_empty() { "none is" } else { &format!("only {others}") };
             let reason = format!("cannot fire `{text}`: no such timer is set ({others})");
-            return engine.queue.halt(Some(process.pid), reason);
+            return engine.queue.miss_step(Some(process.pid), reason);
         };
         if process.life != Life::Up {
             let warning = format_args!("the timer `{text}` is gone, as its process is down");

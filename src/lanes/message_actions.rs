@@ -79,7 +79,7 @@ impl World {
         on_link.retain(|one| one.cause != Some(Loss::Dropped));
         let Some(wanted) = on_link.iter().find(|one| one.id == id) else {
             let reason = self.why_not_in_flight(id, to, &on_link);
-            self.engine.queue.halt(None, format!("cannot deliver {id} to {to}: {reason}"));
+            self.engine.queue.miss_step(None, format!("cannot deliver {id} to {to}: {reason}"));
             return true;
         };
         let is_ahead = |one: &&Found| one.cause.is_none() && one.id.nth < id.nth;

@@ -90,7 +90,7 @@ pub use scenario::{Edge, Scenario};
 pub use setup::Setup;
 pub use simulation::Simulation;
 pub(crate) use stepper::{
-    Actions, Call, Case, Finding, Payload, Saved, Sent, Stepper, Typed, cast,
+    Actions, Call, Case, Erased, Finding, Payload, Saved, Sent, Stepper, Typed, cast,
 };
 pub use tester::{Activity, Claim};
 pub use trace::{

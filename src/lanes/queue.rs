@@ -223,7 +223,13 @@ impl Queue {
     /// Stops the run after this step. The first reason counts.
     #[cold]
     pub fn halt(&mut self, process: Option<Pid>, reason: String) {
-        self.halt.get_or_insert(Halt { time: self.now, process, reason });
+        self.halt.get_or_insert(Halt { time: self.now, process, reason, is_missed_step: false });
+        self.pause();
+    }
+
+    /// A step by hand has found nothing to do.
+    pub fn miss_step(&mut self, process: Option<Pid>, reason: String) {
+        self.halt.get_or_insert(Halt { time: self.now, process, reason, is_missed_step: true });
         self.pause();
     }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::host::{Host, Hosted, Listing};
-use super::stepper::{Stepper, Typed};
+use super::stepper::{Native, Stepper, Typed};
 use crate::files::Trust;
 use crate::graph::GraphFile;
 use crate::prefs::{Level, Prefs, Var, Vars};
@@ -82,7 +82,10 @@ impl Definition {
         let variables = Vars::declared(name, Level::Process, &Prefs::new(), configure);
         let own = name.to_owned();
         Self::per_run(name, description, variables, move |_| Ok(configure)).stepped_by(
-            move |_, system, index| Ok(Box::new(Typed::new(&configure, system, &own, index))),
+            move |_, system, index| {
+                let typed = Typed::new(&configure, system, &own, index);
+                Ok(Box::new(Native(Box::new(typed))))
+            },
         )
     }
 

@@ -54,7 +54,7 @@ impl Simulation {
                 among_others: protocols.len() > 1 + usize::from(system.judged.is_some()),
             };
             let host = (protocol.make_host)(&setup.scenario().prefs, &system, listing);
-            host.map_err(|reason| Halt { time: Time(0), process: None, reason })
+            host.map_err(Halt::at_start)
         });
         let mut hosts = hosts.collect::<Result<Vec<_>, _>>()?;
         if setup.draws() {
@@ -64,8 +64,7 @@ impl Simulation {
         if let Some(Judged { protocol, allows, .. }) = system.judged {
             hosts[protocol].verdicts_mut().retain(&|_, _| false);
             if hosts[protocol].survives() != system.settings.processes - 1 {
-                let refuse = |reason| Halt { time: Time(0), process: None, reason };
-                allows.permit(Powers::SURVIVES).map_err(refuse)?;
+                allows.permit(Powers::SURVIVES).map_err(Halt::at_start)?;
             }
         }
         let streams = Dice::new(seed).family();

@@ -1,7 +1,7 @@
 //! One protocol's handlers and properties, for a caller that keeps the states itself.
 //!
 //! All that a search of every run asks of a protocol goes through [`Stepper`]. Only [`Typed`] is
-//! compiled for each protocol, so it does as little as it can.
+//! compiled for each protocol, so it leaves all that it can to [`Native`].
 
 use std::any::Any;
 use std::cell::{Cell, RefCell};
@@ -11,7 +11,7 @@ use std::rc::Rc;
 use crate::prefs::Vars;
 use crate::protocol::{
     Context, Description, Effect, Effects, Envelope, Input, Life, MessageId, Pid, Process,
-    Property, Protocol, Role, System, Time, Uses, View,
+    Property, Protocol, Role, System, Test, Time, Uses, View,
 };
 use crate::value::{Data, Value};
 
@@ -27,7 +27,7 @@ pub(crate) trait Stepper {
     /// and the caller repeats the calls that led there from a [`reset`](Self::reset).
     fn load(&mut self, index: usize, saved: &Saved) -> bool;
     /// Makes the working state the one that a process begins with.
-    fn reset(&mut self, index: usize);
+    fn reset(&mut self, _index: usize) {}
     fn handle(&mut self, call: Call, input: Input<&dyn Data, &dyn Data>, out: &mut Actions);
     /// Leaves the working state only what is stable.
     fn forget(&mut self, system: &System, index: usize) -> Result<(), String>;
@@ -107,7 +107,127 @@ pub(crate) struct Finding {
     pub watches_more: bool,
 }
 
-/// The stepper of a protocol in Rust.
+/// The stepper of a protocol in Rust. Its states cannot be copied, so those that are saved are lent
+/// to the properties.
+pub(crate) struct Native(pub Box<dyn Erased>);
+
+type Lent = RefCell<Box<dyn Data>>;
+type Tests = Vec<Rc<dyn ErasedTest>>;
+
+impl Native {
+    fn swap(&mut self, saved: &[Saved]) {
+        for (index, saved) in saved.iter().enumerate() {
+            self.0.swap(index, &mut **cast::<Lent>(&**saved).borrow_mut());
+        }
+    }
+
+    fn remember(tests: Tests, out: &mut Description) -> Saved {
+        tests.iter().for_each(|test| out.data(test.remembered()));
+        Rc::new(tests)
+    }
+}
+
+impl Stepper for Native {
+    fn load(&mut self, _: usize, _: &Saved) -> bool {
+        false
+    }
+
+    fn reset(&mut self, index: usize) {
+        self.save(index);
+    }
+
+    fn handle(&mut self, call: Call, input: Input<&dyn Data, &dyn Data>, out: &mut Actions) {
+        self.0.handle(call, input, out);
+    }
+
+    fn forget(&mut self, system: &System, index: usize) -> Result<(), String> {
+        self.0.forget(system.profile(index), index);
+        Ok(())
+    }
+
+    fn describe(&mut self, index: usize, out: &mut Description) -> Result<(), String> {
+        out.data(self.0.state(index));
+        Ok(())
+    }
+
+    fn save(&mut self, index: usize) -> Saved {
+        let mut state = self.0.first_state();
+        self.0.swap(index, &mut *state);
+        Rc::new(Lent::new(state))
+    }
+
+    fn value(&mut self, _: usize, saved: &Saved) -> Value {
+        cast::<Lent>(&**saved).borrow().as_ref().value()
+    }
+
+    fn first_memory(&mut self, out: &mut Description) -> Result<Saved, String> {
+        Ok(Self::remember(self.0.tests(), out))
+    }
+
+    fn test(&mut self, case: &Case, out: &mut Description) -> Result<Finding, String> {
+        let mut tests = cast::<Tests>(&**case.memory).clone();
+        self.swap(case.states);
+        let finding = case.test_each(&mut |place| {
+            let mut copy = tests[place].duplicate();
+            let reading = self.0.test(case, &mut *copy);
+            tests[place] = copy.into();
+            reading
+        });
+        self.swap(case.states);
+        Ok(Finding { memory: finding.memory.map(|_| Self::remember(tests, out)), ..finding })
+    }
+
+    #[cfg(test)]
+    fn state_mut(&mut self, index: usize) -> Option<&mut dyn Any> {
+        Some(self.0.state(index))
+    }
+}
+
+/// What takes the types of a protocol.
+pub(crate) trait Erased {
+    fn handle(&mut self, call: Call, input: Input<&dyn Data, &dyn Data>, out: &mut Actions);
+    fn forget(&mut self, profile: usize, index: usize);
+    fn state(&mut self, index: usize) -> &mut dyn Data;
+    fn first_state(&self) -> Box<dyn Data>;
+    fn swap(&mut self, index: usize, state: &mut dyn Any);
+    fn tests(&self) -> Tests;
+    fn test(&self, case: &Case, test: &mut dyn Any) -> Reading;
+}
+
+/// A property's test, with its memory.
+pub(crate) trait ErasedTest: Any {
+    fn remembered(&self) -> &dyn Data;
+    fn duplicate(&self) -> Box<dyn ErasedTest>;
+}
+
+impl<P: Protocol> ErasedTest for Box<dyn Test<P>> {
+    fn remembered(&self) -> &dyn Data {
+        self.memory()
+    }
+
+    fn duplicate(&self) -> Box<dyn ErasedTest> {
+        Box::new(self.copy())
+    }
+}
+
+/// Whether one property has held, what it has used, and the processes that it has looked at.
+pub(crate) struct Reading(bool, Uses, u64);
+
+impl Case<'_> {
+    /// The finding has the memory of the case.
+    fn test_each(&self, test: &mut dyn FnMut(usize) -> Reading) -> Finding {
+        let (mut uses, mut seen) = (Uses::empty(), 0);
+        let is_sound = self.tested.iter().all(|place| {
+            let Reading(holds, used, read) = test(*place);
+            (uses, seen) = (uses | used, seen | read);
+            holds || !self.is_judged
+        });
+        let memory = is_sound.then(|| self.memory.clone());
+        Finding { memory, uses, reads_others: seen != 1 << self.one, watches_more: false }
+    }
+}
+
+/// A protocol with the working states of all processes.
 pub(crate) struct Typed<P: Protocol> {
     protocol: usize,
     /// The protocol's variables, for each of the system's profiles.
@@ -137,43 +257,18 @@ impl<P: Protocol> Typed<P> {
 
     /// Tests `properties` on the working states. The finding has the memory of `case`.
     pub fn test_working(&self, case: &Case, properties: &mut [Property<P>]) -> Finding {
+        case.test_each(&mut |place| self.test_one(case, &mut *properties[place].test))
+    }
+
+    fn test_one(&self, case: &Case, test: &mut dyn Test<P>) -> Reading {
         let Case { system, processes, now, one, .. } = *case;
         let view = View::new(system, processes, now, self.protocol, &self.profiles, &self.states);
-        let member = view.at(one);
-        let holds =
-            |place: &usize| properties[*place].test.run(&member, &view).is_ok() || !case.is_judged;
-        let is_sound =
-            case.tested.iter().all(holds) && (view.failure.take().is_none() || !case.is_judged);
-        Finding {
-            memory: is_sound.then(|| case.memory.clone()),
-            uses: view.uses.get(),
-            reads_others: view.seen.get() != 1 << one,
-            watches_more: false,
-        }
-    }
-
-    fn swap(&mut self, saved: &[Saved]) {
-        for (own, saved) in self.states.iter_mut().zip(saved) {
-            std::mem::swap(own, &mut *cast::<RefCell<P::State>>(&**saved).borrow_mut());
-        }
-    }
-
-    fn remember(properties: Vec<Property<P>>, out: &mut Description) -> Saved {
-        properties.iter().for_each(|property| out.data(property.memory()));
-        Rc::new(properties)
+        let holds = test.run(&view.at(one), &view).is_ok() && view.failure.take().is_none();
+        Reading(holds, view.uses.get(), view.seen.get())
     }
 }
 
-impl<P: Protocol> Stepper for Typed<P> {
-    /// A `State` need not be `Clone`.
-    fn load(&mut self, _: usize, _: &Saved) -> bool {
-        false
-    }
-
-    fn reset(&mut self, index: usize) {
-        self.states[index] = P::State::default();
-    }
-
+impl<P: Protocol> Erased for Typed<P> {
     fn handle(&mut self, call: Call, input: Input<&dyn Data, &dyn Data>, out: &mut Actions) {
         let input = match input {
             Input::Activate => Input::Activate,
@@ -194,46 +289,41 @@ impl<P: Protocol> Stepper for Typed<P> {
         ctx.handle(&self.profiles[system.profile(index)], &mut self.states[index], input);
     }
 
-    fn forget(&mut self, system: &System, index: usize) -> Result<(), String> {
-        let state = std::mem::take(&mut self.states[index]);
-        self.states[index] = self.profiles[system.profile(index)].stable(state);
-        Ok(())
+    fn forget(&mut self, profile: usize, index: usize) {
+        let state = &mut self.states[index];
+        *state = self.profiles[profile].stable(std::mem::take(state));
     }
 
-    fn describe(&mut self, index: usize, out: &mut Description) -> Result<(), String> {
-        out.data(&self.states[index]);
-        Ok(())
+    fn state(&mut self, index: usize) -> &mut dyn Data {
+        &mut self.states[index]
     }
 
-    fn save(&mut self, index: usize) -> Saved {
-        Rc::new(RefCell::new(std::mem::take(&mut self.states[index])))
+    fn first_state(&self) -> Box<dyn Data> {
+        Box::new(P::State::default())
     }
 
-    fn value(&mut self, _: usize, saved: &Saved) -> Value {
-        cast::<RefCell<P::State>>(&**saved).borrow().value()
+    fn swap(&mut self, index: usize, state: &mut dyn Any) {
+        std::mem::swap(&mut self.states[index], state.downcast_mut().expect(OWN));
     }
 
-    fn first_memory(&mut self, out: &mut Description) -> Result<Saved, String> {
-        Ok(Self::remember(self.properties(), out))
+    fn tests(&self) -> Tests {
+        let mut tests = Tests::new();
+        for property in &self.properties() {
+            tests.push(Rc::new(property.test.copy()));
+        }
+        tests
     }
 
-    fn test(&mut self, case: &Case, out: &mut Description) -> Result<Finding, String> {
-        let mut properties = cast::<Vec<Property<P>>>(&**case.memory).clone();
-        self.swap(case.states);
-        let finding = self.test_working(case, &mut properties);
-        self.swap(case.states);
-        Ok(Finding { memory: finding.memory.map(|_| Self::remember(properties, out)), ..finding })
-    }
-
-    #[cfg(test)]
-    fn state_mut(&mut self, index: usize) -> Option<&mut dyn Any> {
-        Some(&mut self.states[index])
+    fn test(&self, case: &Case, test: &mut dyn Any) -> Reading {
+        self.test_one(case, &mut **test.downcast_mut::<Box<dyn Test<P>>>().expect(OWN))
     }
 }
 
+const OWN: &str = "a stepper is given only what it has made";
+
 /// What a stepper has made, as the type that it has.
 pub(crate) fn cast<T: Any>(any: &dyn Any) -> &T {
-    any.downcast_ref().expect("a stepper is given only what it has made")
+    any.downcast_ref().expect(OWN)
 }
 
 impl<M: Data, T: Data> Effects<M, T> for Actions {
@@ -267,8 +357,8 @@ impl<M: Data, T: Data> Effects<M, T> for Actions {
 
 impl Actions {
     pub fn new(role: Role, crash_at: Option<u64>) -> Self {
-        let (envelope, sends, effects, uses) = Default::default();
-        Self { role, envelope, crash_at, sends, effects, uses }
+        let (sends, effects, uses) = Default::default();
+        Self { role, envelope: None, crash_at, sends, effects, uses }
     }
 
     /// Whether the handler has stopped the run.

@@ -39,31 +39,30 @@ pub enum Activity {
 pub(super) struct Verdicts {
     protocol: Rc<str>,
     properties: Vec<Standing>,
-    /// Whether any property still runs.
+    /// Whether any property is still judged.
     pub is_open: bool,
     pub activity: Activity,
     /// Whether those that always hold have been tested, and whether the final ones have.
     has_tested: [bool; 2],
-    do_share: bool,
 }
 
 struct Standing {
     name: Cow<'static, str>,
     faults: Faults,
     is_final: bool,
-    runs: bool,
-    /// One that is not wanted may still run, for what it remembers.
     is_wanted: bool,
+    /// Whether it is wanted, and has held so far. If not, it may still run for what it remembers.
+    is_judged: bool,
 }
 
 impl Verdicts {
     /// Keeps only the verdicts of the properties that `keep` picks, by protocol and name.
     pub fn retain(&mut self, keep: &dyn Fn(&str, &str) -> bool) {
-        self.properties.iter_mut().for_each(|it| it.is_wanted &= keep(&self.protocol, &it.name));
-        self.is_open = self.properties.iter().any(|it| it.is_wanted);
         for it in &mut self.properties {
-            it.runs &= it.is_wanted || self.do_share && self.is_open && !it.is_final;
+            it.is_wanted &= keep(&self.protocol, &it.name);
+            it.is_judged &= it.is_wanted;
         }
+        self.is_open = self.properties.iter().any(|it| it.is_judged);
     }
 
     pub fn claims(&self, survives: usize) -> impl Iterator<Item = Claim> {
@@ -85,7 +84,7 @@ impl Verdicts {
         self.properties.iter().filter(|it| it.is_wanted)
     }
 
-    /// Stops testing a property that is broken, or whose test has had a `failure`. Under faults
+    /// Stops judging a property that is broken, or whose test has had a `failure`. Under faults
     /// that it does not claim, neither means anything.
     #[cold]
     fn close(
@@ -96,14 +95,14 @@ impl Verdicts {
         acted: Option<&Process>,
     ) {
         let property = &mut self.properties[place];
-        property.runs = false;
-        if let Some(reason) = verdict.err().filter(|_| property.is_wanted) {
+        let was_judged = std::mem::take(&mut property.is_judged);
+        if let Some(reason) = verdict.err().filter(|_| was_judged) {
             engine.violate(acted, &self.protocol, &property.name, reason);
         }
-        if let Some(reason) = failure.filter(|_| property.is_wanted) {
+        if let Some(reason) = failure.filter(|_| was_judged) {
             engine.queue.halt(acted.map(|process| process.pid), reason);
         }
-        self.is_open = self.properties.iter().any(|it| it.runs);
+        self.is_open = self.properties.iter().any(|it| it.is_judged);
     }
 }
 
@@ -116,7 +115,7 @@ impl<P: Protocol> Tester<P> {
     pub fn new(protocol: Rc<str>, all: Vec<Property<P>>) -> Self {
         let (mut tests, mut properties) = (Vec::new(), Vec::with_capacity(all.len()));
         for Property { name, faults, is_final, test } in all {
-            properties.push(Standing { name, faults, is_final, runs: true, is_wanted: true });
+            properties.push(Standing { name, faults, is_final, is_wanted: true, is_judged: true });
             tests.push(test);
         }
         let verdicts = Verdicts {
@@ -125,7 +124,6 @@ impl<P: Protocol> Tester<P> {
             is_open: !tests.is_empty(),
             activity: Activity::Idle,
             has_tested: [false; 2],
-            do_share: P::PROPERTIES_SHARE,
         };
         Self { tests, verdicts }
     }
@@ -141,7 +139,8 @@ impl<P: Protocol> Tester<P> {
         self.verdicts.has_tested[usize::from(is_final)] = true;
         for (place, test) in self.tests.iter_mut().enumerate() {
             let standing = &self.verdicts.properties[place];
-            if standing.runs && standing.is_final == is_final {
+            let runs = standing.is_judged || P::PROPERTIES_SHARE && self.verdicts.is_open;
+            if runs && standing.is_final == is_final {
                 let verdict = test.run(&member, view);
                 if verdict.is_err() || view.failure.borrow().is_some() {
                     let acted = acted.map(|index| &view.processes[index]);

@@ -275,6 +275,14 @@ pub struct Halt {
     pub process: Option<Pid>,
     /// The cause.
     pub reason: String,
+    /// Whether that is a Deliver or a Fire that has found no such message or timer.
+    pub is_missed_step: bool,
+}
+
+impl Halt {
+    pub(super) fn at_start(reason: String) -> Self {
+        Self { time: Time(0), process: None, reason, is_missed_step: false }
+    }
 }
 
 impl fmt::Display for Halt {

@@ -1,7 +1,7 @@
 //! Bytes by which a search tells states, messages and timers apart.
 
 use std::any::Any;
-use std::fmt::{self, Write};
+use std::fmt::Write;
 use std::hash::{BuildHasher, DefaultHasher, Hasher};
 
 use rustc_hash::FxBuildHasher;
@@ -63,14 +63,12 @@ impl Description {
     /// a hash of its `Debug` text goes with it, less the ids of timers.
     pub fn data(&mut self, data: &dyn Data) {
         self.value(&data.value());
-        let mut text = Hashed(DefaultHasher::new());
-        let _ = if self.timers.is_empty() {
-            write!(text, "{data:?}")
-        } else {
-            let without = |text: String, id: &TimerId| text.replace(&format!("{id:?}"), "");
-            text.write_str(&self.timers.iter().fold(format!("{data:?}"), without))
-        };
-        self.bytes.extend(text.0.finish().to_le_bytes());
+        let without = |text: String, id: &TimerId| text.replace(&format!("{id:?}"), "");
+        let mut text = String::with_capacity(256);
+        let _ = write!(text, "{data:?}");
+        let mut hasher = DefaultHasher::new();
+        hasher.write(self.timers.iter().fold(text, without).as_bytes());
+        self.bytes.extend(hasher.finish().to_le_bytes());
     }
 
     fn value(&mut self, value: &Value) {
@@ -106,14 +104,5 @@ impl Description {
                 }
             },
         }
-    }
-}
-
-struct Hashed(DefaultHasher);
-
-impl Write for Hashed {
-    fn write_str(&mut self, text: &str) -> fmt::Result {
-        self.0.write(text.as_bytes());
-        Ok(())
     }
 }

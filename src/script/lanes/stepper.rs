@@ -7,8 +7,8 @@ use std::slice;
 use super::payload::Payload;
 use super::run::{Run, Scripted};
 use crate::lanes::{
-    Actions, Call, Case, Description, Finding, Input, Pid, Property, Saved, Stepper, System,
-    TimerId, Typed, cast,
+    Actions, Call, Case, Description, Erased, Finding, Input, Pid, Property, Saved, Stepper,
+    System, TimerId, Typed, cast,
 };
 use crate::script::sandbox::{Constant, Data, Heap, Part, Sandbox};
 use crate::value::{self, Data as _};
@@ -101,11 +101,6 @@ impl Stepper for ScriptStepper {
         true
     }
 
-    fn reset(&mut self, index: usize) {
-        let FileCopy { state, first, .. } = &mut self.processes[index];
-        state.load(&mut self.heap, first);
-    }
-
     fn handle(
         &mut self,
         call: Call,
@@ -119,9 +114,9 @@ impl Stepper for ScriptStepper {
     fn forget(&mut self, _: &System, index: usize) -> Result<(), String> {
         let pid = self.processes[index].pid.0;
         let old: mlua::Table = self.sandbox().call(("state", pid))?;
-        self.processes[index].state.now.clear();
-        self.reset(index);
-        self.processes[index].state.now.clear();
+        let FileCopy { state, first, .. } = &mut self.processes[index];
+        self.heap.read(&state.parts, first);
+        state.now.clear();
         self.sandbox().call(("keep_stable", pid, old))
     }
 

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use super::record::{Record, State};
 use super::run::{Programmed, Run};
 use crate::lanes::{
-    Actions, Call, Case, Description, Finding, Input, Property, Saved, Stepper, System, Typed, cast,
+    Actions, Call, Case, Description, Erased, Finding, Input, Property, Saved, Stepper, System,
+    Typed, cast,
 };
 use crate::value::{Data, Value};
 
@@ -40,16 +41,13 @@ impl Stepper for ProgramStepper {
         true
     }
 
-    fn reset(&mut self, index: usize) {
-        self.typed.reset(index);
-    }
-
     fn handle(&mut self, call: Call, input: Input<&dyn Data, &dyn Data>, out: &mut Actions) {
         self.typed.handle(call, input, out);
     }
 
     fn forget(&mut self, system: &System, index: usize) -> Result<(), String> {
-        self.typed.forget(system, index)
+        self.typed.forget(system.profile(index), index);
+        Ok(())
     }
 
     fn describe(&mut self, index: usize, out: &mut Description) -> Result<(), String> {

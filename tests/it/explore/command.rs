@@ -142,3 +142,28 @@ fn a_refusal_has_json_too() {
     assert_eq!((ran.status, &report["proved"]), (2, &false.into()));
     assert!(report["error"].as_str().unwrap().contains("physical clock"), "{report}");
 }
+
+#[test]
+fn a_saved_run_has_the_direction_of_a_ring_from_a_file_and_none_of_its_losses() {
+    let script = r#"
+        local test = protocol { name = "test", state = { has = false }, messages = { Token = {} } }
+        function test.on_start(ctx) ctx:send(ctx:successor(), "Token") end
+        function test.on_message.Token(_, state) state.has = true end
+        test.always("p", "none", function(one) expect(not one.state.has) end)
+    "#;
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name, text: &str| fs::write(folder.path().join(name), text).unwrap();
+    write("test.lua", script);
+    write(
+        "test.ron",
+        &SCENARIO.replace(r#""sim.process.num": 2"#, r#""sim.topology": "file ring.csv""#),
+    );
+    for (ring, next) in [([1, 2, 3, 4, 1], "P2"), ([1, 4, 3, 2, 1], "P4")] {
+        let edges = ring.windows(2).map(|ends| format!("{},{},100\n", ends[0], ends[1]));
+        write("ring.csv", &format!("source,target,loss\n{}", String::from_iter(edges)));
+        let found = lanesim_in(folder.path(), &["explore", "test.ron", "-o", "out.ron", "--force"]);
+        assert!(found.out.contains(&format!("2. {next}: receive Token from P1")), "{found:?}");
+        let replay = lanesim_in(folder.path(), &["run", "out.ron"]);
+        assert!(replay.status == 1 && replay.out.contains("VIOLATED `p`"), "{replay:?}");
+    }
+}

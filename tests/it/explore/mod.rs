@@ -1,5 +1,6 @@
 //! The search of every order of events.
 
+mod catalogue;
 mod command;
 mod model;
 mod naive;

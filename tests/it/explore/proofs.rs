@@ -106,6 +106,25 @@ fn a_property_sees_what_another_has_remembered() {
 }
 
 #[test]
+fn a_property_that_is_broken_goes_on_remembering_for_the_others() {
+    let mut trial = one_message(
+        r#"local most = 0
+        test.always("records", "delay", function(one) most = math.max(most, one.state.n) expect(most < 2) end)
+        test.always("q", "duplicate", function() expect(most < 3) end)"#,
+    );
+    trial.options.max_faults = Bound::Most(2);
+    let found = trial.fails();
+    assert!(found.failure.to_string().contains("`q`"), "{found}");
+}
+
+#[test]
+fn an_error_in_a_property_is_a_failing_run_whatever_it_says() {
+    let errs =
+        r#"test.always("p", "none", function(one) assert(one.state.n == 0, "cannot cope") end)"#;
+    assert!(!one_message(errs).fails().failure.is_violation());
+}
+
+#[test]
 fn a_fault_can_bring_back_a_process_that_has_crashed_by_itself() {
     let script = r#"
         function test.on_message.M(ctx, state) state.kept = true ctx:crash() end
@@ -154,4 +173,31 @@ fn too_many_messages_in_flight_are_refused_by_name() {
     one_message(&format!("{flood} {HOLDS}")).is_refused("over 10000 messages are in flight");
     let breaks = r#"test.always("p", "none", function(one) expect(one.state.n == 0) end)"#;
     assert_eq!(one_message(&format!("{flood} {breaks}")).fails().depth, 2);
+}
+
+/// It sends P2 more messages than a packet has numbers for.
+struct Counting;
+
+impl Protocol for Counting {
+    type State = ();
+    type Message = u32;
+    type Timer = ();
+
+    fn on_start(&self, (): &mut (), ctx: &mut Context<Self>) {
+        (0..1 << 20).for_each(|number| ctx.send(Pid(2), number));
+    }
+
+    fn on_message(&self, (): &mut (), _: &mut Context<Self>, _: Pid, _: u32) {}
+
+    fn properties(&self) -> Vec<Property<Self>> {
+        vec![Property::<Self>::always("p", Faults::empty(), |_, _| Ok(()))]
+    }
+}
+
+#[test]
+#[ignore = "takes some seconds and 400 MB"]
+fn too_many_different_messages_are_refused_by_name() {
+    let registry = Registry::from_iter([Definition::new("test", "", |_| Counting)]);
+    let trial = Trial::of(registry, 2).at(0, [1], Action::Start("test".into()));
+    trial.is_refused("P2 gets over 1048575 different messages");
 }

@@ -1,5 +1,6 @@
 -- Paxos, for one value. A proposer gets promises for its ballot from a majority, and then asks them
 -- to accept a value. If some have accepted one before, that may have been chosen, and must be kept.
+-- A proposer needs no messages to promise and to accept its own ballot.
 
 ---@class PaxosPeer
 ---@field promised integer It accepts no ballot below this.
@@ -42,12 +43,16 @@ local function count(ctx, state, from)
   return 2 * voters > #ctx:pids()
 end
 
----@param ctx Context
----@param kind string
----@param fields table
-local function send_to_all(ctx, kind, fields)
-  ctx:broadcast(kind, fields)
-  ctx:send(ctx.pid, kind, fields)
+---Accepts a value unless a higher ballot has been promised, and says whether it has.
+---@param state PaxosPeer
+---@param ballot integer
+---@param value string|false
+---@return boolean
+local function try_to_accept(state, ballot, value)
+  if ballot >= state.promised then
+    state.promised, state.accepted, state.value = ballot, ballot, value
+  end
+  return state.promised == ballot
 end
 
 ---@param ctx Context
@@ -57,9 +62,10 @@ function paxos.on_start(ctx, state)
     -- No two processes have the same ballot.
     local processes = #ctx:pids()
     state.ballot = (math.max(state.ballot, state.promised) // processes + 1) * processes + ctx.index - 1
-    state.phase, state.voters = "prepare", {}
-    state.proposal = "v" .. ctx.pid
-    send_to_all(ctx, "Prepare", { ballot = state.ballot })
+    state.promised = state.ballot
+    state.phase, state.voters = "prepare", { [ctx.pid] = true }
+    state.proposal = state.value or "v" .. ctx.pid
+    ctx:broadcast("Prepare", { ballot = state.ballot })
   end
 end
 
@@ -85,7 +91,10 @@ function paxos.on_message.Promise(ctx, state, from, promise)
     end
     if count(ctx, state, from) then
       state.phase, state.voters = "accept", {}
-      send_to_all(ctx, "Accept", { ballot = state.ballot, value = state.proposal })
+      if try_to_accept(state, state.ballot, state.proposal) then
+        state.voters[ctx.pid] = true
+      end
+      ctx:broadcast("Accept", { ballot = state.ballot, value = state.proposal })
     end
   end
 end
@@ -95,8 +104,7 @@ end
 ---@param from Pid
 ---@param accept { ballot: integer, value: string }
 function paxos.on_message.Accept(ctx, state, from, accept)
-  if accept.ballot >= state.promised then
-    state.promised, state.accepted, state.value = accept.ballot, accept.ballot, accept.value
+  if try_to_accept(state, accept.ballot, accept.value) then
     ctx:send(from, "Accepted", { ballot = accept.ballot })
   end
 end

@@ -115,6 +115,7 @@ fn search_all(
         assumptions: summary::assumptions(&model, &searches, options.faults),
         searches,
         counterexample,
+        processes: plan.scripts.len(),
         bounds,
         work: model.work.iter().cloned().collect(),
     };

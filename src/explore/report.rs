@@ -21,6 +21,8 @@ pub struct Report {
     pub counterexample: Option<Counterexample>,
     /// What the searches have taken for granted.
     pub assumptions: Vec<Assumption>,
+    /// How many processes there are.
+    pub processes: usize,
     /// The bounds on faults and timers.
     pub bounds: Bounds,
     /// The work that the protocols have counted in some run.
@@ -157,6 +159,7 @@ impl Report {
             "proved": self.is_proved(),
             "assumptions": self.assumptions,
             "failure": self.counterexample.as_ref().map(failure),
+            "processes": self.processes,
             "max_faults": self.bounds.faults,
             "max_timers": self.bounds.timers,
             "cut_by": self.cut_by(),
@@ -174,40 +177,54 @@ impl fmt::Display for Report {
             return found.fmt(f);
         }
         let (states, cut_by) = (self.states(), self.cut_by());
+        let size =
+            format!("{} process{}", self.processes, if self.processes == 1 { "" } else { "es" });
         if !self.is_finished() {
             writeln!(
                 f,
                 "Not finished: the memory is full after {states} states. Raise --memory, or lower a bound."
             )?;
         } else if self.is_proved() {
-            writeln!(f, "Proved: no run breaks a property, in {states} states.")?;
-        } else if self.assumptions.is_empty() {
-            writeln!(f, "No run within the bounds breaks a property, in {states} states.")?;
+            writeln!(f, "Proved for {size}: no run breaks a property, in {states} states.")?;
         } else {
+            let is_plain = self.assumptions.is_empty();
             let runs = if cut_by.is_empty() { "that was tried" } else { "within the bounds" };
-            writeln!(f, "No run {runs} breaks a property, in {states} states, assuming:")?;
+            let end = if is_plain { "." } else { ", assuming:" };
+            writeln!(f, "No run {runs} breaks a property, in {states} states{end}")?;
             self.assumptions.iter().try_for_each(|it| writeln!(f, "  {it}"))?;
         }
-        self.searches.iter().try_for_each(|search| search.fmt(f))?;
+        for (search, number) in self.searches.iter().zip(1..) {
+            if self.searches.len() > 1 {
+                write!(f, "Search {number}. ")?;
+            }
+            search.fmt(f)?;
+        }
 
         let shown = |bound: Option<u16>| bound.map_or("unlimited".into(), |it| it.to_string());
         let (faults, timers) =
             (shown(self.bounds.faults.map(u16::from)), shown(self.bounds.timers));
-        write!(f, "Bounds: --max-faults {faults} --max-timers {timers}")?;
+        write!(f, "Bounds: {size}, --max-faults {faults} --max-timers {timers}")?;
         let too_deep = self.searches.iter().filter(|it| it.cut_by.contains(&"max-depth"));
         if let Some(depth) = too_deep.map(Coverage::depth).min() {
             write!(f, " --max-depth {depth}")?;
         }
         match cut_by[..] {
             [] => writeln!(f, ". None has cut anything off.")?,
-            _ => writeln!(f, ". Runs were cut off by --{}.", cut_by.join(" and --"))?,
+            _ => writeln!(
+                f,
+                ".\nRuns were cut off by --{}. For a proof, try `unlimited`.",
+                cut_by.join(" and --")
+            )?,
         }
         if !self.work.is_empty() {
             writeln!(f, "Work done in some run: {}.", self.work.join(", "))?;
         }
         self.remarks.iter().try_for_each(|remark| writeln!(f, "{remark}"))?;
         let chance = self.collision_chance();
-        writeln!(f, "The chance that a collision of fingerprints hid a state is {chance:.0e}.")
+        writeln!(
+            f,
+            "The chance that a state was missed, because it has the hash of another, is {chance:.0e}."
+        )
     }
 }
 

@@ -167,24 +167,21 @@ fn find(sound: &Definition, nth: usize) -> Result<u32, String> {
 
 #[test]
 fn each_bug_is_found_sooner_than_anything_breaks_without_it() {
-    let mut wrong = Vec::new();
+    let mut missed = Vec::new();
     for sound in registry().iter() {
-        for nth in 0..bugs_of(&sound.name).len() {
-            let beyond = OUT_OF_REACH.iter().find(|it| (it.0, it.1) == (&sound.name, nth));
-            let began = std::time::Instant::now();
-            let found = find(sound, nth);
-            println!(
-                "MUT {} {nth} `{}` {:.2?} {found:?}",
-                sound.name,
-                bugs_of(&sound.name)[nth].property,
-                began.elapsed()
-            );
-            match (found, beyond) {
-                (Ok(_), None) => {}
-                (Err(why), Some((.., expected))) if why.contains(expected) => {}
-                (found, _) => wrong.push((sound.name.clone(), nth, found)),
-            }
+        let is_beyond = |nth| OUT_OF_REACH.iter().any(|it| (it.0, it.1) == (&sound.name, nth));
+        for nth in (0..bugs_of(&sound.name).len()).filter(|nth| !is_beyond(*nth)) {
+            missed.extend(find(sound, nth).err().map(|why| (sound.name.clone(), nth, why)));
         }
     }
-    assert_eq!(wrong, []);
+    assert_eq!(missed, []);
+}
+
+#[test]
+#[ignore = "takes 20 s without optimisation"]
+fn the_rest_are_out_of_reach_for_the_reasons_given() {
+    for (name, nth, expected) in OUT_OF_REACH {
+        let why = find(registry().find(name).unwrap(), nth).unwrap_err();
+        assert!(why.contains(expected), "{name} {nth}: {why}");
+    }
 }

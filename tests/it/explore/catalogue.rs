@@ -36,8 +36,9 @@ fn scenario(name: &str, asks: &str) -> String {
     let registry = lanesim::protocols::registry();
     let protocol = registry.find(name).unwrap();
     let activations = protocol.roles.iter().map(|role| {
-        let on = if protocol.roles.len() > 1 && *role == protocol.starter { "1" } else { "" };
-        format!("(at: Global(0), on: [{on}], action: Activate({name:?}, {role:?}))")
+        let on =
+            if protocol.roles.len() > 1 && *role == protocol.starter { "on: [1]," } else { "" };
+        format!("(at: Global(0), {on} action: Activate({name:?}, {role:?}))")
     });
     let requests = asks.split(", ").map(|ask| {
         let action = match ask.split('`').nth(1) {

@@ -53,6 +53,13 @@ fn each_exercise_has_a_short_counterexample_that_plays_by_itself() {
 }
 
 #[test]
+#[ignore = "takes a second with --release"]
+fn the_paxos_exercise_has_one_too() {
+    let ran = lanesim(&["explore", "exercises/paxos"]);
+    assert!(ran.status == 1 && ran.out.contains("  13. P3: receive Accepted"), "{ran:?}");
+}
+
+#[test]
 fn an_endless_space_is_cut_off_or_fills_the_memory_and_its_field_is_named() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("test.lua"), COUNTER).unwrap();
@@ -62,7 +69,7 @@ fn an_endless_space_is_cut_off_or_fills_the_memory_and_its_field_is_named() {
     let cut = lanesim_in(folder.path(), &["explore", "test.ron", "--max-depth=40"]);
     assert!(cut.status == 0 && cut.out.contains(growing), "{cut:?}");
     assert!(cut.out.contains("41 states, 40 transitions, depth 40"), "{}", cut.out);
-    assert!(cut.out.contains("--max-depth 40. Runs were cut off by --max-depth."), "{}", cut.out);
+    assert!(cut.out.contains("--max-depth 40.\nRuns were cut off by --max-depth."), "{}", cut.out);
 
     let full = lanesim_in(folder.path(), &["explore", "test.ron", "--memory=2"]);
     assert!(

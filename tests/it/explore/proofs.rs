@@ -31,7 +31,10 @@ fn assumes(trial: &Trial, expected: &[Assumption]) {
     let report = trial.passes();
     let (text, is_proof) = (report.to_string(), expected.is_empty());
     assert_eq!(report.assumptions, expected, "{text}");
-    assert_eq!((text.contains("Proved"), &report.json()["proved"]), (is_proof, &is_proof.into()));
+    assert_eq!(
+        (text.contains("Proved for 2 processes"), &report.json()["proved"]),
+        (is_proof, &is_proof.into())
+    );
     assert_eq!(text.lines().next().unwrap().ends_with("assuming:"), !is_proof, "{text}");
     assert!(expected.iter().all(|it| text.contains(&it.to_string())), "{text}");
 }

@@ -111,8 +111,8 @@ fn paxos_must_take_the_value_of_the_highest_ballot() {
     );
     let field = ("proposal = false,", "proposal = false, best = 0,");
     let reset = (
-        "state.phase, state.voters = \"prepare\", {}",
-        "state.phase, state.voters, state.best = \"prepare\", {}, 0",
+        "state.promised = state.ballot\n",
+        "state.promised, state.best = state.ballot, state.accepted\n",
     );
     solve("paxos", "`agreement`", &[fix, note, field, reset]);
 }

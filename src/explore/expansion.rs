@@ -151,15 +151,12 @@ impl<'a> Expansion<'a> {
         let (it, before) = (&self.memo.moves[step.choice as usize], self.state.head);
         let memory = if it.stops_run { BROKEN } else { self.test(it) };
         let head = self.rules.next_head(&self.state, step, memory, self.memo);
+        let is_foreseen = self.rules.order == Order::Any && self.gone == 0 && !it.is_last;
         if it.is_idle && may_stay && memory == before.memory {
             return false;
         } else if self.rules.max_faults.is_some_and(|most| head.faults > most) {
             self.flags |= Flags::FAULTS_CUT;
-        } else if self.rules.order == Order::Any
-            && self.gone == 0
-            && !it.is_last
-            && step.kind != Kind::Duplicate
-        {
+        } else if is_foreseen && step.kind != Kind::Duplicate {
             self.push(step, head, it.change);
         } else {
             self.add_step(step, head, it.is_last);

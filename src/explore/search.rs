@@ -29,6 +29,8 @@ const MAX_PACKETS: usize = 10_000;
 const MAX_WORK: [u64; 2] = [200_000_000, 40_000_000];
 /// Likewise, it plans for no more than one part in so many of its memory.
 const MEMORY_SHARE: [usize; 2] = [2, 5];
+/// What it reckons for a state among the visited, with room for their tables to grow.
+const VISITED_BYTES: usize = 24;
 /// A miss in the memo takes about as long as so many transitions; so do a call and a level.
 const MISS_WORK: u64 = 80;
 const CALL_WORK: u64 = 4;
@@ -258,8 +260,8 @@ impl<'a, 'b> Search<'a, 'b> {
         let [.., before, now] = self.levels[..] else { return false };
         let growth = (now as f64 / before as f64).max(1.0);
         let is_cut = self.counts.flags.intersects(Flags::FAULTS_CUT | Flags::TIMERS_CUT);
-        let kept = self.shards.iter().map(|shard| shard.bytes_for(0)).sum::<usize>();
-        let bytes = (2 * kept + self.queued_bytes() + self.model.bytes()) as f64 * growth;
+        let kept = self.numbered as usize * VISITED_BYTES;
+        let bytes = (kept + self.queued_bytes() + self.model.bytes()) as f64 * growth;
         work as f64 + latest as f64 * growth > MAX_WORK[usize::from(is_cut)] as f64
             || bytes > (self.limits.bytes / MEMORY_SHARE[usize::from(is_cut)]) as f64
     }

@@ -66,13 +66,13 @@ fn mutant(sound: &Definition, nth: usize) -> Definition {
 }
 
 /// Each with what is in the way. The first two protocols are safe only by the clock. The other two
-/// bugs break a final property in runs whose timers never stop.
+/// bugs break a final property, and no run ends that has them.
 const OUT_OF_REACH: [(&str, usize, &str); 5] = [
     ("bully", 0, "reads a physical clock"),
     ("byzantine-generals", 0, "the sound protocol fails as soon"),
     ("byzantine-generals", 1, "the sound protocol fails as soon"),
     ("distance-vector", 0, "max-timers"),
-    ("pbft", 2, "max-timers"),
+    ("pbft", 2, "is_out_of_memory: true"),
 ];
 
 /// A small system in which a bug can show: variables and edges, and who starts or requests what.

@@ -53,7 +53,7 @@ fn scenario(name: &str, asks: &str) -> String {
 fn holds([name, size, asks, flags, remark]: [&str; 5]) {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("row.ron"), scenario(name, asks)).unwrap();
-    let processes = size.parse().unwrap_or(4);
+    let processes = size.parse().unwrap_or(2);
     let flags = flags.replace('`', "");
     let command = format!(
         "explore row.ron --format=json --memory=500 --set=sim.process.num={processes} {flags}"

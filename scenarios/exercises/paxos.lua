@@ -64,7 +64,7 @@ function paxos.on_start(ctx, state)
     state.ballot = (math.max(state.ballot, state.promised) // processes + 1) * processes + ctx.index - 1
     state.promised = state.ballot
     state.phase, state.voters = "prepare", { [ctx.pid] = true }
-    state.proposal = state.value or "v" .. ctx.pid
+    state.proposal = state.value or ("v" .. ctx.pid)
     ctx:broadcast("Prepare", { ballot = state.ballot })
   end
 end

@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::common::lanesim_in;
 
 /// The rows that take a moment even without optimisation.
-const QUICK: [&str; 11] = [
+const QUICK: [&str; 10] = [
     "basic-multicast",
     "three-phase-commit",
     "bully",
@@ -17,7 +17,6 @@ const QUICK: [&str; 11] = [
     "depth-first",
     "distance-vector",
     "raft",
-    "swim",
     "chord",
     "byzantine-generals",
 ];

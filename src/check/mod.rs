@@ -82,7 +82,8 @@ pub fn search(
     if first_failure == options.seeds.end {
         vacuity::refuse(&setup, registry, &survey, &coverage, options.faults, progress)?;
         if setup.judge().is_some() {
-            waiting::refuse(&with_calm(1)?, &with_calm(longer_calm.unwrap_or(calm))?, progress)?;
+            let long = with_calm(longer_calm.unwrap_or(calm))?;
+            waiting::refuse([&with_calm(1)?, &long], &survey, progress)?;
         }
         return Ok(Report::Passed(Box::new(coverage)));
     }

@@ -273,3 +273,11 @@ fn kv_store() {
     }
     .test();
 }
+
+#[test]
+fn being_quick_only_when_all_goes_well_does_not_pass() {
+    let course = Course::of("consensus");
+    let file = course.hand_in("a.lua", solution("consensus-unanimous.lua", &[]));
+    let rows = course.grade(&format!("--seeds 50 {file}"));
+    assert!(rows[0].verdict == "error" && rows[0].reason.contains("while P1 is down"), "{rows:?}");
+}

@@ -24,3 +24,15 @@ end
 function store.on_request.get(ctx, state, key) -- luacheck: no unused args
   -- Once it is sure: ctx:output("Found", { value = value })
 end
+
+-- To send a message, declare it above, with `messages = { Hello = { "round" } }`, and the fields of
+-- the state with their first values, as in `state = { heard = 0, leader = false }`. Then:
+--
+--   ctx:broadcast("Hello", { round = 1 })   -- to each of ctx:others(); #ctx:pids() counts all
+--
+--   function store.on_message.Hello(ctx, state, from, message)
+--     state.heard = state.heard + 1
+--     ctx:send(from, "Hello", { round = message.round + 1 })
+--   end
+--
+-- Timers go likewise, with ctx:set_timer(500, "Retry") and store.on_timer.Retry(ctx, state).

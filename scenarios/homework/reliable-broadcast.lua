@@ -16,3 +16,15 @@ local broadcast = protocol {
 function broadcast.on_request.broadcast(ctx, state, text) -- luacheck: no unused args
   -- On every process, in the end: ctx:output("Deliver", { text = text })
 end
+
+-- To send a message, declare it above, with `messages = { Hello = { "round" } }`, and the fields of
+-- the state with their first values, as in `state = { heard = 0, leader = false }`. Then:
+--
+--   ctx:broadcast("Hello", { round = 1 })   -- to each of ctx:others(); #ctx:pids() counts all
+--
+--   function broadcast.on_message.Hello(ctx, state, from, message)
+--     state.heard = state.heard + 1
+--     ctx:send(from, "Hello", { round = message.round + 1 })
+--   end
+--
+-- Timers go likewise, with ctx:set_timer(500, "Retry") and broadcast.on_timer.Retry(ctx, state).

@@ -21,7 +21,10 @@ pub(super) fn read(path: &Path, script: &mut String) -> io::Result<Needs> {
     let main = if kind.is_dir() {
         add_modules(path, Path::new(""), &extension(script.as_ref()), &mut files)?;
         let [lua, python, _] = names.each_ref().map(|name| name.display());
-        let lacks = io::Error::other(format!("the folder has no {lua} or {python}"));
+        let lacks = io::Error::other(format!(
+            "the folder has no {lua} or {python}; to grade each file in it, name {}",
+            path.join("*").display()
+        ));
         names.iter().find(|name| files.contains_key(*name)).ok_or(lacks)?.clone()
     } else if kind.is_file() {
         let (file, name) = (Source::read(path)?, named(&extension(path)));

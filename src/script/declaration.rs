@@ -11,6 +11,8 @@ use crate::require;
 use crate::script::sandbox::{Data, Place, is_word};
 use crate::text::{printable, suggestion};
 
+/// Of fields, kinds and the like. Some work grows with the square of their number.
+const MAX_NAMES: usize = 1000;
 const PARTS: [&str; 13] = [
     "name",
     "about",
@@ -58,7 +60,7 @@ pub(super) struct Declaration {
     pub requests: Vec<(String, String)>,
     pub main_fields: Vec<String>,
     pub keeps_history: bool,
-    pub properties: Vec<Promise>,
+    pub properties: Vec<DeclaredProperty>,
     /// Where the script calls `protocol`.
     pub place: Option<Place>,
 }
@@ -80,10 +82,29 @@ impl Kind {
     pub fn names(&self) -> impl Iterator<Item = &String> {
         self.fields.iter().flatten().chain(&self.bare)
     }
+
+    /// The error for a field that it lacks.
+    pub fn stray(&self, field: &str) -> String {
+        let hint = nearest_or_all(field, &self.names().collect_vec(), "; it has");
+        format!("`{}` has no field `{field:.80}`{hint}", self.name)
+    }
+
+    /// The error for a `name` that none of the `known` has.
+    pub fn unknown(noun: &str, name: &str, known: &mut dyn Iterator<Item = &Self>) -> String {
+        let hint = nearest_or_all(name, &known.map(|kind| &kind.name).collect_vec(), "; those are");
+        format!("`{name:.80}` is not among the {noun}s that the protocol declares{hint}")
+    }
+}
+
+fn nearest_or_all(name: &str, known: &[&String], lead: &str) -> String {
+    match suggestion(name, known) {
+        nearest if !nearest.is_empty() || known.is_empty() => nearest,
+        _ => format!("{lead} `{}`", known.iter().take(10).format("`, `")),
+    }
 }
 
 /// A property, without its test.
-pub(super) struct Promise {
+pub(super) struct DeclaredProperty {
     pub name: String,
     pub faults: Faults,
     pub is_final: bool,
@@ -100,19 +121,18 @@ impl Declaration {
         let name = if is_judge { "judge".to_owned() } else { parts.text("name")? };
         check_name(&name)?;
         let state = words("state", parts.get("state"))?;
-        let stable = words("stable", parts.get("stable"))?;
-        for field in &stable {
-            let nearest = suggestion(field, &state);
-            require!(
-                state.contains(field),
-                "the state has no field `{field}` to be stable{nearest}"
-            );
-        }
-        let main_fields = words("main_fields", parts.get("main_fields"))?;
-        for field in &main_fields {
-            let nearest = suggestion(field, &state);
-            require!(state.contains(field), "the state has no field `{field}` to show{nearest}");
-        }
+        let some_fields = |part, purpose| {
+            let fields = words(part, parts.get(part))?;
+            let Some(stray) = fields.iter().find(|field| !state.contains(field)) else {
+                return Ok(fields);
+            };
+            Err(format!(
+                "the state has no field `{stray}` to {purpose}{}",
+                suggestion(stray, &state)
+            ))
+        };
+        let (stable, main_fields) =
+            (some_fields("stable", "be stable")?, some_fields("main_fields", "show")?);
         let variables = Fields::of("variables", parts.get("variables"))?.fields.into_iter();
         let requests = Fields::of("requests", parts.get("requests"))?;
         let request = |name: &&str| Ok((name.to_string(), requests.text(name)?));
@@ -165,11 +185,12 @@ impl Declaration {
     }
 
     /// Adds a property.
-    pub fn promise(&mut self, promise: Promise) -> Result<(), String> {
-        let name = printable(&promise.name).into_owned();
+    pub fn add_property(&mut self, claim: DeclaredProperty) -> Result<(), String> {
+        let name = printable(&claim.name).into_owned();
         let is_new = self.properties.iter().all(|known| known.name != name);
         require!(is_new, "there are two properties called `{name}`");
-        self.properties.push(Promise { name, ..promise });
+        require!(self.properties.len() < MAX_NAMES, "there are more than {MAX_NAMES} properties");
+        self.properties.push(DeclaredProperty { name, ..claim });
         Ok(())
     }
 
@@ -237,9 +258,16 @@ fn kinds(parts: &Fields, part: &str, group: &str) -> Result<Vec<Kind>, String> {
 
 pub(super) fn words(owner: &str, list: Option<&Data>) -> Result<Vec<String>, String> {
     let Some(list) = list else { return Ok(Vec::new()) };
+    is_short(owner, list)?;
     let word = |item: &Data| item.text().filter(|text| is_word(text)).map(str::to_owned);
     let words = list.items().and_then(|items| items.map(word).collect());
     words.ok_or_else(|| format!("`{owner}` must list names, as in {{ \"round\" }}, not {list:?}"))
+}
+
+fn is_short(owner: &str, table: &Data) -> Result<(), String> {
+    let count = table.entries().map_or(0, <[_]>::len);
+    require!(count <= MAX_NAMES, "`{owner}` has more than {MAX_NAMES} entries");
+    Ok(())
 }
 
 /// A variable is its default alone, or a table that says more.
@@ -288,11 +316,15 @@ struct Fields<'a> {
 
 impl<'a> Fields<'a> {
     fn of(owner: &'a str, table: Option<&'a Data>) -> Result<Self, String> {
+        table.map(|table| is_short(owner, table)).transpose()?;
         let field =
             |(key, value): &'a (Data, Data)| Some((key.text().filter(|key| is_word(key))?, value));
         let entries = table.map_or(Some(&[][..]), Data::entries);
         let fields = entries.and_then(|entries| entries.iter().map(field).collect());
-        let fields = fields.ok_or(format!("`{owner}` must be a table of `name = ...` entries"))?;
+        let is_kinds = ["messages", "timers", "outputs"].contains(&owner);
+        let example = if is_kinds { r#", as in { Vote = { "term" }, Ping = {} }"# } else { "" };
+        let fields =
+            fields.ok_or(format!("`{owner}` must be a table of `name = ...` entries{example}"))?;
         Ok(Self { owner, fields })
     }
 

@@ -23,8 +23,9 @@ pub(super) fn read(script: &Arc<Script>, role: Role, p: &mut Params) -> Result<C
     let limits = GrowingLimits::read(&mut p.global());
     let machine = p.shared(|| Machine::new(limits))?;
     let Machine { sandbox, bridge, .. } = &*machine;
+    let name = p.name().to_owned();
     let (step, receive, run, initialize): (Option<_>, Option<_>, Option<_>, Option<_>) =
-        bridge.params.lend(p, || sandbox.call(sandbox.load(script)?))?;
+        bridge.params.lend(p, || sandbox.call((sandbox.load(script)?, name)))?;
     let scripted = |handler| Scripted { machine: machine.clone(), handler, receive: None };
     let lacks = |what| Err(script.locate(None, &format!("a {role} must define `{what}`")));
     match (role, receive) {

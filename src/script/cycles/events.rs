@@ -4,19 +4,19 @@ use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use mlua::{Error, Lua, Result};
+use mlua::Lua;
 
 use super::lent::Running;
 use super::nodes::{known, node};
 use crate::cycles::{Inbox, Node, Sim, TransportId};
-use crate::script::sandbox::{Api, Keeper, Kept, Slot, charge};
+use crate::script::sandbox::{Api, Error, Kept, Result, Roots, Slot, charge};
 
 /// Those of one call must fit in the queue's memory.
 const MESSAGE_INSTRUCTIONS: usize = 40;
 
 /// The messages in flight, and where they can go.
 pub(super) struct Messages {
-    keeper: Rc<Keeper>,
+    roots: Rc<Roots>,
     /// That of the protocol which is running.
     pub own_inbox: Cell<Option<Inbox<Message>>>,
     /// By the key that names the protocol.
@@ -32,13 +32,13 @@ pub(super) struct Message {
 impl Messages {
     pub fn new(lua: &Lua) -> Result<Self> {
         let (own_inbox, inboxes) = Default::default();
-        Ok(Self { keeper: Keeper::new(lua)?, own_inbox, inboxes })
+        Ok(Self { roots: Roots::new(lua)?, own_inbox, inboxes })
     }
 
     #[inline]
     fn keep(&self, value: Slot, is_void: bool) -> Result<Message> {
         charge(MESSAGE_INSTRUCTIONS)?;
-        Ok(Message { value: self.keeper.keep(value), is_void })
+        Ok(Message { value: self.roots.keep(value), is_void })
     }
 
     #[inline]
@@ -71,7 +71,7 @@ fn receiver(id: Slot, sim: &Sim) -> Result<Option<(Node, bool)>> {
 /// `sim:schedule`.
 pub(super) fn offer(api: &Api<Running>, messages: &Rc<Messages>) -> Result<()> {
     let messages = messages.clone();
-    api.fast_method("schedule", move |sim, call| {
+    api.method("schedule", move |sim, call| {
         let (delay, inbox) = (call.argument(1).integer()?, messages.inbox(call.argument(4))?);
         let Some((node, is_void)) = receiver(call.argument(2), sim)? else { return Ok(()) };
         let message = messages.keep(call.argument(3), is_void)?;
@@ -86,13 +86,13 @@ pub(super) fn offer_transport(
     transport: TransportId,
 ) -> Result<()> {
     let messages = messages.clone();
-    api.fast_method("send", move |sim, call| {
+    api.method("send", move |sim, call| {
         let (from, inbox) = (node(call.argument(1), sim)?, messages.inbox(call.argument(4))?);
         let Some((to, is_void)) = receiver(call.argument(2), sim)? else { return Ok(()) };
         let message = messages.keep(call.argument(3), is_void)?;
         sim.send(transport, from, to, inbox, message).map_err(Error::runtime)
     })?;
-    api.fast_method("latency", move |sim, call| {
+    api.method("latency", move |sim, call| {
         let from = node(call.argument(1), sim)?;
         let to = receiver(call.argument(2), sim)?.map_or(from, |(to, _)| to);
         sim.latency(transport, from, to).map_err(Error::runtime)

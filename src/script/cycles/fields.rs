@@ -1,14 +1,12 @@
 //! A number on each node, as `field[node]`.
 
 use std::cell::{Cell, OnceCell, RefCell};
-
-use mlua::{Error, Result};
 use std::rc::Rc;
 
 use super::lent::Running;
 use super::nodes::node;
 use crate::cycles::{self, Node, ProtocolId, Sim};
-use crate::script::sandbox::{Api, Scalar, Slot};
+use crate::script::sandbox::{Api, Error, Result, Scalar, Slot};
 
 /// From here on, not every integer is a float.
 const FIRST_INEXACT: f64 = (1_u64 << 53) as f64;
@@ -72,8 +70,8 @@ impl Field {
 /// The metamethods with which `field[node]` reads and sets.
 pub(super) fn offer(api: &Api<Running>, field: &Rc<Field>) -> Result<()> {
     let (read, written) = (field.clone(), field.clone());
-    api.fast_method("__index", move |sim, call| read.get(node(call.argument(1), sim)?, sim))?;
-    api.fast_method("__newindex", move |sim, call| {
+    api.method("__index", move |sim, call| read.get(node(call.argument(1), sim)?, sim))?;
+    api.method("__newindex", move |sim, call| {
         written.set(node(call.argument(1), sim)?, call.argument(2), sim)
     })
 }

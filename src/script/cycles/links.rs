@@ -1,25 +1,23 @@
 //! Neighbours without data.
 
-use mlua::{Error, Result};
-
 use super::lent::Running;
 use super::nodes::{alive, known, list, node};
 use crate::cycles::{Handle, Linkable, NeighbourLists};
-use crate::script::sandbox::Api;
+use crate::script::sandbox::{Api, Error, Result};
 
 /// The methods of any protocol's links.
 pub(super) fn offer(api: &Api<Running>, links: Linkable) -> Result<()> {
-    api.fast_method("neighbours", move |sim, call| {
+    api.method("neighbours", move |sim, call| {
         list(sim.neighbours(links, node(call.argument(1), sim)?), sim, call)
     })?;
-    api.fast_method("degree", move |sim, call| {
+    api.method("degree", move |sim, call| {
         Ok(sim.neighbours(links, node(call.argument(1), sim)?).len())
     })?;
-    api.fast_method("random_neighbour", move |sim, call| {
+    api.method("random_neighbour", move |sim, call| {
         let peer = sim.random_neighbour(links, node(call.argument(1), sim)?);
         Ok(peer.map(|peer| sim.network.id(peer)))
     })?;
-    api.fast_method("link", move |sim, call| {
+    api.method("link", move |sim, call| {
         let node = node(call.argument(1), sim)?;
         // When the engine forgets a dead node is its own affair, so none can be linked to.
         let Some(peer) = alive(call.argument(2), sim)? else { return Ok(()) };
@@ -30,11 +28,11 @@ pub(super) fn offer(api: &Api<Running>, links: Linkable) -> Result<()> {
 /// Those of a protocol's own.
 pub(super) fn offer_own(api: &Api<Running>, lists: Handle<NeighbourLists>) -> Result<()> {
     offer(api, lists.linkable())?;
-    api.fast_method("unlink", move |sim, call| {
+    api.method("unlink", move |sim, call| {
         let (node, peer) = (node(call.argument(1), sim)?, known(call.argument(2), sim)?);
         Ok(peer.is_some_and(|peer| sim.state[lists].remove(node, peer)))
     })?;
-    api.fast_method("clear", move |sim, call| {
+    api.method("clear", move |sim, call| {
         node(call.argument(1), sim).map(|node| sim.state[lists].clear(node))
     })
 }

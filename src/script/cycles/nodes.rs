@@ -1,9 +1,7 @@
 //! Nodes as scripts know them: by id. Unlike a [`Node`], an id is never used again, so it can be kept.
 
-use mlua::{Error, Result};
-
 use crate::cycles::{Node, Sim};
-use crate::script::sandbox::{Call, Pushed, Slot, charge};
+use crate::script::sandbox::{Call, Error, Pushed, Result, Slot, charge};
 
 /// The node, unless it is dead and forgotten.
 #[inline]

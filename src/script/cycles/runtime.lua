@@ -39,7 +39,20 @@ function library.component()
   return component
 end
 
+function library.protocol()
+  fail("this is a scenario's protocol; a config needs `component()`, as in `lanesim new NAME --from rumour`")
+end
+
 local params = host.params
+
+---The key of the component whose file or `run` is running.
+---@type string?
+local running
+
+---@return string
+function params.name()
+  return running or fail("`params:name` works only at the top of the file, and in `run`")
+end
 
 local own_protocol, named_protocol = params.own_store, params.store
 
@@ -270,13 +283,28 @@ library.sim = sandbox.shared("`sim`", host.sim)
 ---All files of an experiment share their modules.
 local modules = {}
 
+---As in PeerSim, a control that returns true ends the experiment, and an initializer does not.
+---@param run function
+---@param name string
+---@return function
+local function control(run, name)
+  return function()
+    running = name
+    if run() == true and not name:find("^init%.") then
+      host.sim:stop()
+    end
+    running = nil
+  end
+end
+
 ---Runs a file.
 ---@param chunk function
+---@param name string the key that names it
 ---@return function?, function?, function?, function?
-return function(chunk)
+return function(chunk, name)
   local handlers = {}
-  loading = handlers
+  loading, running = handlers, name
   sandbox.run_file(chunk, HANDLERS, modules)
-  loading = nil
-  return handlers.step, handlers.receive, handlers.run, handlers.initialize
+  loading, running = nil, nil
+  return handlers.step, handlers.receive, handlers.run and control(handlers.run, name), handlers.initialize
 end

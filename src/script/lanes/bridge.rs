@@ -16,7 +16,7 @@ pub(super) trait Profiled: Protocol<Message = Payload, Timer = Payload> {
 
 pub(super) struct Bridge<P> {
     pub context: Rc<Loan<Acting<P>>>,
-    pub view: Rc<Loan<Judging<P>>>,
+    pub view: Rc<Loan<Testing<P>>>,
     /// The variables, by name, of each set of processes that differs in them.
     pub profiles: RefCell<Vec<Data>>,
     /// Why the property that is being tested does not hold.
@@ -31,7 +31,7 @@ impl<P> Default for Bridge<P> {
 }
 
 pub(super) struct Acting<P>(PhantomData<P>);
-pub(super) struct Judging<P>(PhantomData<P>);
+pub(super) struct Testing<P>(PhantomData<P>);
 
 impl<P: Profiled> Lendable for Acting<P> {
     type Borrowed<'a> = Context<'a, P>;
@@ -45,7 +45,7 @@ impl<P: Profiled> Lendable for Acting<P> {
     }
 }
 
-impl<P: Profiled> Lendable for Judging<P> {
+impl<P: Profiled> Lendable for Testing<P> {
     type Borrowed<'a> = &'a View<'a, P>;
     const ELSEWHERE: &'static str = "`view` works only in a property";
 }

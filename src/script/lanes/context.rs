@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use mlua::{Error, Lua, LuaString, Result, Table};
+use mlua::{Lua, Table};
 
 use super::bridge::{Acting, Bridge, Profiled};
 use super::graph::{self, pids};
@@ -10,7 +10,9 @@ use super::payload::Shapes;
 use crate::lanes::{Context, LocalTime, Pid, Powers, Role, TimerId};
 use crate::script::checks;
 use crate::script::declaration::{Kind, role};
-use crate::script::sandbox::{Api, Call, Data, Label, Scalar, charge, excerpt, fast_function};
+use crate::script::sandbox::{
+    Api, Call, Data, Error, Result, Scalar, charge, excerpt, function, set,
+};
 
 /// Fills the table of the host's functions.
 pub(super) fn offer<P: Profiled>(
@@ -34,26 +36,26 @@ pub(super) fn offer<P: Profiled>(
     let shared = bridge.clone();
     let variables =
         move |call: Call| Ok(shared.profiles.borrow()[call.argument(1).count()?].clone());
-    host.set("variables", fast_function(lua, variables)?)?;
+    set(host, "variables", function(lua, variables))?;
 
     let api = Api::on(lua, host, &bridge.context);
-    api.function("index", |_, ctx, ()| Ok(ctx.index() + 1))?;
-    api.random(|ctx| ctx.dice().fraction(), |ctx, low, high| Ok(ctx.dice().within(low..=high)))?;
-    api.function("print", |_, ctx, line| log(ctx, line))?;
+    api.function("index", |ctx, _| Ok(ctx.index() + 1))?;
+    api.random(|ctx| ctx.dice().fraction(), |ctx, low, high| ctx.dice().within(low..=high))?;
+    api.function("print", |ctx, call| log(ctx, call))?;
     for_properties(lua, host, bridge)
 }
 
 fn who_is_who<P: Profiled>(api: &Api<Acting<P>>) -> Result<()> {
-    api.fast_method("pids", |ctx, call| pids(call, ctx.pids().iter().copied()))?;
-    api.fast_method("others", |ctx, call| pids(call, ctx.others()))?;
-    api.method("listed_or_others", |_, ctx, listed: Vec<i64>| {
-        let pids: Vec<_> = ctx.listed_or_others(&listed);
-        charge(pids.len()).map(|()| pids.iter().map(|pid| pid.0).collect::<Vec<_>>())
+    api.method("pids", |ctx, call| pids(call, ctx.pids().iter().copied()))?;
+    api.method("others", |ctx, call| pids(call, ctx.others()))?;
+    api.method("listed_or_others", |ctx, call| {
+        let listed: Vec<_> = ctx.listed_or_others(&call.argument(1).list(|pid| pid.integer())?);
+        pids(call, listed.into_iter())
     })?;
-    api.fast_method("random_other", |ctx, _| Ok(ctx.random_other().map(|pid| pid.0)))?;
-    api.method("role", |_, ctx, ()| Ok(ctx.role().to_string()))?;
-    api.method("has_role", |_, ctx, name: String| {
-        Ok(ctx.roles().has(role(&name).map_err(Error::runtime)?))
+    api.action("random_other", |ctx| ctx.random_other().map(|pid| pid.0))?;
+    api.action("role", |ctx| ctx.role().to_string())?;
+    api.method("has_role", |ctx, call| {
+        Ok(ctx.roles().has(role(&call.argument(1).string()?).map_err(Error::runtime)?))
     })
 }
 
@@ -64,29 +66,29 @@ fn messages_and_timers<P: Profiled>(
 ) -> Result<()> {
     let messages = Rc::new(messages);
     let same_messages = messages.clone();
-    api.fast_method("send", move |ctx, call| {
+    api.method("send", move |ctx, call| {
         let to = graph::receiver(ctx, call.argument(1))?;
         ctx.send(to, messages.pack(call.arguments(2))?);
         Ok(())
     })?;
-    api.fast_method("broadcast", move |ctx, call| {
+    api.method("broadcast", move |ctx, call| {
         same_messages.pack(call.arguments(1)).map(|message| ctx.broadcast(message))
     })?;
-    api.method("envelope", |lua, ctx, ()| {
-        let Some(envelope) = ctx.envelope() else { return Ok(None) };
-        let table = lua.create_table()?;
-        table.set("from", envelope.id.from.0)?;
-        table.set("nth", envelope.id.nth)?;
-        table.set("role", envelope.role.to_string())?;
-        table.set("lamport", envelope.lamport)?;
-        table.set("vector", envelope.vector.as_deref())?;
-        Ok(Some(table))
+    api.action("envelope", |ctx| {
+        let envelope = ctx.envelope()?;
+        Some(Data::record(vec![
+            ("from", Data::Int(envelope.id.from.0.into())),
+            ("lamport", Data::Int(envelope.lamport as i64)),
+            ("nth", Data::Int(envelope.id.nth as i64)),
+            ("role", Data::string(&envelope.role.to_string())),
+            ("vector", envelope.vector.as_deref().map_or(Data::Nil, vector)),
+        ]))
     })?;
-    api.fast_method("set_timer", move |ctx, call| {
+    api.method("set_timer", move |ctx, call| {
         let (after, timer) = (call.argument(1).integer()?, timers.pack(call.arguments(2))?);
         Ok(ctx.set_timer(after, timer).text())
     })?;
-    api.fast_method("cancel_timer", |ctx, call| {
+    api.method("cancel_timer", |ctx, call| {
         let id = call.argument(1);
         if !id.is_nil() && !matches!(id.scalar(), Some(Scalar::Bool(false))) {
             let known = id.text().and_then(TimerId::from_text);
@@ -94,89 +96,92 @@ fn messages_and_timers<P: Profiled>(
         }
         Ok(())
     })?;
-    api.action("cancel_timers", |ctx, ()| ctx.cancel_timers())
+    api.action("cancel_timers", |ctx| ctx.cancel_timers())
 }
 
 fn outputs_and_requests<P: Profiled>(api: &Api<Acting<P>>, outputs: Shapes) -> Result<()> {
-    api.fast_method("output", move |ctx, call| {
+    api.method("output", move |ctx, call| {
         outputs.pack(call.arguments(1)).map(|output| ctx.output(output))
     })?;
-    api.method("request", |_, ctx, text: LuaString| {
-        charge(400 + text.as_bytes().len()).map(|()| ctx.request(text.display()))
+    api.method("request", |ctx, call| {
+        let text = call.argument(1).string()?;
+        charge(400 + text.len()).map(|()| ctx.request(text))
     })
 }
 
 fn clocks<P: Profiled>(api: &Api<Acting<P>>) -> Result<()> {
-    api.fast_method("global_time", |ctx, _| {
+    api.method("global_time", |ctx, _| {
         permit(ctx, Powers::GLOBAL_TIME).map(|()| ctx.global_time().0)
     })?;
-    api.fast_method("local_time", |ctx, _| Ok(ctx.local_time().0))?;
-    api.method("set_local_time", |_, ctx, time| {
-        permit(ctx, Powers::SET_CLOCKS).map(|()| ctx.set_local_time(LocalTime(time)))
+    api.action("local_time", |ctx| ctx.local_time().0)?;
+    api.method("set_local_time", |ctx, call| {
+        let time = LocalTime(call.argument(1).integer()?);
+        permit(ctx, Powers::SET_CLOCKS).map(|()| ctx.set_local_time(time))
     })?;
-    api.method("variance", |_, ctx, ()| permit(ctx, Powers::GLOBAL_TIME).map(|()| ctx.variance()))?;
-    api.method("set_variance", |_, ctx, variance: f64| {
-        let variance = checks::variance(variance).map_err(Error::runtime)?;
+    api.method("variance", |ctx, _| permit(ctx, Powers::GLOBAL_TIME).map(|()| ctx.variance()))?;
+    api.method("set_variance", |ctx, call| {
+        let variance = checks::variance(call.argument(1).number()?).map_err(Error::runtime)?;
         permit(ctx, Powers::SET_CLOCKS).map(|()| ctx.set_variance(variance))
     })?;
-    api.action("lamport", |ctx, ()| ctx.lamport())?;
-    api.action("tick_lamport", |ctx, ()| ctx.tick_lamport())?;
-    api.action("set_lamport", |ctx, time| ctx.set_lamport(time))?;
-    api.action("merge_lamport", |ctx, time| ctx.merge_lamport(time))?;
-    api.action("vector", |ctx, ()| ctx.vector().map(<[u64]>::to_vec))?;
-    api.action("tick_vector", |ctx, ()| ctx.tick_vector())?;
-    api.action("set_vector", |ctx, time: Vec<u64>| ctx.set_vector(&time))?;
-    api.action("merge_vector", |ctx, time: Vec<u64>| ctx.merge_vector(&time))?;
-    api.method("clock_history", |lua, ctx, ()| {
+    let count = |call: Call| call.argument(1).count().map(|count| count as u64);
+    let counts = |call: Call| call.argument(1).list(|count| Ok(count.count()? as u64));
+    api.action("lamport", |ctx| ctx.lamport())?;
+    api.action("tick_lamport", |ctx| ctx.tick_lamport())?;
+    api.method("set_lamport", move |ctx, call| count(call).map(|time| ctx.set_lamport(time)))?;
+    api.method("merge_lamport", move |ctx, call| count(call).map(|time| ctx.merge_lamport(time)))?;
+    api.method("vector", |ctx, call| {
+        Ok(ctx.vector().map(|time| call.stack.push_list(time.iter().copied())))
+    })?;
+    api.action("tick_vector", |ctx| ctx.tick_vector())?;
+    api.method("set_vector", move |ctx, call| counts(call).map(|time| ctx.set_vector(&time)))?;
+    api.method("merge_vector", move |ctx, call| counts(call).map(|time| ctx.merge_vector(&time)))?;
+    api.method("clock_history", |ctx, call| {
         permit(ctx, Powers::GLOBAL_TIME)?;
         let history = checks::history(ctx).map_err(Error::runtime)?;
         charge((history.lamport.len() + history.vector.len()) * 100)?;
-        let entry = |time: i64, value| {
-            lua.create_table_from([("time", lua.pack(time)?), ("value", value?)])
-        };
-        let (lamport, vector) = (lua.create_table()?, lua.create_table()?);
-        for (time, value) in &history.lamport {
-            lamport.raw_push(entry(time.0, lua.pack(*value))?)?;
-        }
-        for (time, value) in &history.vector {
-            vector.raw_push(entry(time.0, lua.pack(&**value))?)?;
-        }
-        Ok((lamport, vector))
+        let entry = |time, value| Data::record(vec![("time", Data::Int(time)), ("value", value)]);
+        let lamport = history.lamport.iter().map(|(time, it)| entry(time.0, Data::Int(*it as i64)));
+        let vectors = history.vector.iter().map(|(time, it)| entry(time.0, vector(it)));
+        Ok((call.stack.push_list(lamport), call.stack.push_list(vectors)))
     })
 }
 
+fn vector(time: &[u64]) -> Data {
+    Data::integers(&mut time.iter().map(|count| *count as i64))
+}
+
 fn everything_else<P: Profiled>(api: &Api<Acting<P>>) -> Result<()> {
-    api.method("log", |_, ctx, line| log(ctx, line))?;
-    api.action("status", |ctx, Label(status)| ctx.status(status))?;
-    api.action("tally", |ctx, Label(name)| ctx.tally(&name))?;
-    api.action("chance", |ctx, percent| ctx.dice().chance(percent))?;
-    api.fast_method("variable", |ctx, call| {
-        let key = call.argument(1).text().ok_or_else(|| call.argument(1).expected("a key"))?;
-        Ok(Data::from(ctx.variable(&String::from_utf8_lossy(key)).map_err(Error::runtime)?))
+    api.method("log", |ctx, call| log(ctx, call))?;
+    api.method("status", |ctx, call| call.argument(1).label().map(|status| ctx.status(status)))?;
+    api.method("tally", |ctx, call| call.argument(1).label().map(|name| ctx.tally(&name)))?;
+    api.method("chance", |ctx, call| Ok(ctx.dice().chance(call.argument(1).number()?)))?;
+    api.method("variable", |ctx, call| {
+        Ok(Data::from(ctx.variable(&call.argument(1).string()?).map_err(Error::runtime)?))
     })?;
-    api.method("crash", |_, ctx, ()| permit(ctx, Powers::CRASH).map(|()| ctx.crash()))?;
-    api.method("crash_for", |_, ctx, duration: i64| {
-        permit(ctx, Powers::CRASH).map(|()| ctx.crash_for(duration.max(0)))
+    api.method("crash", |ctx, _| permit(ctx, Powers::CRASH).map(|()| ctx.crash()))?;
+    api.method("crash_for", |ctx, call| {
+        let duration = call.argument(1).integer()?.max(0);
+        permit(ctx, Powers::CRASH).map(|()| ctx.crash_for(duration))
     })?;
-    api.action("ever_crashed", |ctx, ()| ctx.ever_crashed())
+    api.action("ever_crashed", |ctx| ctx.ever_crashed())
 }
 
 fn for_properties<P: Profiled>(lua: &Lua, host: &Table, bridge: &Rc<Bridge<P>>) -> Result<()> {
     let shared = bridge.clone();
-    let violate = move |_: &Lua, reason: LuaString| -> Result<()> {
-        let reason = excerpt(&reason.to_string_lossy());
+    let violate = move |call: Call| -> Result<()> {
+        let reason = excerpt(&call.argument(1).string()?);
         // In a handler, an `expect` that fails is an error like any other.
         shared.view.with(|_| shared.violation.set(Some(reason.clone())));
         Err(Error::runtime(reason))
     };
-    host.set("violate", lua.create_function(violate)?)?;
+    set(host, "violate", function(lua, violate))?;
 
     let api = Api::on(lua, host, &bridge.view);
     graph::for_properties(&api)?;
-    api.fast_function("now", |view, _| Ok(view.now().0))?;
-    api.fast_function("pids", |view, call| pids(call, view.pids().iter().copied()))?;
-    api.fast_function("members", |view, call| pids(call, view.members().map(|one| one.pid)))?;
-    api.fast_function("member", |view, call| {
+    api.function("now", |view, _| Ok(view.now().0))?;
+    api.function("pids", |view, call| pids(call, view.pids().iter().copied()))?;
+    api.function("members", |view, call| pids(call, view.members().map(|one| one.pid)))?;
+    api.function("member", |view, call| {
         let pid = u32::try_from(call.argument(1).integer()?).ok();
         Ok(pid.and_then(|pid| view.member(Pid(pid))).map(|one| {
             let [client, server, peer] = Role::ALL.map(|role| one.roles.has(role));
@@ -190,8 +195,7 @@ fn permit(ctx: &Context<impl Profiled>, power: Powers) -> Result<()> {
     ctx.permit(power).map_err(Error::runtime)
 }
 
-fn log(ctx: &mut Context<impl Profiled>, line: LuaString) -> Result<()> {
-    charge(line.as_bytes().len())?;
-    ctx.log(line.display());
-    Ok(())
+fn log(ctx: &mut Context<impl Profiled>, call: Call) -> Result<()> {
+    let line = call.argument(1).string()?;
+    charge(line.len()).map(|()| ctx.log(line))
 }

@@ -1,40 +1,39 @@
 //! What handlers and properties know of links and rounds.
 
-use mlua::{Error, Result};
-
-use super::bridge::{Acting, Judging, Profiled};
+use super::bridge::{Acting, Profiled, Testing};
 use crate::lanes::{Context, Pid, View};
 use crate::script::checks::{self, number};
-use crate::script::sandbox::{Api, Call, Pushed, Slot, charge};
+use crate::script::sandbox::{Api, Call, Error, Pushed, Result, Slot, charge};
 
 pub(super) fn for_handlers<P: Profiled>(api: &Api<Acting<P>>) -> Result<()> {
-    api.fast_method("neighbours", |ctx, call| pids(call, ctx.neighbours()))?;
-    api.fast_method("weight", |ctx, call| Ok(ctx.weight(pid(call.argument(1))?).map(number)))?;
-    api.fast_method("successor", |ctx, _| Ok(ctx.successor().0))?;
-    api.fast_method("predecessor", |ctx, _| Ok(ctx.predecessor().0))?;
-    api.fast_method("round", |ctx, _| Ok(ctx.round()))?;
-    api.fast_method("mark", |ctx, call| neighbour(ctx, call).map(|it| ctx.mark(it)))?;
-    api.fast_method("unmark", |ctx, call| neighbour(ctx, call).map(|it| ctx.unmark(it)))
+    api.method("neighbours", |ctx, call| pids(call, ctx.neighbours()))?;
+    api.method("weight", |ctx, call| Ok(ctx.weight(pid(call.argument(1))?).map(number)))?;
+    api.action("successor", |ctx| ctx.successor().0)?;
+    api.action("predecessor", |ctx| ctx.predecessor().0)?;
+    api.action("round", |ctx| ctx.round())?;
+    api.method("mark", |ctx, call| neighbour(ctx, call).map(|it| ctx.mark(it)))?;
+    api.method("unmark", |ctx, call| neighbour(ctx, call).map(|it| ctx.unmark(it)))
 }
 
-pub(super) fn for_properties<P: Profiled>(api: &Api<Judging<P>>) -> Result<()> {
+pub(super) fn for_properties<P: Profiled>(api: &Api<Testing<P>>) -> Result<()> {
     fn known<P: Profiled>(view: &View<P>, call: Call, nth: i32) -> Result<Pid> {
         checks::known(view, pid(call.argument(nth))?).map_err(Error::runtime)
     }
-    api.fast_method("neighbours", |view, call| pids(call, view.neighbours(known(view, call, 1)?)))?;
-    api.fast_method("weight", |view, call| {
+    api.method("neighbours", |view, call| pids(call, view.neighbours(known(view, call, 1)?)))?;
+    api.method("weight", |view, call| {
         Ok(view.weight(known(view, call, 1)?, known(view, call, 2)?).map(number))
     })?;
-    api.fast_method("is_cut", |view, call| {
+    api.method("is_cut", |view, call| {
         Ok(view.is_cut(known(view, call, 1)?, known(view, call, 2)?))
     })?;
-    api.fast_method("successor", |view, call| Ok(view.successor(known(view, call, 1)?).0))?;
-    api.fast_method("predecessor", |view, call| Ok(view.predecessor(known(view, call, 1)?).0))?;
-    api.fast_method("messages", |view, call| Ok(view.messages(known(view, call, 1)?)))?;
-    api.fast_function("round", |view, _| Ok(view.round()))?;
-    api.function("marked", |_, view, ()| {
-        let pairs = Vec::from_iter(view.marked().into_iter().map(|(a, b)| [a.0, b.0]));
-        charge(view.pids().len() + 10 * pairs.len()).map(|()| pairs)
+    api.method("successor", |view, call| Ok(view.successor(known(view, call, 1)?).0))?;
+    api.method("predecessor", |view, call| Ok(view.predecessor(known(view, call, 1)?).0))?;
+    api.method("messages", |view, call| Ok(view.messages(known(view, call, 1)?)))?;
+    api.function("round", |view, _| Ok(view.round()))?;
+    api.function("marked", |view, call| {
+        let (pairs, stack) = (view.marked(), call.stack);
+        charge(view.pids().len() + 10 * pairs.len())?;
+        Ok(stack.push_list(pairs.into_iter().map(|(a, b)| stack.push_list([a.0, b.0].into_iter()))))
     })
 }
 

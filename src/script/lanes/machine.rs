@@ -14,13 +14,23 @@ use mlua::Function;
 
 use super::bridge::{Bridge, Profiled};
 use super::context;
-use super::program::{Program, RUNTIME};
-use crate::script::sandbox::{Constant, Limits, Sandbox};
+use crate::script::declaration::Declaration;
+use crate::script::sandbox::{Builtin, Constant, Limits, Sandbox, Script};
+
+pub(super) static RUNTIME: Builtin = Builtin::new(include_str!("runtime.lua"));
 
 const MAX_SPARES: usize = 8;
 
 thread_local! {
     static SPARES: RefCell<VecDeque<Rc<dyn Any>>> = const { RefCell::new(VecDeque::new()) };
+}
+
+/// A script, and what reading it has shown.
+pub(super) struct Program {
+    pub script: Arc<Script>,
+    pub declaration: Declaration,
+    pub has_on_link: bool,
+    pub has_survives: bool,
 }
 
 pub(super) struct Machine<P> {

@@ -6,7 +6,6 @@ mod graph;
 mod machine;
 mod outputs;
 mod payload;
-mod program;
 mod run;
 mod stepper;
 
@@ -14,14 +13,12 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use mlua::{Error, Lua, Value};
-
 use self::bridge::Bridge;
-use self::program::{Program, RUNTIME};
+use self::machine::{Program, RUNTIME};
 use self::run::{Run, Scripted};
 use self::stepper::ScriptStepper;
-use super::declaration::{Declaration, Promise};
-use super::sandbox::{Data, Folder, Limits, Place, Sandbox, Script};
+use super::declaration::{Declaration, DeclaredProperty};
+use super::sandbox::{Call, Data, Error, Folder, Limits, Sandbox, Script, function, set};
 use crate::lanes::{Definition, Needs};
 use crate::prefs::Vars;
 
@@ -64,23 +61,25 @@ pub fn protocol_in(folder: Folder, name: &str, text: &str) -> Result<Definition,
 fn read(script: Arc<Script>) -> Result<Program, String> {
     let found = Rc::new(RefCell::new(None::<Declaration>));
     let (declared, claimed) = (found.clone(), found.clone());
-    let declare = move |lua: &Lua, (parts, is_judge): (Value, bool)| {
-        let declaration = Declaration::read(&Data::sketch(&parts)?, is_judge, Place::calling(lua));
+    let declare = move |call: Call| {
+        let (parts, is_judge) =
+            (Data::sketch(&call.argument(1).value())?, call.argument(2).is_true());
+        let declaration = Declaration::read(&parts, is_judge, call.place());
         declared.replace(Some(declaration.map_err(Error::runtime)?));
         Ok(())
     };
-    let claim = move |lua: &Lua, (name, faults, is_final): (String, String, bool)| {
-        let faults = faults.parse().map_err(Error::runtime)?;
-        let promise = Promise { name, faults, is_final, place: Place::calling(lua) };
-        let mut declaration = claimed.borrow_mut();
-        declaration
-            .as_mut()
-            .map_or(Ok(()), |declaration| declaration.promise(promise))
-            .map_err(Error::runtime)
+    let claim = move |call: Call| {
+        let [name, faults, is_final] = call.arguments(1);
+        let (name, faults) =
+            (name.string()?.into(), faults.string()?.parse().map_err(Error::runtime)?);
+        let property =
+            DeclaredProperty { name, faults, is_final: is_final.is_true(), place: call.place() };
+        let added = claimed.borrow_mut().as_mut().map(|declared| declared.add_property(property));
+        added.unwrap_or(Ok(())).map_err(Error::runtime)
     };
     let sandbox = Sandbox::new(Limits::default(), &RUNTIME, |lua, host| {
-        host.set("declare", lua.create_function(declare)?)?;
-        host.set("claim", lua.create_function(claim)?)?;
+        set(host, "declare", function(lua, declare))?;
+        set(host, "claim", function(lua, claim))?;
         context::offer(lua, host, &Rc::new(Bridge::<Scripted>::default()), [&[]; 3])
     })?;
     sandbox.call::<()>(("begin", sandbox.table()?, sandbox.load(&script)?)).map_err(|error| {
@@ -90,16 +89,14 @@ fn read(script: Arc<Script>) -> Result<Program, String> {
     let mut declaration = found.take().ok_or_else(|| {
         script.locate(None, "the file never calls `protocol { ... }`; `lanesim new` writes one")
     })?;
+    let defines = |handler: &str| sandbox.call::<bool>(("defines", handler));
     for handler in declaration.required_handlers() {
-        if !sandbox.call::<bool>(("defines", handler.as_str()))? {
-            return Err(
-                script.locate(declaration.place.clone(), &format!("`{handler}` is not defined"))
-            );
-        }
+        let lacks =
+            || script.locate(declaration.place.clone(), &format!("`{handler}` is not defined"));
+        defines(&handler)?.then_some(()).ok_or_else(lacks)?;
     }
-    let has_survives = sandbox.call(("defines", "survives"))?;
-    let has_on_link = sandbox.call(("defines", "on_link"))?;
-    if sandbox.call(("defines", "on_round"))? {
+    let (has_survives, has_on_link) = (defines("survives")?, defines("on_link")?);
+    if defines("on_round")? {
         declaration.needs |= Needs::ROUNDS;
     }
     Ok(Program { script, declaration, has_on_link, has_survives })

@@ -20,7 +20,7 @@ pub(super) fn for_judge<'a>(
         let lacks = || format!("the judge needs the field `{field}` in the output `{name}`");
         output.field(field).map(Data::from).ok_or_else(lacks)
     };
-    let entry = |name: &String| Ok((Data::Text(name.as_bytes().into()), field(name)?));
+    let entry = |name: &String| Ok((Data::string(name), field(name)?));
     let fields = match (&kind.bare, output.fields()) {
         (Some(_), [(_, only)]) => only.into(),
         (Some(bare), _) => field(bare)?,

@@ -4,11 +4,12 @@ use std::ffi::c_int;
 use std::fmt;
 use std::rc::Rc;
 
-use mlua::{Error, Lua, Result, Table, Value};
+use mlua::{Lua, Table, Value};
 
 use crate::script::declaration::Kind;
-use crate::script::sandbox::{Constant, Copier, Data, Push, Scalar, Slot, Stack, charge};
-use crate::text::suggestion;
+use crate::script::sandbox::{
+    Constant, Copier, Data, Error, Push, Result, Scalar, Slot, Stack, charge,
+};
 use crate::value::{self, Record};
 
 /// A message leaves several records in the trace, and those of one handler must fit in memory.
@@ -48,7 +49,7 @@ impl Shapes {
             metatables.set(&*kind.handler, &metatable)?;
             Ok(Rc::new(Shape {
                 name: text(&kind.name)?,
-                fields: kind.fields.iter().flatten().map(text).collect::<Result<_>>()?,
+                fields: kind.fields.iter().flatten().map(text).collect::<mlua::Result<_>>()?,
                 handler: text(&kind.handler)?,
                 metatable: Constant::new(lua, metatable)?,
                 kind: kind.clone(),
@@ -89,12 +90,9 @@ impl Shapes {
         let noun = self.noun;
         let name = name.text().ok_or_else(|| name.expected(format!("a {noun}'s name")))?;
         let name = String::from_utf8_lossy(name);
-        self.shapes.iter().find(|shape| shape.kind.name == name).ok_or_else(|| {
-            let nearest = suggestion(&name, self.shapes.iter().map(|shape| &shape.kind.name));
-            Error::runtime(format!(
-                "`{name}` is not among the {noun}s that the protocol declares{nearest}"
-            ))
-        })
+        let unknown = || Kind::unknown(noun, &name, &mut self.shapes.iter().map(|it| &it.kind));
+        let found = self.shapes.iter().find(|shape| shape.kind.name == name);
+        found.ok_or_else(|| Error::runtime(unknown()))
     }
 }
 
@@ -120,12 +118,11 @@ impl Shape {
     /// The error for the first undeclared field in the order of `pairs`, which is always the same.
     #[cold]
     fn stray_field(&self, table: &Value) -> Error {
-        let (name, fields) = (&self.kind.name, self.kind.fields.as_deref().unwrap_or_default());
         let table = Data::sketch(table).unwrap_or(Data::Nil);
         let keys = table.entries().into_iter().flatten().map(|(key, _)| key);
         let mut keys = keys.map(|key| key.text().map_or_else(|| format!("{key:?}"), str::to_owned));
-        let key = keys.find(|key| !fields.contains(key)).unwrap_or_default();
-        Error::runtime(format!("`{name}` has no field `{key}`{}", suggestion(&key, fields)))
+        let key = keys.find(|key| self.kind.names().all(|name| name != key)).unwrap_or_default();
+        Error::runtime(self.kind.stray(&key))
     }
 }
 

@@ -8,13 +8,12 @@ use std::sync::Arc;
 use mlua::{Table, Value};
 
 use super::bridge::Profiled;
-use super::machine::Machine;
+use super::machine::{Machine, Program};
 use super::outputs::for_judge;
 use super::payload::Payload;
-use super::program::Program;
 use crate::lanes::{Context, Pid, Property, Protocol, Verdict, View};
 use crate::prefs::{Prefs, Vars};
-use crate::script::declaration::Promise;
+use crate::script::declaration::DeclaredProperty;
 use crate::script::sandbox::{Data, Limits, Push};
 use crate::value::{self, Record};
 
@@ -43,9 +42,8 @@ impl Run {
 
     pub fn configure(self: &Rc<Self>, vars: &mut Vars) -> Scripted {
         let values = self.machine.program.declaration.values(vars).into_iter();
-        let values = values.map(|(name, it)| (Data::Text(name.as_bytes().into()), Data::from(&it)));
         let mut profiles = self.machine.bridge.profiles.borrow_mut();
-        profiles.push(Data::Table(values.collect()));
+        profiles.push(Data::record(values.map(|(name, it)| (name, Data::from(&it))).collect()));
         Scripted { run: self.clone(), profile: profiles.len() - 1 }
     }
 
@@ -162,10 +160,10 @@ impl Protocol for Scripted {
     }
 
     fn properties(&self) -> Vec<Property<Self>> {
-        let promises = self.run.machine.program.declaration.properties.iter().zip(1..);
-        let property = |(promise, number): (&Promise, usize)| {
-            let (run, name, faults) = (self.run.clone(), promise.name.clone(), promise.faults);
-            if promise.is_final {
+        let claims = self.run.machine.program.declaration.properties.iter().zip(1..);
+        let property = |(claim, number): (&DeclaredProperty, usize)| {
+            let (run, name, faults) = (self.run.clone(), claim.name.clone(), claim.faults);
+            if claim.is_final {
                 Property::finally(name, faults, move |view| run.test(number, None, view))
             } else {
                 Property::always(name, faults, move |one, view| {
@@ -173,7 +171,7 @@ impl Protocol for Scripted {
                 })
             }
         };
-        promises.map(property).collect()
+        claims.map(property).collect()
     }
 
     fn survives(&self, processes: usize) -> usize {

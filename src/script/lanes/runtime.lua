@@ -163,7 +163,8 @@ local function learn(declaration, is_judge)
   for _, list in ipairs({ "messages", "timers", "requests", "outputs", "variables", "stable" }) do
     declared[list] = host.copy(declaration[list] or {})
   end
-  shapes.state = sandbox.record("the declared state", declared.state)
+  local advice = "; give it a first value other than `nil`, such as `false`"
+  shapes.state = sandbox.record("the declared state", declared.state, nil, advice)
   shapes.vars = sandbox.record("`vars`", declared.variables)
   for group, kinds in pairs({ on_message = declared.messages, on_timer = declared.timers }) do
     for kind, fields in pairs(kinds) do
@@ -209,6 +210,10 @@ local function declaring(is_judge)
 end
 
 library.protocol, library.judge = declaring(false), declaring(true)
+
+function library.component()
+  fail("this is a component of an experiment; a scenario's script calls `protocol { ... }`")
+end
 
 ---@param holds any
 ---@param ... any

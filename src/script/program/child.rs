@@ -219,7 +219,7 @@ impl Drop for Child {
 }
 
 /// The line that ends at `end`, which must be all that has come.
-fn one_line(mut bytes: Vec<u8>, end: usize, was_asked: bool) -> Result<String, Trouble> {
+pub(super) fn one_line(mut bytes: Vec<u8>, end: usize, was_asked: bool) -> Result<String, Trouble> {
     let is_alone = was_asked && end + 1 == bytes.len();
     bytes.truncate(end);
     let line = String::from_utf8(bytes);

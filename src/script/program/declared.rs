@@ -7,7 +7,7 @@ use super::record::{Record, members};
 use super::reply::Kinds;
 use crate::lanes::Needs;
 use crate::require;
-use crate::script::declaration::{Declaration, Kind, Promise, words};
+use crate::script::declaration::{Declaration, DeclaredProperty, Kind, words};
 use crate::script::sandbox::Data;
 use crate::text::suggestion;
 use crate::value::Value;
@@ -47,7 +47,9 @@ impl Declared {
         let Value::List(properties) = properties else {
             return Err("`properties` needs a list".into());
         };
-        properties.iter().try_for_each(|property| declaration.promise(promise(property)?))?;
+        properties
+            .iter()
+            .try_for_each(|property| declaration.add_property(read_property(property)?))?;
         if handlers.iter().any(|name| name == "on_round") {
             declaration.needs |= Needs::ROUNDS;
         }
@@ -86,7 +88,7 @@ fn among(part: &str, list: &str, known: &[&str]) -> Result<Vec<String>, String> 
     Ok(names)
 }
 
-fn promise(property: &Value) -> Result<Promise, String> {
+fn read_property(property: &Value) -> Result<DeclaredProperty, String> {
     let text = |key: &str| {
         let entries = if let Value::Map(entries) = property { &entries[..] } else { &[] };
         match entries.iter().find(|(known, _)| known.to_string() == key) {
@@ -98,5 +100,5 @@ fn promise(property: &Value) -> Result<Promise, String> {
     require!(when == "always" || when == "finally", "`when` is always or finally, not `{when}`");
     require!(crate::text::printable(&name) == name, "a property's name must be printable");
     let faults = text("faults")?.parse().map_err(|why| format!("in `{name}`: {why}"))?;
-    Ok(Promise { name, faults, is_final: when == "finally", place: None })
+    Ok(DeclaredProperty { name, faults, is_final: when == "finally", place: None })
 }

@@ -725,6 +725,10 @@ class _Copy:
     def pack(self, part: str, name: str, values: tuple[object, ...], fields: _Json) -> _Json:
         """The fields of a message, a timer or an output. lanesim refuses unknown names."""
         kind = self.protocol._kinds[part].get(name)
+        if kind is None and part != "outputs":
+            advice = f"; name its kind first, and give that an `on_{part[:-1]}` handler"
+            hint = _nearest(str(name), self.protocol._kinds[part]) or advice
+            raise _Mistake(f"`{name}` is not among the {part} that the protocol declares{hint}")
         if kind and (values or len(fields) != len(kind.names)):
             given = dict(zip(kind.names, values))
             if len(given) < len(values) or given.keys() & fields.keys():
@@ -740,30 +744,39 @@ class _Copy:
         if _PLAIN.issuperset(map(type, fields.values())):
             return fields
         try:
-            return {name: self.encode(value) for name, value in fields.items()}
+            return dict(zip(fields, self.encode_all(fields.values())))
         except RecursionError:
             raise _Mistake("a value contains itself, or nests too deeply to be kept") from None
 
     def encode_all(self, items: Iterable[Any]) -> list[Any]:
-        return [item if type(item) in _PLAIN else self.encode(item) for item in items]
+        # Most lists are short, and a comprehension is slow to begin.
+        encoded = []
+        for item in items:
+            encoded.append(item if type(item) in _PLAIN else self.encode(item))
+        return encoded
+
+    def encode_pairs(self, mapping: Mapping[Any, Any]) -> list[tuple[Any, Any]]:
+        return [*zip(self.encode_all(mapping), self.encode_all(mapping.values()))]
 
     def encode(self, value: Any) -> Any:
-        """`value` as JSON, with a tag on whatever JSON lacks."""
+        """`value` as JSON. What that lacks has a tag, but for the commonest: tuples and dicts."""
         kind = type(value)
         if kind in _PLAIN:
             return value
         if kind is list:
             return self.encode_all(value)
         if kind is tuple:
-            return {"$": "tuple", "$items": self.encode_all(value)}
+            return {"$items": self.encode_all(value)}
         if kind is _Set or kind is set or kind is frozenset:
             tag = "frozenset" if kind is frozenset else "set"
             return {"$": tag, "$items": self.encode_all(_ascending(value))}
-        if kind is dict and all(type(key) is str and key[:1] != "$" for key in value):
+        if kind is dict:
+            for key in value:
+                if type(key) is not str or key[:1] == "$":
+                    return {"$pairs": self.encode_pairs(value)}
             return dict(zip(value, self.encode_all(value.values())))
-        if kind in (dict, collections.defaultdict, collections.Counter, collections.OrderedDict):
-            pairs = [*zip(self.encode_all(value), self.encode_all(value.values()))]
-            tagged = {"$": kind.__name__, "$pairs": pairs}
+        if kind in (collections.defaultdict, collections.Counter, collections.OrderedDict):
+            tagged = {"$": kind.__name__, "$pairs": self.encode_pairs(value)}
             factory = getattr(value, "default_factory", None)
             if factory is None:
                 return tagged
@@ -801,18 +814,22 @@ class _Copy:
     def revive(self, it: _Json) -> Any:
         """The inverse of `encode`, for an object whose parts have been revived."""
         if "$" not in it:
+            if "$items" in it:
+                return tuple(it["$items"])
+            if "$pairs" in it:
+                return dict(it["$pairs"])
             return Timer(it["$timer"]) if "$timer" in it else it
         tag = it.pop("$")
         if "$items" in it:
             if tag == "deque":
                 return collections.deque(it["$items"], it["$limit"])
-            return {"tuple": tuple, "set": _Set, "frozenset": frozenset}[tag](it["$items"])
+            return (_Set if tag == "set" else frozenset)(it["$items"])
         if "$pairs" in it:
             pairs, default = dict(it["$pairs"]), it.get("$default", "")
             if tag == "defaultdict":
                 factory = _FACTORIES.get(default, self.classes.get(default))
                 return collections.defaultdict(factory, pairs)
-            return pairs if tag == "dict" else getattr(collections, tag)(pairs)
+            return getattr(collections, tag)(pairs)
         if tag in ("float", "bytes"):
             return float(it["$value"]) if tag == "float" else bytes.fromhex(it["$value"])
         kind = self.classes[tag]
@@ -862,6 +879,8 @@ def _failure(error: BaseException, handler: Any = None) -> list[Any]:
         reason = "the program has used up its memory (`sim.limit.program.memory`)"
     elif isinstance(error, SyntaxError) and error.filename and error.lineno:
         file, line, reason = error.filename, error.lineno, f"{type(error).__name__}: {error.msg}"
+    elif re.search("keyword argument '(messages|timers|requests)'", reason):
+        reason += "; in Python each handler declares its own kind, and its parameters the fields"
     elif isinstance(error, AttributeError) and getattr(error, "name", None):
         reason += _nearest(getattr(error, "name"), dir(getattr(error, "obj")))
     return ["fail", reason[:1000], file.removeprefix(_wire.folder + "/"), line]
@@ -997,10 +1016,10 @@ class _Wire:
 
     def write(self, line: object) -> None:
         try:
-            text = self.dump(line)
-        except (TypeError, ValueError) as error:
-            text = self.dump([_failure(error)])
-        self.sink.write(f"{text}\n".encode())
+            text = f"{self.dump(line)}\n".encode()
+        except (TypeError, ValueError, MemoryError) as error:
+            text = f"{self.dump([_failure(error)])}\n".encode()
+        self.sink.write(text)
         self.sink.flush()
 
     def tick(self, _: int, frame: types.FrameType | None) -> None:

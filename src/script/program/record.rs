@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::{Arc, LazyLock};
 
+use indexmap::IndexSet;
 use regex::{Captures, Regex};
 use serde_json::value::RawValue;
 
@@ -11,7 +12,6 @@ use super::json::{self, Logged};
 use crate::lanes::TimerId;
 use crate::require;
 use crate::script::declaration::Kind;
-use crate::text::suggestion;
 use crate::value::{self, Value};
 
 /// Within a JSON string its quotes would be escaped, so this finds only objects.
@@ -39,10 +39,7 @@ impl Record {
     pub fn read(kind: &Arc<Kind>, object: &str, whole: bool) -> Result<Self, String> {
         let (name, given) = (&kind.name, members(&kind.name, object)?);
         if let Some(stray) = given.keys().find(|key| kind.names().all(|known| known != *key)) {
-            return Err(format!(
-                "`{name}` has no field `{stray}`{}",
-                suggestion(stray, kind.names())
-            ));
+            return Err(kind.stray(stray));
         }
         let value = |field: &String| {
             require!(!whole || given.contains_key(field), "`{name}` lacks its field `{field}`");
@@ -71,19 +68,17 @@ impl Record {
     /// Numbers the timers that it names from 0, so that equal states have equal texts. Returns the
     /// numbers that they had.
     pub fn renumber_timers(&mut self) -> Vec<i64> {
-        let mut old = Vec::new();
+        let mut old = IndexSet::new();
         let mut renumber = |found: &Captures| {
             let number: i64 = found[1].parse().expect("nine digits fit");
-            let known = old.iter().position(|known| *known == number);
-            let nth = known.unwrap_or(old.len());
-            old.extend(known.is_none().then_some(number));
+            let (nth, _) = old.insert_full(number);
             format!(r#"{{"$timer":{nth}}}"#)
         };
         if self.names_a_timer() {
             let values = self.values.iter().map(|value| TIMER.replace_all(value, &mut renumber));
             self.values = values.map(Box::from).collect();
         }
-        old
+        old.into_iter().collect()
     }
 
     fn shown(&self, is_variant: bool, timers: &[TimerId]) -> Value {

@@ -10,7 +10,6 @@ use super::record::Record;
 use crate::lanes::Pid;
 use crate::require;
 use crate::script::declaration::Kind;
-use crate::text::suggestion;
 
 const MAX_ACTIONS: usize = 100_000;
 
@@ -114,10 +113,8 @@ impl Action {
         };
         let action = Self::plain(&parts[..parts.len().min(at + 1)])?;
         let name = action.text(at - 1)?;
-        let kind = known.iter().find(|kind| kind.name == name).ok_or_else(|| {
-            let nearest = suggestion(name, known.iter().map(|kind| &kind.name));
-            format!("`{name}` is not among the {noun}s that the protocol declares{nearest}")
-        })?;
+        let unknown = || Kind::unknown(noun, name, &mut known.iter().map(|kind| &**kind));
+        let kind = known.iter().find(|kind| kind.name == name).ok_or_else(unknown)?;
         let payload = Record::read(kind, parts.get(at + 1).map_or("{}", |it| it.get()), false)?;
         require!(!payload.names_a_timer(), "`{name}` carries a timer's id; keep that in the state");
         Ok(Self { payload: Some(payload), ..action })

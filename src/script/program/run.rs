@@ -18,7 +18,7 @@ use super::reply::{Action, Ending};
 use super::view::{Asked, Profiled, member};
 use crate::lanes::{Context, Member, Pid, Property, Protocol, Verdict, View};
 use crate::prefs::{Prefs, ProgramLimits as Limits, Vars};
-use crate::script::declaration::Promise;
+use crate::script::declaration::DeclaredProperty;
 use crate::script::sandbox::excerpt;
 
 pub(super) struct Run {
@@ -242,9 +242,9 @@ impl Protocol for Programmed {
     }
 
     fn properties(&self) -> Vec<Property<Self>> {
-        let property = |(nth, promise): (usize, &Promise)| {
-            let (run, name, faults) = (self.run.clone(), promise.name.clone(), promise.faults);
-            if promise.is_final {
+        let property = |(nth, claim): (usize, &DeclaredProperty)| {
+            let (run, name, faults) = (self.run.clone(), claim.name.clone(), claim.faults);
+            if claim.is_final {
                 Property::finally(name, faults, move |view| run.test(nth, None, view))
             } else {
                 Property::always(name, faults, move |one, view| run.test(nth, Some(one), view))

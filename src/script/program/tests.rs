@@ -1,5 +1,6 @@
 use proptest::prelude::*;
 
+use super::child::one_line;
 use super::context::{Timers, perform};
 use super::declared::Declared;
 use super::memo::{Key, Memo, Node};
@@ -80,21 +81,76 @@ fn written(record: &Record) -> String {
     line
 }
 
-proptest! {
-    #[test]
-    fn any_line_is_performed_or_refused(line in line(), cut in any::<prop::sample::Index>(), junk in ".{0,3}") {
-        let kinds = Declared::read(DECLARATION).unwrap().kinds;
-        let (head, tail) = line.split_at(cut.index(line.len()));
-        for text in [&line, head, &format!("{head}{junk}{tail}")] {
-            match Reply::read(text, &kinds) {
-                Ok(reply) => {
-                    prop_assert!(reply.ending.is_some() || !reply.actions.is_empty());
-                    let actions = Performer(reply.actions.into_iter().flatten().collect());
-                    Harness::new(Pid(1), Role::Peer, 3).handle(&actions, &mut (), Input::Start);
-                }
-                Err(why) => prop_assert!(why.starts_with("wrote `") && why.len() < 500, "{why}"),
+/// Replies as a program gives them.
+const VALID: [&str; 5] = [
+    r#"[["log","é"],["send",2,"M",{"a":[1,{"$items":[2.5]}]}],["random",1,6]]"#,
+    r#"[["set_timer",500,"M",{"a":7}],["state",{"a":{"$timer":-1},"b":{"$pairs":[[1,2]]}}]]"#,
+    r#"[["set_vector",[1,2,3]],["output","M"],["crash_for",9],["fail","why","f.py",3]]"#,
+    r#"[["declare",{"name":"t","state":{"a":[0]},"variables":{"v":{"default":1,"min":0}}}]]"#,
+    r#"[["declare",{"name":"t","properties":[{"name":"p","when":"always","faults":"all"}]}]]"#,
+];
+
+/// A valid reply, with other bytes in some places, or another value in place of a number.
+fn mutated() -> impl Strategy<Value = Vec<u8>> {
+    let nested = |open: &str, close: &str, depth| open.repeat(depth) + "0" + &close.repeat(depth);
+    let value = prop_oneof![
+        json(),
+        prop::sample::select(vec![100, 126, 50_000]).prop_map(move |it| nested("[", "]", it)),
+        prop::sample::select(vec![60, 20_000]).prop_map(move |it| nested(r#"{"$value":"#, "}", it)),
+        "-?[1-9][0-9]{17,400}(e-?[0-9]{1,30})?",
+    ];
+    let bytes = prop::collection::vec(any::<u8>(), 0..3);
+    let edit = prop_oneof![3 => value.prop_map(Ok), 1 => bytes.prop_map(Err)];
+    let edits = prop::collection::vec((any::<prop::sample::Index>(), edit), 1..3);
+    (prop::sample::select(&VALID[..]), edits).prop_map(|(reply, edits)| {
+        let mut line = reply.as_bytes().to_vec();
+        for (place, edit) in edits {
+            let fits = |at: &usize| edit.is_err() || line[*at].is_ascii_digit();
+            let places = Vec::from_iter((0..line.len()).filter(fits));
+            if !places.is_empty() {
+                let at = *place.get(&places);
+                line.splice(at..=at, edit.map_or_else(|bytes| bytes, String::into_bytes));
             }
         }
+        line
+    })
+}
+
+/// Does with a reply all that a run or a view would. An error must be short.
+fn use_reply(text: &str) {
+    let reply = match Reply::read(text, &Declared::read(DECLARATION).unwrap().kinds) {
+        Ok(reply) => reply,
+        Err(why) => return assert!(why.starts_with("wrote `") && why.len() < 500, "{why}"),
+    };
+    assert!(reply.ending.is_some() || !reply.actions.is_empty());
+    let actions = Performer(reply.actions.into_iter().flatten().collect());
+    Harness::new(Pid(1), Role::Peer, 3).handle(&actions, &mut (), Input::Start);
+    let state = match reply.ending {
+        Some(Ending::State(record, _)) => Some(record),
+        Some(Ending::Declare(object)) => Declared::read(&object).ok().map(|it| it.first_state),
+        _ => None,
+    };
+    for record in actions.0.into_iter().filter_map(|action| action.payload).chain(state) {
+        assert!(format!("{record:?}").starts_with(&record.kind.name));
+        assert!(serde_json::from_str::<serde::de::IgnoredAny>(&written(&record)).is_ok());
+    }
+}
+
+proptest! {
+    #[test]
+    fn a_damaged_reply_is_used_or_refused(mut line in mutated()) {
+        let is_clean = !line.contains(&b'\n') && str::from_utf8(&line).is_ok();
+        line.push(b'\n');
+        let end = line.iter().position(|byte| *byte == b'\n').unwrap();
+        let text = one_line(line, end, true);
+        prop_assert_eq!(text.is_ok(), is_clean);
+        text.iter().for_each(|text| use_reply(text));
+    }
+
+    #[test]
+    fn any_line_is_performed_or_refused(line in line(), cut in any::<prop::sample::Index>(), junk in ".{0,3}") {
+        let (head, tail) = line.split_at(cut.index(line.len()));
+        [&line, head, &format!("{head}{junk}{tail}")].into_iter().for_each(use_reply);
     }
 
     #[test]
@@ -124,6 +180,15 @@ fn timers_are_numbered_by_their_place_in_the_state() {
         read_state(r#"{"a":[{"$timer":-1},{ "$timer" : 4 },{"$timer":-1}],"b":"{\"$timer\":7}"}"#);
     let expected = r#"{"a":[{"$timer":0},{"$timer":1},{"$timer":0}],"b":"{\"$timer\":7}"}"#;
     assert_eq!((written(&record), timers), (expected.to_owned(), vec![-1, 4]));
+}
+
+#[test]
+fn a_declaration_cannot_have_endless_names() {
+    let fields = Vec::from_iter((0..1001).map(|nth| format!(r#""f{nth}":0"#))).join(",");
+    for part in ["state", "variables"] {
+        let refusal = Declared::read(&format!(r#"{{"name":"t","{part}":{{{fields}}}}}"#)).err();
+        assert_eq!(refusal, Some(format!("`{part}` has more than 1000 entries")));
+    }
 }
 
 #[test]

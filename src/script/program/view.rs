@@ -8,7 +8,6 @@ use super::record::{Record, State};
 use super::reply::Action;
 use crate::lanes::{Member, Protocol, View};
 use crate::script::checks;
-use crate::text::suggestion;
 
 /// A program as a protocol, with one profile of values for its variables.
 pub(super) trait Profiled: Protocol<State = State> {
@@ -69,9 +68,7 @@ impl<P: Profiled> Asked<'_, P> {
     fn place(&self, question: &Action) -> Result<usize, String> {
         let (name, kind) = (question.text(0)?, &self.first_state.kind);
         let place = kind.names().position(|known| known == name).inspect(|it| (self.watch)(*it));
-        place.ok_or_else(|| {
-            format!("the state has no field `{name}`{}", suggestion(name, kind.names()))
-        })
+        place.ok_or_else(|| kind.stray(name))
     }
 
     fn field<'s>(&'s self, state: &'s State, place: usize) -> &'s str {

@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 use mlua::ffi::lua_State;
 use rustix::time::{ClockId, clock_gettime};
 
+use super::error::{Error, Result};
 use super::place::Place;
 
 /// Between two looks at the clock.
@@ -111,13 +112,13 @@ pub(super) unsafe fn metered<R>(
 
 /// Counts work that Rust does for the script as so many instructions.
 #[inline]
-pub(crate) fn charge(instructions: usize) -> mlua::Result<()> {
+pub(crate) fn charge(instructions: usize) -> Result<()> {
     // SAFETY: the pointer is set only while its state runs, and that is waiting for this function.
     BUDGET.with(|budget| match unsafe { budget.meter.get().as_mut() } {
         Some(meter) => {
             meter.fuel -= instructions.min(1 << 40) as i64;
             let is_spent = meter.fuel < 0 && meter.fuel + budget.reserve.get() < 0;
-            if is_spent { Err(mlua::Error::runtime(budget.spent())) } else { Ok(()) }
+            if is_spent { Err(budget.refusal()) } else { Ok(()) }
         }
         None => Ok(()),
     })
@@ -160,6 +161,12 @@ unsafe extern "C-unwind" fn refuel(state: *mut lua_State) -> c_int {
 }
 
 impl Budget {
+    #[cold]
+    #[inline(never)]
+    fn refusal(&self) -> Error {
+        Error::runtime(self.spent())
+    }
+
     #[cold]
     fn spent(&self) -> String {
         format!(

@@ -1,13 +1,15 @@
-//! Functions for Lua that work on its stack.
+//! Rust's functions for Lua. They work on its stack.
 
 use std::any::Any;
 use std::ffi::c_int;
 use std::ptr;
 use std::rc::Rc;
 
-use mlua::{Error, Function, Lua, Result, ffi};
+use mlua::{Function, Lua, ffi};
 
 use super::budget;
+use super::error::{Error, Result};
+use super::place::Place;
 use super::slot::Slot;
 use super::stack::{Push, Stack};
 
@@ -45,70 +47,72 @@ impl<'a> Call<'a> {
         (self.skipped + first..=self.stack.len())
             .map(move |index| Slot { stack: self.stack, index })
     }
-}
 
-/// An error that `pcall` catches, as it does those of Lua's library. Any other ends the call.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub(super) struct Catchable(pub String);
+    /// The line of the script that is calling.
+    pub fn place(self) -> Option<Place> {
+        // SAFETY: the state is running.
+        unsafe { Place::reached(self.stack.state) }
+    }
+}
 
 /// The closures of an interpreter's [functions](function).
 #[derive(Default)]
 struct Closures(Vec<Rc<dyn Any>>);
 
-/// A function for Lua that works on its stack.
-pub(crate) fn fast_function<R: Push>(
-    lua: &Lua,
-    work: impl Fn(Call) -> Result<R> + 'static,
-) -> Result<Function> {
-    function(lua, move |stack| Ok(work(Call { stack, skipped: 0 })?.push(stack)))
-}
-
-fn function<F>(lua: &Lua, work: F) -> Result<Function>
+/// Each closure gets a C function of its own, into which it is inlined.
+pub(crate) fn function<R: Push, F>(lua: &Lua, work: F) -> Result<Function>
 where
-    F: Fn(Stack) -> Result<c_int> + 'static,
+    F: Fn(Call) -> Result<R> + 'static,
 {
-    unsafe extern "C-unwind" fn call<F>(state: *mut ffi::lua_State) -> c_int
+    unsafe extern "C-unwind" fn call<R: Push, F>(state: *mut ffi::lua_State) -> c_int
     where
-        F: Fn(Stack) -> Result<c_int>,
+        F: Fn(Call) -> Result<R>,
     {
         // SAFETY: the upvalue points to an `F` that lives as long as the interpreter. `lua_error`
         // jumps out of this frame when it holds nothing to drop.
         unsafe {
-            let work = &*Stack::new(state).upvalue().cast::<F>();
-            match work(Stack::new(state)) {
-                Ok(count) => return count,
-                Err(error) => push_error(state, error),
+            let stack = Stack::new(state);
+            match (*stack.upvalue().cast::<F>())(Call { stack, skipped: 0 }) {
+                Ok(results) => return results.push(stack),
+                Err(error) => push_error(stack, error),
             }
             ffi::lua_error(state)
         }
     }
-    let work = Rc::new(work);
+    closure(lua, call::<R, F>, Rc::new(work))
+}
+
+#[inline(never)]
+fn closure(lua: &Lua, call: ffi::lua_CFunction, work: Rc<dyn Any>) -> Result<Function> {
     let address = Rc::as_ptr(&work).cast_mut().cast();
     let mut closures = lua.remove_app_data::<Closures>().unwrap_or_default();
     closures.0.push(work);
     lua.set_app_data(closures);
     // SAFETY: it leaves one function on the stack.
-    unsafe {
+    Ok(unsafe {
         lua.exec_raw((), |state| {
             ffi::lua_pushlightuserdata(state, address);
-            ffi::lua_pushcclosure(state, call::<F>, 1);
+            ffi::lua_pushcclosure(state, call, 1);
         })
-    }
+    }?)
 }
 
-/// `state` must be running.
+/// Puts a function into a table.
+#[inline(never)]
+pub(crate) fn set(table: &mlua::Table, name: &str, function: Result<Function>) -> Result<()> {
+    Ok(table.raw_set(name, function?)?)
+}
+
 #[cold]
-unsafe fn push_error(state: *mut ffi::lua_State, error: Error) {
-    // SAFETY: the caller passes a live state.
+#[inline(never)]
+fn push_error(stack: Stack, error: Error) {
+    if error.is_catchable() {
+        error.to_string().push(stack);
+        return;
+    }
+    // SAFETY: the state is running.
     unsafe {
-        if let Some(Catchable(reason)) = error.downcast_ref() {
-            reason.as_str().push(Stack::new(state));
-            return;
-        }
-        let reason =
-            if let Error::RuntimeError(reason) = error { reason } else { error.to_string() };
-        budget::stop(state, reason);
-        ffi::lua_pushlightuserdata(state, ptr::null_mut());
+        budget::stop(stack.state, error.to_string());
+        ffi::lua_pushlightuserdata(stack.state, ptr::null_mut());
     }
 }

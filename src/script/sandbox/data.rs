@@ -5,9 +5,10 @@ use std::ffi::{c_int, c_void};
 use std::fmt;
 use std::rc::Rc;
 
-use mlua::{Error, Result, Table, Value};
+use mlua::{Table, Value};
 
 use super::budget::charge;
+use super::error::{Error, Result};
 use super::stack::{Push, Pushed, Stack};
 use crate::{prefs, value};
 
@@ -35,6 +36,19 @@ impl Data {
         Copier { room: MAX_SKETCH_BYTES, is_exact: false, path: Vec::new() }.copy(value)
     }
 
+    pub fn string(text: &str) -> Self {
+        Self::Text(text.as_bytes().into())
+    }
+
+    pub fn integers(numbers: &mut dyn Iterator<Item = i64>) -> Self {
+        Self::Table((1..).map(Self::Int).zip(numbers.map(Self::Int)).collect())
+    }
+
+    /// A table of named fields, which are given in the order of their names.
+    pub fn record(fields: Vec<(&str, Self)>) -> Self {
+        Self::Table(fields.into_iter().map(|(name, data)| (Self::string(name), data)).collect())
+    }
+
     /// The entries of a table.
     pub fn entries(&self) -> Option<&[(Self, Self)]> {
         if let Self::Table(entries) = self { Some(entries) } else { None }
@@ -43,8 +57,8 @@ impl Data {
     /// The items of a table whose keys are 1 to n.
     pub fn items(&self) -> Option<impl Iterator<Item = &Self>> {
         let entries = self.entries()?;
-        let is_at = |((key, _), place)| matches!(key, &Self::Int(key) if key == place);
-        let is_list = entries.iter().map(|(key, item)| (key, item)).zip(1..).all(is_at);
+        let is_at = |(entry, place): (&(Self, Self), i64)| matches!(entry.0, Self::Int(key) if key == place);
+        let is_list = entries.iter().zip(1..).all(is_at);
         is_list.then(|| entries.iter().map(|(_, item)| item))
     }
 
@@ -140,7 +154,8 @@ impl Copier {
         let (mut bytes, mut has_odd_key) = (0, false);
         table.for_each(|key: Value, _: Value| {
             bytes += ENTRY_BYTES + key.as_string().map_or(0, |text| text.as_bytes().len());
-            has_odd_key |= key.is_table() || key.is_function() || key.is_userdata();
+            has_odd_key |=
+                !(key.is_string() || key.is_boolean() || key.is_integer() || key.is_number());
             Ok(())
         })?;
         if has_odd_key {
@@ -153,7 +168,7 @@ impl Copier {
         let mut entries = Vec::new();
         let mut keys = Self { room: bytes, ..Self::exact() };
         table.for_each(|key: Value, _: Value| {
-            entries.push((keys.copy(&key)?, Data::Nil));
+            entries.push((keys.copy(&key).expect("it is plain, and was counted"), Data::Nil));
             Ok(())
         })?;
         entries.sort_unstable_by(|(one, _), (other, _)| one.key_order(other));
@@ -185,7 +200,7 @@ impl Copier {
 struct Key<'a>(&'a Data);
 
 impl mlua::IntoLua for Key<'_> {
-    fn into_lua(self, lua: &mlua::Lua) -> Result<Value> {
+    fn into_lua(self, lua: &mlua::Lua) -> mlua::Result<Value> {
         match self.0 {
             Data::Bool(flag) => lua.pack(*flag),
             Data::Int(number) => lua.pack(*number),
@@ -237,11 +252,8 @@ impl From<&prefs::Value> for Data {
             prefs::Value::Bool(flag) => Self::Bool(*flag),
             prefs::Value::Int(number) => Self::Int(*number),
             prefs::Value::Float(number) => Self::Float(*number),
-            prefs::Value::List(numbers) => {
-                let entry = |(place, number): (i64, &i64)| (Self::Int(place), Self::Int(*number));
-                Self::Table((1..).zip(numbers).map(entry).collect())
-            }
-            other => Self::Text(other.to_string().as_bytes().into()),
+            prefs::Value::List(numbers) => Self::integers(&mut numbers.iter().copied()),
+            other => Self::string(&other.to_string()),
         }
     }
 }
@@ -250,7 +262,7 @@ impl From<&prefs::Value> for Data {
 impl From<&value::Value> for Data {
     fn from(value: &value::Value) -> Self {
         use value::Value::*;
-        let text = |text: &str| Self::Text(text.as_bytes().into());
+        let text = Self::string;
         let mut entries: Vec<_> = match value {
             Nothing => return Self::Nil,
             Bool(flag) => return Self::Bool(*flag),
@@ -311,7 +323,7 @@ pub(crate) fn is_word(text: &str) -> bool {
 }
 
 /// The error for an argument of the wrong type.
-pub(crate) fn expected(wanted: impl fmt::Display, given: &Value) -> Error {
+pub(super) fn expected(wanted: impl fmt::Display, given: &Value) -> Error {
     Error::runtime(format_args!("expected {wanted}, not {}", describe(given)))
 }
 

@@ -14,7 +14,7 @@ use mlua::{Thread, ffi};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::interpreter::{Sandbox, idle_thread};
-use super::kept::{Keeper, Kept};
+use super::kept::{Kept, Roots};
 use super::slot::{Scalar, Slot};
 use super::stack::{Constant, Push, Stack, Tagged};
 use crate::lanes::{Description, TimerId};
@@ -34,7 +34,7 @@ const AGAIN: u8 = 8;
 
 pub(crate) struct Heap {
     thread: Thread,
-    keeper: Rc<Keeper>,
+    roots: Rc<Roots>,
     fixed: IndexMap<*const c_void, Kept, FxBuildHasher>,
     /// The tables that have been written out so far, by address.
     written: IndexMap<*const c_void, (), FxBuildHasher>,
@@ -72,8 +72,8 @@ enum Key<'a> {
 impl Heap {
     pub fn new(sandbox: &Sandbox) -> mlua::Result<Self> {
         let (fixed, written, made) = Default::default();
-        let (thread, keeper) = (idle_thread(&sandbox.lua)?, Keeper::new(&sandbox.lua)?);
-        Ok(Self { thread, keeper, fixed, written, made })
+        let (thread, roots) = (idle_thread(&sandbox.lua)?, Roots::new(&sandbox.lua)?);
+        Ok(Self { thread, roots, fixed, written, made })
     }
 
     /// The field `name` of `table`.
@@ -338,7 +338,7 @@ impl Heap {
 
     fn keep(&self, value: impl Push) -> Kept {
         value.push(self.stack());
-        let kept = self.keeper.keep(self.top());
+        let kept = self.roots.keep(self.top());
         self.pop();
         kept
     }

@@ -13,7 +13,7 @@ use mlua::{
 };
 
 use super::budget;
-use super::error::explain;
+use super::error::{Result, explain};
 use super::host::{self, Scripts};
 use super::place::Place;
 use super::script::{Script, excerpt};
@@ -59,9 +59,9 @@ impl Sandbox {
     pub fn new(
         limits: Limits,
         runtime: &Builtin,
-        offer: impl FnOnce(&Lua, &Table) -> mlua::Result<()>,
+        offer: impl FnOnce(&Lua, &Table) -> Result<()>,
     ) -> Result<Self, String> {
-        let build = || {
+        let build = || -> Result<Self> {
             let libraries = StdLib::TABLE | StdLib::STRING | StdLib::UTF8 | StdLib::MATH;
             let lua = Lua::new_with(libraries, LuaOptions::default())?;
             let scripts = Scripts::default();
@@ -73,7 +73,7 @@ impl Sandbox {
             lua.gc_set_mode(GcMode::Generational(Default::default()));
             Ok(Self { lua, scripts, limits, serve, thread })
         };
-        build().map_err(|error| explain(&error, limits))
+        build().map_err(|error| error.to_string())
     }
 
     /// Adds a script, and returns the function that the runtime hands to `sandbox.run_file`.
@@ -98,7 +98,6 @@ impl Sandbox {
     }
 
     /// Calls the runtime. An error names the script's file and line.
-    #[inline]
     pub fn call<R: FromLuaMulti>(&self, arguments: impl IntoLuaMulti) -> Result<R, String> {
         let (state, explain) = (self.thread.borrow().state(), |why| explain(&why, self.limits));
         // SAFETY: the values go from `mlua`'s stack to the thread's, which has room for them, and
@@ -157,7 +156,6 @@ impl Sandbox {
         });
         let error = match thrown {
             _ if status == ffi::LUA_ERRMEM => Error::MemoryError(String::new()),
-            Value::Error(error) => *error,
             Value::String(message) => Error::runtime(message.to_string_lossy()),
             _ => Error::runtime("the call was stopped"),
         };

@@ -21,7 +21,7 @@ struct Table {
 }
 
 /// A list in the interpreter, which keeps the collector away from the values.
-pub(crate) struct Keeper {
+pub(crate) struct Roots {
     list: Constant,
     len: Cell<u32>,
     /// The places whose values are no longer wanted. The next ones overwrite them.
@@ -33,11 +33,11 @@ pub(crate) struct Kept {
     value: Tagged,
     /// Where a table's content was when it was kept. It is never read through this.
     content: *const c_void,
-    keeper: Rc<Keeper>,
+    roots: Rc<Roots>,
     place: u32,
 }
 
-impl Keeper {
+impl Roots {
     pub fn new(lua: &Lua) -> Result<Rc<Self>> {
         let (len, free) = Default::default();
         Ok(Rc::new(Self { list: Constant::new(lua, lua.create_table()?)?, len, free }))
@@ -59,7 +59,7 @@ impl Keeper {
                 None => std::ptr::null(),
             }
         };
-        Kept { value, content, keeper: self.clone(), place }
+        Kept { value, content, roots: self.clone(), place }
     }
 }
 
@@ -88,6 +88,6 @@ impl Push for &Kept {
 impl Drop for Kept {
     #[inline]
     fn drop(&mut self) {
-        self.keeper.free.borrow_mut().push(self.place);
+        self.roots.free.borrow_mut().push(self.place);
     }
 }

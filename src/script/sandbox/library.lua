@@ -73,13 +73,15 @@ local guard = sandbox.guard
 ---@param name any
 ---@param known table
 ---@param in_code? boolean whether any word of the script may have been meant
-function sandbox.unknown(reason, name, known, in_code)
+---@param advice? string what to add if none is near
+function sandbox.unknown(reason, name, known, in_code, advice)
   local names = sandbox.keys_of(known)
   for place, key in ipairs(names) do
     names[place] = tostring(key)
   end
   name = show(name)
-  fail(reason .. "%s", name, host.suggest(name, table.concat(names, " "), in_code or false))
+  local nearest = host.suggest(name, table.concat(names, " "), in_code or false)
+  fail(reason .. "%s", name, nearest == "" and advice or nearest)
 end
 local unknown = sandbox.unknown
 
@@ -98,11 +100,12 @@ end
 ---@param owner string
 ---@param fields table<string, any>
 ---@param meta? table the one to fill
+---@param advice? string for a name that is like none of them
 ---@return metatable
-function sandbox.record(owner, fields, meta)
+function sandbox.record(owner, fields, meta, advice)
   local function check(_, name)
     if rawget(fields, name) == nil then
-      unknown(owner .. " has no field `%s`", name, fields)
+      unknown(owner .. " has no field `%s`", name, fields, false, advice)
     end
   end
   local function set(record, name, value)

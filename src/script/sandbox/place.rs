@@ -2,7 +2,7 @@
 
 use std::ffi::c_int;
 
-use mlua::{Lua, ffi};
+use mlua::ffi;
 
 /// Lua's messages have no more of a chunk's name.
 const MAX_NAME_BYTES: usize = 59;
@@ -17,12 +17,6 @@ pub(crate) struct Place {
 }
 
 impl Place {
-    /// The line of the script that is calling Rust.
-    pub fn calling(lua: &Lua) -> Option<Self> {
-        // SAFETY: the current thread is alive.
-        unsafe { Self::reached(lua.current_thread().state()) }
-    }
-
     /// The line of the innermost call that is in a script.
     pub(super) unsafe fn reached(state: *mut ffi::lua_State) -> Option<Self> {
         // Finding a level takes as many steps as its number.

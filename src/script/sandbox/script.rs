@@ -17,7 +17,7 @@ use crate::text::printable;
 
 const MAX_EXCERPT_CHARS: usize = 1000;
 /// What people bring from other languages, and Lua's way of saying it.
-const HABITS: [(&str, &str); 8] = [
+const FOREIGN_SYNTAX: [(&str, &str); 8] = [
     ("!=", "~="),
     ("&&", "and"),
     ("||", "or"),
@@ -62,8 +62,8 @@ impl Script {
         script.compiled = compiled.map_err(|error| {
             let message = explain(&error, limits);
             let (place, reason) = Place::split_off(&message, &[&script.file]);
-            let habit = script.foreign_habit(place.as_ref()).unwrap_or_default();
-            script.locate(place, reason) + &habit
+            let hint = script.syntax_hint(place.as_ref()).unwrap_or_default();
+            script.locate(place, reason) + &hint
         })?;
         Ok(Arc::new(script))
     }
@@ -101,10 +101,10 @@ impl Script {
     }
 
     /// The end of a syntax error, if its line has something from another language.
-    fn foreign_habit(&self, place: Option<&Place>) -> Option<String> {
+    fn syntax_hint(&self, place: Option<&Place>) -> Option<String> {
         let code = self.line(place?)?.split("--").next()?;
-        let (habit, lua) = HABITS.iter().find(|(habit, _)| code.contains(habit))?;
-        Some(format!("; for `{}` Lua has `{lua}`", habit.trim_end()))
+        let (foreign, lua) = FOREIGN_SYNTAX.iter().find(|(foreign, _)| code.contains(foreign))?;
+        Some(format!("; for `{}` Lua has `{lua}`", foreign.trim_end()))
     }
 
     /// Whether a function that begins on this line has a colon in its name, and so takes `self`.

@@ -1,13 +1,18 @@
 //! Reading a value on Lua's stack.
 
+use std::borrow::Cow;
 use std::ffi::c_int;
 use std::fmt::Display;
 use std::slice;
+use std::str::FromStr;
 
-use mlua::{Error, Lua, Result, Value, ffi};
+use mlua::{Value, ffi};
 
-use super::data::expected;
+use super::data::{describe, expected};
+use super::error::{Error, Result};
 use super::stack::{Constant, FALSE, FLOAT, INTEGER, Push, Stack, TRUE, Tagged};
+
+const MAX_LABEL_BYTES: usize = 200;
 
 /// A place on a [`Stack`].
 #[derive(Clone, Copy)]
@@ -33,6 +38,15 @@ impl<'a> Slot<'a> {
     #[inline]
     pub fn is_nil(self) -> bool {
         self.get().kind() == ffi::LUA_TNIL
+    }
+
+    pub fn is_true(self) -> bool {
+        self.get().tag == TRUE
+    }
+
+    /// What `read` makes of it, unless it was left out.
+    pub fn optional<T>(self, read: fn(Self) -> Result<T>) -> Result<Option<T>> {
+        (!self.is_nil()).then(|| read(self)).transpose()
     }
 
     /// Whether it is this very object. Lua has only one of each short string.
@@ -69,15 +83,14 @@ impl<'a> Slot<'a> {
 
     #[cold]
     fn other_integer(self) -> Result<i64> {
-        let value = self.value();
-        let parsed = value.as_string().and_then(|text| text.to_str().ok()?.trim().parse().ok());
-        parsed.ok_or_else(|| {
-            let refusal = self.expected("a whole number");
-            let (Error::RuntimeError(reason), true) = (&refusal, value.is_number()) else {
-                return refusal;
-            };
-            Error::runtime(format!("{reason}; round with `math.floor`, or divide with `//`"))
-        })
+        let hint = "; round with `math.floor`, or divide with `//`";
+        let hint = if self.numeric().is_ok() { hint } else { "" };
+        let refusal = || Error::runtime(format!("{}{hint}", self.expected("a whole number")));
+        self.parsed().ok_or_else(refusal)
+    }
+
+    fn parsed<T: FromStr>(self) -> Option<T> {
+        str::from_utf8(self.text()?).ok()?.trim().parse().ok()
     }
 
     #[inline]
@@ -85,10 +98,38 @@ impl<'a> Slot<'a> {
         self.integer()?.try_into().map_err(|_| self.expected("a number that is not negative"))
     }
 
+    /// An integer or a float.
     #[inline]
-    pub fn number(self) -> Result<f64> {
+    pub fn numeric(self) -> Result<Scalar> {
         let number = self.scalar().filter(|it| !matches!(it, Scalar::Bool(_)));
-        number.map(Scalar::float).ok_or_else(|| self.expected("a number"))
+        number.ok_or_else(|| self.expected("a number"))
+    }
+
+    /// The same as a float, or a string that reads as one.
+    pub fn number(self) -> Result<f64> {
+        self.parsed().map_or_else(|| self.numeric().map(Scalar::float), Ok)
+    }
+
+    /// A string, or a number as one.
+    pub fn string(self) -> Result<Cow<'a, str>> {
+        match (self.text(), self.scalar()) {
+            (Some(text), _) => Ok(String::from_utf8_lossy(text)),
+            (_, Some(Scalar::Int(_) | Scalar::Float(_))) => Ok(describe(&self.value()).into()),
+            _ => Err(self.expected("a string")),
+        }
+    }
+
+    /// A short text, which the engine keeps.
+    pub fn label(self) -> Result<Cow<'a, str>> {
+        let short = self.text().filter(|text| text.len() <= MAX_LABEL_BYTES);
+        let refusal = || self.expected(format_args!("a text of up to {MAX_LABEL_BYTES} bytes"));
+        short.map(String::from_utf8_lossy).ok_or_else(refusal)
+    }
+
+    /// What `read` makes of each item.
+    pub fn list<T>(self, read: fn(Slot) -> Result<T>) -> Result<Vec<T>> {
+        let list = self.table("a list")?;
+        (1..=list.len()).map(|place| list.item(place as i64, read)).collect()
     }
 
     #[inline]
@@ -129,6 +170,7 @@ impl<'a> Slot<'a> {
 
     /// The error for an argument of the wrong type.
     #[cold]
+    #[inline(never)]
     pub fn expected(self, wanted: impl Display) -> Error {
         expected(wanted, &self.value())
     }
@@ -139,14 +181,12 @@ impl<'a> Slot<'a> {
             return Value::Nil;
         }
         let state = self.stack.state;
-        // SAFETY: `mlua` made the interpreter, so it only looks it up.
-        unsafe {
-            Lua::get_or_init_from_ptr(state).exec_raw_lua(|lua| {
-                ffi::lua_pushvalue(state, self.index);
-                ffi::lua_xmove(state, lua.state(), 1);
-                lua.pop_value()
-            })
-        }
+        // SAFETY: the value goes by way of `mlua`'s stack, which is left as it was.
+        self.stack.lua().exec_raw_lua(|lua| unsafe {
+            ffi::lua_pushvalue(state, self.index);
+            ffi::lua_xmove(state, lua.state(), 1);
+            lua.pop_value()
+        })
     }
 }
 
@@ -196,15 +236,6 @@ impl TableSlot<'_> {
 }
 
 impl Scalar {
-    pub fn of(value: &Value) -> Option<Self> {
-        match *value {
-            Value::Boolean(flag) => Some(Self::Bool(flag)),
-            Value::Integer(number) => Some(Self::Int(number)),
-            Value::Number(number) => Some(Self::Float(number)),
-            _ => None,
-        }
-    }
-
     /// A boolean is 0 or 1.
     #[inline]
     pub fn float(self) -> f64 {

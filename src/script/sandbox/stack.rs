@@ -9,7 +9,7 @@ use std::marker::PhantomData;
 use std::{ptr, slice};
 
 use itertools::Either;
-use mlua::{IntoLua, Lua, RegistryKey, Result, Value, ffi};
+use mlua::{IntoLua, Lua, RegistryKey, Result, Table, Value, ffi};
 
 /// Lua's `TValue`. Like the next two, it is laid out as in the pinned version of Lua.
 #[repr(C)]
@@ -61,10 +61,15 @@ pub(crate) struct Stack<'a> {
     lifetime: PhantomData<&'a ()>,
 }
 
-impl Stack<'_> {
+impl<'a> Stack<'a> {
     /// `state` must live. Lua keeps room for twenty values on it, which must be enough.
     pub(super) unsafe fn new(state: *mut ffi::lua_State) -> Self {
         Self { state, lifetime: PhantomData }
+    }
+
+    pub fn lua(self) -> &'a Lua {
+        // SAFETY: `mlua` made the interpreter, so it only looks it up.
+        unsafe { Lua::get_or_init_from_ptr(self.state) }
     }
 
     #[inline]
@@ -255,6 +260,7 @@ push_by! {
     f64, |float, stack| stack.put(FLOAT, Bits { float });
     Tagged, |value, stack| stack.put(value.tag, value.bits);
     &Constant, |constant, stack| constant.value.push(stack);
+    Table, |table, stack| Value::Table(table).push(stack);
     &str, |text, stack| text.as_bytes().push(stack);
     String, |text, stack| text.as_bytes().push(stack);
 }
@@ -264,6 +270,18 @@ impl Push for &[u8] {
     fn push(self, stack: Stack) -> c_int {
         // SAFETY: Lua copies the bytes.
         unsafe { ffi::lua_pushlstring(stack.state, self.as_ptr().cast(), self.len()) };
+        1
+    }
+}
+
+/// This is slow.
+impl Push for Value {
+    fn push(self, stack: Stack) -> c_int {
+        // SAFETY: the value goes by way of `mlua`'s stack, which is left as it was.
+        stack.lua().exec_raw_lua(|lua| unsafe {
+            lua.push(self).expect("a value needs no conversion");
+            ffi::lua_xmove(lua.state(), stack.state, 1);
+        });
         1
     }
 }

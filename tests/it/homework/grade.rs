@@ -48,7 +48,10 @@ fn only_a_folder_brings_modules_and_none_replaces_the_judge() {
     let rows = course.grade("--seeds 20 in/bob.lua in/cem in/dee in/eve in/none.lua");
     assert_eq!(rows.iter().map(|row| &row.verdict).join(" "), "error pass fail error error");
     assert!(rows[0].reason.starts_with("mutex.lua:1: there is no module `ann`"), "{rows:?}");
-    assert_eq!(rows[3].reason, "the folder has no mutex.lua or mutex.py");
+    assert_eq!(
+        rows[3].reason,
+        "the folder has no mutex.lua or mutex.py; to grade each file in it, name in/eve/*"
+    );
     assert!(rows[4].reason.contains("No such file"), "{rows:?}");
 }
 
@@ -89,8 +92,10 @@ fn a_slow_submission_is_stopped_and_a_known_failure_is_kept() {
 #[test]
 fn a_storm_and_an_error_in_a_rare_run_are_errors_with_their_cause() {
     let course = Course::of("mutex");
-    let storm =
-        ("state.missing = state.missing - 1", "for _ = 1, 9 do ctx:broadcast('Permit') end");
+    let storm = (
+        "state.missing = state.missing - 1",
+        "for _ = 1, 9 do ctx:broadcast('Permit') end state.missing = 1",
+    );
     let rare = (
         "  state.missing = state.missing - 1",
         "assert(ctx:local_time() < 75000) state.missing = state.missing - 1",

@@ -118,6 +118,7 @@ fn mistakes_name_the_script_and_its_line() {
         ("function this.run() end", "a protocol must define `step`"),
         ("params:int('k')", "protocol.p.k: is missing"),
         ("params:field('other', 'xx')", "has no field `xx`; did you mean `x`?"),
+        ("protocol { name = 'p' }", "Mine.lua:2: this is a scenario's protocol"),
         ("params:own_field('view', {})", "Mine.lua:2: expected a number or a boolean"),
         ("print(sim:size())", "Mine.lua:2: nodes, `sim`, `print` and `math.random` work only in"),
         ("function this.step() params:int('k') end", "Mine.lua:2: `params` and `config` work only"),
@@ -266,4 +267,11 @@ fn kademlia_finds_the_nearest_node_with_few_questions() {
     let last = last_words("kademlia", &["network.size=150", "simulation.endtime=55000"]);
     let [right, questions] = [5, 7].map(|at| last[at].parse::<f64>().unwrap());
     assert!(right > 0.97 && (8.0..20.0).contains(&questions), "{last:?}");
+}
+
+#[test]
+fn a_control_knows_its_name_and_ends_the_experiment_by_returning_true() {
+    let script = "function this.run() print(params:name(), sim:cycle()) return sim:cycle() ~= 0 or params:name() == 'init.a' end";
+    let ran = experiment("init.a Mine\n control.b Mine", &[("Mine", script)]);
+    assert_eq!(lines(&ran), ["init.a 0", "control.b 0", "control.b 1"]);
 }

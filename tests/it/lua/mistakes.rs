@@ -8,6 +8,8 @@ fn slips_in_a_handler_get_the_nearest_name() {
         Trial::starting,
         5,
         &[
+            ("state.ts = 1", "has no field `ts`; give it a first value other than `nil`"),
+            ("local msg = 2 print(msg.round)", "handler takes (ctx, state, from, message)"),
             ("state.cuont = 1", "the declared state has no field `cuont`; did you mean `count`?"),
             ("print(state.sen)", "did you mean `seen`?"),
             ("print(ctx.vars.timout)", "did you mean `timeout`?"),

@@ -50,6 +50,8 @@ fn python_names_the_line_at_which_it_met_a_limit() {
         .fails_with(&[], "test.py:10: one call took more than the limit of 1000 ms");
     Lab::starting("bytearray(600 << 20)")
         .fails_with(&[], "test.py:10: the program has used up its memory");
+    Lab::starting("for _ in range(70): ctx.broadcast('Ping', 'x' * 10**6)")
+        .fails_with(&HASTY[1..], "the program has used up its memory");
     Lab::starting("while True: ctx.tick_vector()").fails_with(&[], "is this an endless loop?");
 }
 

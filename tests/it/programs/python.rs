@@ -41,6 +41,11 @@ fn a_mistake_is_told_with_its_file_and_line() {
         ("state.cuont = 1", "the declared state has no field `cuont`; did you mean `count`?"),
         ("ctx.send(9, 'Ping', 1)", "a message to P9, which does not exist"),
         ("ctx.pids(); ctx.send('P2', 'Ping', 1)", "`send` expected a PID, not \"P2\""),
+        (
+            "ctx.broadcast('p1-1')",
+            "`p1-1` is not among the messages that the protocol declares; name its kind",
+        ),
+        ("ctx.broadcast('Ping', text=1)", "`Ping` has no field `text`; it has `round`"),
         ("ctx.broadcast('Pong')", "`Pong` is not among the messages that the protocol declares"),
         ("ctx.broadcast('Ping', rund=1)", "`Ping` has no field `rund`; did you mean `round`?"),
         ("ctx.broadcast('Ping')", "`Ping` needs its field `round`"),

@@ -1,8 +1,6 @@
 //! The fields that each entry of a view has.
 
-use mlua::{Error, Result, Value};
-
-use crate::script::sandbox::{Label, Scalar, Slot, expected};
+use crate::script::sandbox::{Error, Result, Scalar, Slot};
 use crate::text::suggestion;
 
 pub(super) const MAX_FIELDS: usize = 8;
@@ -12,21 +10,18 @@ pub(super) struct Layout(pub Vec<(String, Scalar)>);
 
 impl Layout {
     /// From a table such as `{ age = 0 }`.
-    pub fn read(data: &Value) -> Result<Self> {
-        let refusal = || {
-            let wanted = format!("up to {MAX_FIELDS} numbers or booleans, as in {{ age = 0 }}");
-            expected(wanted, data)
-        };
-        let field = |pair: Result<(Label, Value)>| {
-            let (Label(name), first) = pair.ok()?;
-            Some((name, Scalar::of(&first)?))
-        };
-        let fields: Option<Vec<_>> = match data {
-            Value::Nil => Some(Vec::new()),
-            Value::Table(table) => table.pairs().take(MAX_FIELDS + 1).map(field).collect(),
-            _ => None,
-        };
-        let mut fields = fields.filter(|fields| fields.len() <= MAX_FIELDS).ok_or_else(refusal)?;
+    pub fn read(data: Slot) -> Result<Self> {
+        let wanted = format!("up to {MAX_FIELDS} numbers or booleans, as in {{ age = 0 }}");
+        let mut fields: Vec<(String, _)> = Vec::new();
+        if !data.is_nil() {
+            data.table(&wanted)?.each_entry(|name, first| {
+                let field =
+                    name.label().ok().zip(first.scalar()).filter(|_| fields.len() < MAX_FIELDS);
+                let (name, first) = field.ok_or_else(|| data.expected(&wanted))?;
+                fields.push((name.into(), first));
+                Ok(())
+            })?;
+        }
         fields.sort_by(|(one, _), (other, _)| one.cmp(other));
         Ok(Self(fields))
     }
@@ -41,13 +36,14 @@ impl Layout {
         self.0.iter().position(|(own, _)| own.as_bytes() == name)
     }
 
-    #[inline]
     pub fn field(&self, name: &[u8]) -> Result<usize> {
-        self.find(name).ok_or_else(|| {
-            let name = String::from_utf8_lossy(name);
-            let nearest = suggestion(&name, self.0.iter().map(|(name, _)| name));
-            Error::runtime(format!("the view's entries have no field `{name}`{nearest}"))
-        })
+        self.find(name).ok_or_else(|| self.unknown(&String::from_utf8_lossy(name)))
+    }
+
+    #[cold]
+    fn unknown(&self, name: &str) -> Error {
+        let nearest = suggestion(name, self.0.iter().map(|(name, _)| name));
+        Error::runtime(format!("the view's entries have no field `{name}`{nearest}"))
     }
 
     #[inline]

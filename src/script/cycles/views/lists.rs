@@ -6,13 +6,13 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use mlua::{Error, Lua, Result};
+use mlua::Lua;
 
 use super::layout::Layout;
 use super::ranking::{Rankings, Rows};
 use crate::cycles::{Buffer, Handle, Node, Sim, View, Views};
 use crate::script::cycles::nodes::{alive, node};
-use crate::script::sandbox::{Call, Constant, Pushed, Slot, charge, fast_function};
+use crate::script::sandbox::{Call, Constant, Error, Pushed, Result, Slot, charge, function, set};
 
 /// What the views of an experiment have in common.
 pub(crate) struct Shared {
@@ -29,9 +29,9 @@ impl Shared {
         let metatable = Rc::new(Constant::new(lua, &table)?);
         let own = metatable.clone();
         let count = move |call: Call| Ok(call.argument(1).words(&own).map(|words| words[1]));
-        table.set("__len", fast_function(lua, count)?)?;
+        set(&table, "__len", function(lua, count))?;
         let advice = "entries are read through their view, as in `view:neighbours(entries)`";
-        table.set("__index", fast_function(lua, move |_| Err::<(), _>(Error::runtime(advice)))?)?;
+        set(&table, "__index", function(lua, move |_| Err::<(), _>(Error::runtime(advice))))?;
         table.set("__name", "view entries")?;
         table.set("__metatable", false)?;
         Ok(Self { rankings: Rankings::default(), layouts: RefCell::default(), metatable })
@@ -110,7 +110,7 @@ impl<const N: usize> Lists<N> {
     }
 
     /// Returns the first `count` of a list to the script, as entries.
-    #[inline]
+    #[inline(never)]
     pub fn give(
         &self,
         (peers, data): (&[Node], &[[i64; N]]),

@@ -4,13 +4,12 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use itertools::{Either, Itertools};
-use mlua::{Error, Result};
 
 use super::lists::Lists;
 use crate::cycles::{Buffer, Node, Sim, Store, View};
 use crate::script::cycles::lent::Running;
 use crate::script::cycles::nodes::{alive, known, list, node};
-use crate::script::sandbox::{Api, Call, Push, Scalar, Slot, charge};
+use crate::script::sandbox::{Api, Call, Error, Push, Result, Scalar, Slot, charge};
 
 /// What the methods work in, so that they need not allocate.
 #[derive(Default)]
@@ -41,9 +40,7 @@ impl<const N: usize> Methods<'_, N> {
         work: impl Fn(&Lists<N>, &mut Room<N>, &mut Sim, Call) -> Result<R> + 'static,
     ) -> Result<()> {
         let parts = self.parts.clone();
-        self.api.fast_method(name, move |sim, call| {
-            work(&parts.0, &mut parts.1.borrow_mut(), sim, call)
-        })
+        self.api.method(name, move |sim, call| work(&parts.0, &mut parts.1.borrow_mut(), sim, call))
     }
 
     fn reading(&self) -> Result<()> {

@@ -7,14 +7,12 @@ mod ranking;
 
 use std::rc::Rc;
 
-use mlua::{Error, Result, Value};
-
 use self::layout::{Layout, MAX_FIELDS};
 use self::lists::Lists;
 pub(super) use self::lists::Shared;
 use super::lent::Running;
 use crate::cycles::{Params, Views};
-use crate::script::sandbox::Api;
+use crate::script::sandbox::{Api, Error, Result, Slot};
 
 const MAX_CAPACITY: usize = 100_000;
 
@@ -23,9 +21,9 @@ pub(super) fn offer(
     api: &Api<Running>,
     shared: &Rc<Shared>,
     p: &mut Params,
-    capacity: usize,
-    data: &Value,
+    [capacity, data]: [Slot; 2],
 ) -> Result<()> {
+    let capacity = capacity.count()?;
     if !(1..=MAX_CAPACITY).contains(&capacity) {
         return Err(Error::runtime(format!("a view holds 1 to {MAX_CAPACITY} entries")));
     }

@@ -3,17 +3,12 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use mlua::{Either, Error, Result};
-
 use super::layout::Layout;
 use crate::cycles::{Node, Sim};
 use crate::script::cycles::fields::Field;
-use crate::script::sandbox::{Label, Scalar, Slot, charge};
+use crate::script::sandbox::{Error, Result, Scalar, Slot, charge};
 
 const MAX_COORDINATES: usize = 16;
-
-/// The name of an entry's field, or the number of the ranking by a node's field.
-type Given = Either<usize, Label>;
 
 enum Coordinate {
     OfEntry(String),
@@ -50,7 +45,8 @@ impl Rankings {
         self.add(Ranking::Value(field))
     }
 
-    pub fn add_distance(&self, coordinates: Vec<Given>, wrap: Option<f64>) -> Result<usize> {
+    pub fn add_distance(&self, [coordinates, wrap]: [Slot; 2]) -> Result<usize> {
+        let (coordinates, wrap) = (coordinates.table("coordinates")?, wrap.optional(Slot::number)?);
         if !(1..=MAX_COORDINATES).contains(&coordinates.len()) {
             return Err(Error::runtime(format!(
                 "a distance has 1 to {MAX_COORDINATES} coordinates"
@@ -58,21 +54,23 @@ impl Rankings {
         } else if wrap.is_some_and(|wrap| !wrap.is_finite() || wrap <= 0.0) {
             return Err(Error::runtime("a space wraps around at a number above 0"));
         }
-        let coordinates = coordinates.into_iter().map(|given| self.coordinate(given));
+        let coordinates = (1..=coordinates.len() as i64)
+            .map(|nth| coordinates.item(nth, |it| self.coordinate(it)));
         Ok(self.add(Ranking::Distance(coordinates.collect::<Result<_>>()?, wrap)))
     }
 
-    pub fn add_xor(&self, key: Given) -> Result<usize> {
+    pub fn add_xor(&self, key: Slot) -> Result<usize> {
         Ok(self.add(Ranking::Xor(self.coordinate(key)?)))
     }
 
-    fn coordinate(&self, given: Given) -> Result<Coordinate> {
-        match given {
-            Either::Right(Label(name)) => Ok(Coordinate::OfEntry(name)),
-            Either::Left(number) => match self.0.borrow().get(number) {
-                Some(Ranking::Value(field)) => Ok(Coordinate::OfPeer(field.clone())),
-                _ => Err(Error::runtime("a coordinate is a field, or the name of an entry's")),
-            },
+    /// From the name of an entry's field, or the number of the ranking by a node's field.
+    fn coordinate(&self, given: Slot) -> Result<Coordinate> {
+        let Some(number) = given.whole() else {
+            return Ok(Coordinate::OfEntry(given.label()?.into()));
+        };
+        match self.0.borrow().get(number as usize) {
+            Some(Ranking::Value(field)) => Ok(Coordinate::OfPeer(field.clone())),
+            _ => Err(Error::runtime("a coordinate is a field, or the name of an entry's")),
         }
     }
 
@@ -99,11 +97,9 @@ impl Rankings {
             keys.extend(rows.column(field).map(key));
             return Ok(());
         } else if let Some(numbers) = by.as_table() {
-            let number = |peer: &Node| {
-                numbers.item(sim.network.id(*peer) as i64, |it| it.number().map(|_| it.scalar()))
-            };
-            let numbers = rows.peers.iter().filter_map(|peer| number(peer).transpose());
-            return mixed_keys(keys, numbers);
+            let number =
+                |peer: &Node| numbers.item(sim.network.id(*peer) as i64, |it| it.numeric());
+            return mixed_keys(keys, rows.peers.iter().map(number));
         }
         let rankings = self.0.borrow();
         let ranking = by.whole().and_then(|number| rankings.get(number as usize));
@@ -123,13 +119,13 @@ impl Rankings {
             Ranking::Distance(coordinates, wrap) => {
                 for (coordinate, place) in coordinates.iter().zip(1..) {
                     let target = match target.as_table() {
-                        Some(list) => list.item(place, |it| it.number())?,
-                        None if coordinates.len() == 1 => target.number()?,
+                        Some(list) => list.item(place, |it| it.numeric())?,
+                        None if coordinates.len() == 1 => target.numeric()?,
                         None => return Err(target.expected("a list of coordinates as the target")),
                     };
                     // The sum of squares is not negative, so its bits have the same order.
                     rows.update(keys, coordinate, sim, |sum, own| {
-                        let gap = shorter_way((own.float() - target).abs(), *wrap);
+                        let gap = shorter_way((own.float() - target.float()).abs(), *wrap);
                         Ok((f64::from_bits(sum) + gap * gap).to_bits())
                     })?;
                 }

@@ -54,7 +54,6 @@ mod editing;
 mod effects;
 mod engine;
 mod event;
-mod event_list;
 mod host;
 mod inspect;
 mod judged;
@@ -69,6 +68,7 @@ mod registry;
 mod run;
 mod scenario;
 mod setup;
+mod shared;
 mod simulation;
 mod stepper;
 mod store;
@@ -82,12 +82,12 @@ mod wheel;
 
 pub(crate) use event::split_request;
 pub use event::{Action, ActionKind, Event, When};
-pub use event_list::EventList;
 pub use inspect::{PendingTimer, ProcessView, ProtocolView, Summary};
 pub(crate) use network::{Adversary, Luck};
 pub use registry::{Definition, Needs, Registry, RequestKind};
 pub use scenario::{Edge, Scenario};
 pub use setup::Setup;
+pub use shared::Shared;
 pub use simulation::Simulation;
 pub(crate) use stepper::{
     Actions, Call, Case, Erased, Finding, Payload, Saved, Sent, Stepper, Typed, cast,

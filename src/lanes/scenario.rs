@@ -7,9 +7,9 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use serde::Deserialize;
 
-use super::event::Action;
-use super::event_list::EventList;
+use super::event::{Action, Event};
 use super::registry::Registry;
+use super::shared::Shared;
 use crate::graph::{GraphFile, Link, Topology, Weight};
 use crate::prefs::{Level, LuaLimits, Prefs, ProgramLimits, Value, Var, Vars, ViewSettings};
 use crate::protocol::{Pid, ProcessSettings, Settings};
@@ -29,7 +29,7 @@ pub struct Scenario {
     /// What the diagrams call some processes, beside their PIDs.
     pub names: BTreeMap<Pid, String>,
     /// The links. If empty, `sim.topology` decides.
-    pub edges: Vec<Edge>,
+    pub edges: Shared<Vec<Edge>>,
     /// Lua protocols to load, relative to the scenario's file.
     pub scripts: Vec<String>,
     /// The Lua file of a judge, likewise. Empty if there is none.
@@ -37,9 +37,9 @@ pub struct Scenario {
     /// Values for the simulation, and for every process that has none of its own.
     pub prefs: Prefs,
     /// The processes' own values.
-    pub processes: BTreeMap<Pid, Prefs>,
+    pub processes: Shared<BTreeMap<Pid, Prefs>>,
     /// What is made to happen, in file order.
-    pub events: EventList,
+    pub events: Shared<Vec<Event>>,
 }
 
 /// A link between two processes, which goes both ways.
@@ -76,12 +76,12 @@ impl Default for Scenario {
             seed: 1,
             pids: Vec::new(),
             names: BTreeMap::new(),
-            edges: Vec::new(),
+            edges: Shared::default(),
             scripts: Vec::new(),
             judge: String::new(),
             prefs: Prefs::new(),
-            processes: BTreeMap::new(),
-            events: EventList::default(),
+            processes: Shared::default(),
+            events: Shared::default(),
         }
     }
 }
@@ -150,12 +150,18 @@ impl Scenario {
             let var = variables.iter().find(|var| var.key == key)?;
             var.accept(value.clone()).ok().filter(|typed| typed != value)
         };
-        for (key, value) in self.processes.values_mut().chain([&mut self.prefs]).flatten() {
-            if let Some(typed) = retyped(key, value) {
-                *value = typed;
+        let retype = |prefs: &mut Prefs| {
+            for (key, value) in prefs {
+                if let Some(typed) = retyped(key, value) {
+                    *value = typed;
+                }
             }
+        };
+        retype(&mut self.prefs);
+        // What needs no change is not borrowed for one, so that it stays shared.
+        if self.processes.values().flatten().any(|(key, value)| retyped(key, value).is_some()) {
+            self.processes.values_mut().for_each(retype);
         }
-        // By index, so that events that need no change stay shared.
         for index in 0..self.events.len() {
             if let Action::Set(key, value) = &self.events[index].action
                 && let Some(typed) = retyped(key, value)

@@ -52,7 +52,7 @@ impl Setup {
             find_var(&variables, key).is_ok_and(|var| var.level == Level::Process)
         });
         check_pids(&shared, None, &names)?;
-        for (&pid, own) in &scenario.processes {
+        for (&pid, own) in scenario.processes.iter() {
             names.pid(pid.0.into()).map_err(|message| Place::Process(pid).blame(message))?;
             validate::layer(own, Some(pid), &variables)?;
             check_pids(own, Some(pid), &names)?;
@@ -87,7 +87,7 @@ impl Setup {
         for index in 0..if draws { settings.processes } else { 0 } {
             system.roles_mut(index, protocols.len()).set(Role::Peer, true);
         }
-        for (pid, own) in &scenario.processes {
+        for (pid, own) in scenario.processes.iter() {
             system.set_own(system.roster.known(*pid), own.clone());
         }
         for (index, pid) in system.roster.pids.iter().enumerate() {
@@ -141,7 +141,7 @@ impl Setup {
         registry: &Registry,
     ) {
         let pids = self.pids();
-        scenario.edges = edges;
+        scenario.edges = edges.into();
         scenario.names.clone_from(self.names());
         scenario.prefs.retain(|key, _| !key.starts_with(Settings::TOPOLOGY));
         if pids.last() != Some(&Pid(pids.len() as u32)) && scenario.pids.is_empty() {

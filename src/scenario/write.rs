@@ -25,7 +25,7 @@ pub(super) fn scenario(scenario: &Scenario) -> String {
 }
 
 /// The text of `scenario`, with empty brackets for the events at both ends and the processes that
-/// `other` has too, and no events if it has them all. So a large file is not written only to find
+/// `other` has too, and no events or edges if it has them all. So a large file is not written only to find
 /// that most of it is unchanged.
 pub(super) fn beside(scenario: &Scenario, other: &Scenario) -> String {
     let Scenario {
@@ -52,6 +52,7 @@ pub(super) fn beside(scenario: &Scenario, other: &Scenario) -> String {
     let events = events.iter().enumerate().map(|(index, event)| {
         if differing.contains(&index) { Cow::Owned(ron(event)) } else { Cow::Borrowed("()") }
     });
+    let edges_to_write: &[Edge] = if *edges == other.edges { &[] } else { edges };
     let names = names.iter().map(|(pid, name)| format!("{}: {}", pid.0, ron(name)));
     let fields = [
         Some(format!("version: {VERSION}")),
@@ -60,7 +61,7 @@ pub(super) fn beside(scenario: &Scenario, other: &Scenario) -> String {
         (*seed != Scenario::default().seed).then(|| format!("seed: {seed}")),
         (!pids.is_empty()).then(|| format!("pids: {}", ron(pids))),
         (names.len() > 0).then(|| map("names", names.collect(), 1)),
-        (!edges.is_empty()).then(|| list("edges", edges.iter().map(edge).collect())),
+        (!edges.is_empty()).then(|| list("edges", edges_to_write.iter().map(edge).collect())),
         (!scripts.is_empty()).then(|| format!("scripts: {}", ron(scripts))),
         (!judge.is_empty()).then(|| format!("judge: {}", ron(judge))),
         (!prefs.is_empty()).then(|| map("prefs", entries(prefs), 1)),

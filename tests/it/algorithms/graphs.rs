@@ -263,7 +263,7 @@ fn the_example_counts_to_infinity_and_each_remedy_has_its_limit() {
     let triangle = |values| {
         let mut plan = line(values).set("sim.topology=complete");
         let edge = |(a, b)| Edge { ends: (Pid(a), Pid(b)), link: Weight::ONE.into() };
-        plan.scenario.edges = [(1, 2), (2, 3), (2, 4), (3, 4)].map(edge).into();
+        plan.scenario.edges = [(1, 2), (2, 3), (2, 4), (3, 4)].into_iter().map(edge).collect();
         plan.scenario.edges[2].link.delay = Some((1200, 1200));
         plan
     };

@@ -153,7 +153,7 @@ impl Parts {
                 judge: String::new(),
                 scripts: Vec::new(),
                 prefs,
-                processes,
+                processes: processes.into(),
                 events: events.into(),
             })
             .boxed()

@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 use directories::ProjectDirs;
 use regex::bytes::Regex;
 use rustix::fs::{Access, access};
+use tempfile::NamedTempFile;
 
 use self::temporary::Listed;
 pub use self::temporary::{
@@ -157,24 +158,28 @@ pub fn write_with<T, E: From<io::Error>>(
     if is_stream(path) {
         return fill(&mut File::options().append(true).open(path)?);
     }
-    let old = fs::metadata(path).ok();
     // Write through a symbolic link, not over it.
     let target = links(path).last().unwrap_or_default();
-    let permissions = old.as_ref().map_or(Permissions::from_mode(0o666), fs::Metadata::permissions);
-    let mut temporary = tempfile::Builder::new()
-        .prefix(".lanesim-")
-        .permissions(permissions.clone())
-        .tempfile_in(folder_of(&target))
-        // Its name would only confuse the message.
-        .map_err(|error| io::Error::from(error.kind()))?;
-    let _listed = Listed::new(temporary.path())?;
-    if old.is_some() {
-        temporary.as_file().set_permissions(permissions)?;
-    }
+    let (mut temporary, _listed) = temporary_beside(&target)?;
     let result = fill(temporary.as_file_mut())?;
     temporary.as_file().sync_all()?;
     temporary.persist(&target).map_err(io::Error::from)?;
     Ok(result)
+}
+
+/// An empty file that can take the place of `target`, with its permissions.
+fn temporary_beside(target: &Path) -> io::Result<(NamedTempFile, Listed)> {
+    let old = fs::metadata(target).ok().map(|file| file.permissions());
+    let temporary = tempfile::Builder::new()
+        .prefix(".lanesim-")
+        .permissions(old.clone().unwrap_or(Permissions::from_mode(0o666)))
+        .tempfile_in(folder_of(target))
+        // Its name would only confuse the message.
+        .map_err(|error| io::Error::from(error.kind()))?;
+    let listed = Listed::new(temporary.path())?;
+    // The umask has narrowed them.
+    old.map_or(Ok(()), |old| temporary.as_file().set_permissions(old))?;
+    Ok((temporary, listed))
 }
 
 /// Replaces the file at `path` with `bytes`. On any failure the old file stays whole.

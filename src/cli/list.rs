@@ -41,7 +41,7 @@ fn items(library: &Library) -> Vec<Item> {
     let mut items = Vec::new();
     let mut add = |heading: &str, text| items.push(Item { heading: heading.to_owned(), text });
     for example in examples() {
-        let title = example.title();
+        let title = example.source.title();
         add(&format!("Examples: {}", example.topic), format!("  {:<27} {title}", example.name));
     }
     for var in Scenario::default().variables(&Registry::default()) {

@@ -52,9 +52,8 @@ impl Output {
     pub fn check(&self, input: &Source, fitting: &[&str]) -> Result<()> {
         let Some(path) = self.file() else { return Ok(()) };
         let (name, extension) = (path.display(), self.extension());
+        input.on_disk().map_or(Ok(()), |own| self.protect(own, "the input"))?;
         if !self.force {
-            let is_input = input.on_disk().is_some_and(|own| files::same_file(own, path));
-            ensure!(!is_input, "{name} is the input; {ADVICE}");
             if let Some(what) = files::handwritten(path) {
                 bail!("{name} is {what}, which would be lost; {ADVICE}");
             }
@@ -81,27 +80,30 @@ impl Output {
         config: &'a Config,
         varied: impl IntoIterator<Item = (&'a str, &'a str)>,
     ) -> Result<()> {
-        let Some(path) = self.file().filter(|path| !self.force && path.is_file()) else {
-            return Ok(());
-        };
         let given = config.keys().filter_map(|key| Some((key, config.get(key)?)));
         for (key, value) in given.chain(varied) {
-            let places = [Path::new("."), config.folder().unwrap_or(Path::new("."))];
-            let is_input = (key.ends_with("file") || value.contains(['.', '/']))
-                && places.iter().any(|folder| files::same_file(&folder.join(value), path));
-            ensure!(!is_input, "{} is the input `{key}`; {ADVICE}", path.display());
+            if key.ends_with("file") || value.contains(['.', '/']) {
+                for folder in [Path::new(""), config.folder().unwrap_or(Path::new(""))] {
+                    self.protect(&folder.join(value), &format!("the input `{key}`"))?;
+                }
+            }
         }
         Ok(())
     }
 
-    /// Refuses the file that `document` reads its graph from.
+    /// Refuses the files that `document` names. A program need not look like a script.
     pub fn check_graph(&self, document: &Document) -> Result<()> {
-        if let Some((path, graph)) = self.file().filter(|_| !self.force).zip(document.graph_path())
-        {
-            let is_input = files::same_file(path, &graph);
-            ensure!(!is_input, "{} is the scenario's graph; {ADVICE}", path.display());
+        let mut named = document.files_on_disk().into_iter();
+        named.try_for_each(|path| self.protect(&path, "a script or the graph of the scenario"))
+    }
+
+    fn protect(&self, input: &Path, what: &str) -> Result<()> {
+        match self.file().filter(|path| !self.force && path.is_file()) {
+            Some(path) if files::same_file(path, input) => {
+                bail!("{} is {what}; {ADVICE}", path.display())
+            }
+            _ => Ok(()),
         }
-        Ok(())
     }
 
     /// [`check`](Self::check), for a command that saves a scenario.
@@ -121,7 +123,9 @@ impl Output {
         unread: Unread,
         fill: impl FnOnce(&mut dyn Write) -> Result<T>,
     ) -> Result<T> {
-        let Some(path) = self.file() else { return pipe::write(io::stdout().lock(), unread, fill) };
+        let Some(path) = self.file() else {
+            return pipe::write(&mut io::stdout().lock(), unread, fill);
+        };
         let written = files::write_with(path, |file| pipe::write(file, unread, fill));
         written.wrap_err_with(|| not_written(path))
     }

@@ -42,12 +42,12 @@ impl Unread<'_> {
 
 /// Has `fill` write to standard output.
 pub fn print<T>(fill: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
-    write(io::stdout().lock(), Unread::Text, fill)
+    write(&mut io::stdout().lock(), Unread::Text, fill)
 }
 
 /// Has `fill` write to `out`, through a buffer. A closed pipe is no error.
 pub fn write<T>(
-    out: impl Write,
+    out: &mut dyn Write,
     unread: Unread,
     fill: impl FnOnce(&mut dyn Write) -> Result<T>,
 ) -> Result<T> {
@@ -57,15 +57,15 @@ pub fn write<T>(
     Ok(result)
 }
 
-struct Pipe<'a, W> {
+struct Pipe<'a> {
     /// `None` once the reader has gone.
-    out: Option<W>,
+    out: Option<&'a mut dyn Write>,
     unread: Unread<'a>,
 }
 
-impl<W> Pipe<'_, W> {
-    fn attempt(&mut self, act: impl FnOnce(&mut W) -> io::Result<()>) -> io::Result<()> {
-        match self.out.as_mut().map_or(Ok(()), act) {
+impl Pipe<'_> {
+    fn attempt(&mut self, act: &dyn Fn(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+        match self.out.as_mut().map_or(Ok(()), |out| act(out)) {
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => self.out = None,
             other => return other,
         }
@@ -82,12 +82,12 @@ impl<W> Pipe<'_, W> {
     }
 }
 
-impl<W: Write> Write for Pipe<'_, W> {
+impl Write for Pipe<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.attempt(|out| out.write_all(bytes)).map(|()| bytes.len())
+        self.attempt(&|out| out.write_all(bytes)).map(|()| bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.attempt(W::flush)
+        self.attempt(&|out| out.flush())
     }
 }

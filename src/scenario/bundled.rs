@@ -1,94 +1,60 @@
 //! The examples that are compiled into the program.
 
+use std::io;
 use std::path::Path;
-use std::{fmt, io};
 
 use include_dir::Dir;
 use itertools::Itertools;
 
-use super::read::Heading;
 use super::source::{FILES, Source};
 use crate::text::suggestion;
 
 /// More examples than this are too many to name in an error.
 const MAX_HINTS: usize = 7;
 /// The examples in the order of a course. A topic without names has all that its folder holds.
-const TOPICS: &[(Topic, &[&str])] = &[
-    (
-        Topic::Lessons,
-        &[
-            "lamport-clocks",
-            "vector-clocks",
-            "consistent-cut",
-            "2pc-blocks",
-            "paxos-duel",
-            "raft-figure-8",
-            "raft-one-way-cut",
-            "lease-and-freeze",
-        ],
-    ),
-    (Topic::FirstSteps, &["ping-pong", "ping-pong-storm", "broadcast"]),
-    (Topic::Clocks, &["internal-sync", "cristian", "sync-compared", "slow-connection", "berkeley"]),
-    (Topic::Multicast, &["basic-multicast", "reliable-multicast"]),
-    (Topic::Ordering, &["causal-broadcast", "total-order-multicast"]),
-    (Topic::Commit, &["one-phase-commit", "2pc", "two-phase-commit", "three-phase-commit"]),
-    (Topic::Election, &["bully", "chang-roberts", "hirschberg-sinclair"]),
-    (Topic::Exclusion, &["token-ring", "ricart-agrawala", "maekawa"]),
-    (Topic::Snapshot, &["chandy-lamport"]),
-    (Topic::Waves, &["echo", "depth-first", "ghs", "dijkstra-scholten"]),
-    (Topic::Routing, &["distance-vector"]),
-    (Topic::Symmetry, &["luby-mis", "cole-vishkin"]),
-    (Topic::Stabilisation, &["self-stabilising-ring"]),
-    (Topic::Consensus, &["floodset", "paxos", "raft"]),
-    (Topic::Replication, &["quorum-register", "or-set"]),
-    (Topic::Membership, &["swim"]),
-    (Topic::Lookup, &["chord"]),
-    (Topic::Byzantine, &["byzantine-generals", "pbft"]),
-    (
-        Topic::Gossip,
-        &[
-            "gossip-average",
-            "lossy-average",
-            "newscast-churn",
-            "size-estimate",
-            "load-balance",
-            "small-world",
-            "rumour",
-            "hot-topology",
-            "cyclon",
-            "t-man",
-            "kademlia",
-            "prober",
-        ],
-    ),
-    (Topic::Exercises, &[]),
-    (Topic::Homework, &[]),
-    (Topic::Benchmarks, &["dummy", "relay", "relay-lua", "relay-python"]),
+#[rustfmt::skip]
+const TOPICS: &[(Topic, &str)] = &[
+    (Topic::Lessons, "lamport-clocks vector-clocks consistent-cut 2pc-blocks paxos-duel \
+        raft-figure-8 raft-one-way-cut lease-and-freeze"),
+    (Topic::FirstSteps, "ping-pong ping-pong-storm broadcast"),
+    (Topic::Clocks, "internal-sync cristian sync-compared slow-connection berkeley"),
+    (Topic::Multicast, "basic-multicast reliable-multicast"),
+    (Topic::Ordering, "causal-broadcast total-order-multicast"),
+    (Topic::Commit, "one-phase-commit 2pc two-phase-commit three-phase-commit"),
+    (Topic::Election, "bully chang-roberts hirschberg-sinclair"),
+    (Topic::Exclusion, "token-ring ricart-agrawala maekawa"),
+    (Topic::Snapshot, "chandy-lamport"),
+    (Topic::Waves, "echo depth-first ghs dijkstra-scholten"),
+    (Topic::Routing, "distance-vector"),
+    (Topic::Symmetry, "luby-mis cole-vishkin"),
+    (Topic::Stabilisation, "self-stabilising-ring"),
+    (Topic::Consensus, "floodset paxos raft"),
+    (Topic::Replication, "quorum-register or-set"),
+    (Topic::Membership, "swim"),
+    (Topic::Lookup, "chord"),
+    (Topic::Byzantine, "byzantine-generals pbft"),
+    (Topic::Gossip, "gossip-average lossy-average newscast-churn size-estimate \
+        load-balance small-world rumour hot-topology cyclon t-man kademlia \
+        prober"),
+    (Topic::Exercises, ""),
+    (Topic::Homework, ""),
+    (Topic::Benchmarks, "dummy relay relay-lua relay-python"),
 ];
 
 /// What an example is about. It displays as an English heading.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 #[allow(missing_docs)]
 #[rustfmt::skip]
 pub enum Topic {
-    Lessons, FirstSteps, Clocks, Multicast, Ordering, Commit, Election, Exclusion, Snapshot, Waves,
-    Routing, Symmetry, Stabilisation, Consensus, Replication, Membership, Lookup, Byzantine, Gossip,
-    Exercises, Homework,
+    #[strum(to_string = "First steps")] FirstSteps,
+    #[strum(to_string = "Mutual exclusion")] Exclusion,
+    #[strum(to_string = "Waves and trees")] Waves,
+    #[strum(to_string = "Symmetry breaking")] Symmetry,
+    #[strum(to_string = "Gossip experiments")] Gossip,
+    Lessons, Clocks, Multicast, Ordering, Commit, Election, Snapshot, Routing, Stabilisation,
+    Consensus, Replication, Membership, Lookup, Byzantine, Exercises, Homework,
     /// For measuring the engine. They teach nothing, so the start screen leaves them out.
     Benchmarks,
-}
-
-impl fmt::Display for Topic {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::FirstSteps => f.write_str("First steps"),
-            Self::Exclusion => f.write_str("Mutual exclusion"),
-            Self::Waves => f.write_str("Waves and trees"),
-            Self::Symmetry => f.write_str("Symmetry breaking"),
-            Self::Gossip => f.write_str("Gossip experiments"),
-            one_word => write!(f, "{one_word:?}"),
-        }
-    }
 }
 
 /// A bundled scenario or experiment.
@@ -102,21 +68,13 @@ pub struct Example {
     pub source: Source,
 }
 
-impl Example {
-    /// One line about it.
-    pub fn title(&self) -> String {
-        let of_experiment = || self.source.config().map(|it| it.title()).unwrap_or_default();
-        Heading::of(&self.source).map_or_else(of_experiment, |heading| heading.title)
-    }
-}
-
 /// Every bundled example, grouped by topic.
 pub fn examples() -> impl Iterator<Item = Example> {
     let mut all = Vec::new();
     for &(topic, names) in TOPICS {
         let folder = FILES.get_dir(topic.to_string().to_lowercase()).map_or(&[][..], Dir::entries);
         let in_folder = folder.iter().filter_map(|file| file.path().to_str()?.strip_suffix(".ron"));
-        for name in names.iter().copied().chain(in_folder) {
+        for name in names.split_whitespace().chain(in_folder) {
             all.extend(example(name).map(|source| Example { name, topic, source }));
         }
     }
@@ -158,7 +116,7 @@ impl Source {
 fn hint(name: &str) -> String {
     let mentioning = |words: &str| {
         let plain = |text: &str| format!(" {}", text.to_lowercase().replace(['-', '/'], " "));
-        let text = |it: &Example| plain(&format!("{} {} {}", it.name, it.topic, it.title()));
+        let text = |it: &Example| plain(&format!("{} {} {}", it.name, it.topic, it.source.title()));
         let found = examples().filter(|it| text(it).contains(&plain(words))).collect_vec();
         let names = found.iter().map(|it| it.name).join("`, `");
         match found.len() {

@@ -35,6 +35,5 @@ mod write;
 pub use bundled::{Example, Topic, examples};
 pub use document::Document;
 pub use error::Error;
-pub use read::Heading;
 pub use scripts::Needs;
 pub use source::{Kind, Origin, Source};

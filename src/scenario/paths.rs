@@ -19,10 +19,19 @@ impl Document {
         self.source().and_then(Source::on_disk).map_or(Path::new("."), folder_of)
     }
 
+    fn is_on_disk(&self, name: &str) -> bool {
+        graph_files::bundled(self.source(), name).is_none()
+    }
+
     /// The graph's file that it names, if that is on disk.
     pub fn graph_path(&self) -> Option<PathBuf> {
-        let name = self.scenario.graph_path()?;
-        graph_files::bundled(self.source(), &name).is_none().then(|| self.home().join(name))
+        Some(self.home().join(self.scenario.graph_path().filter(|name| self.is_on_disk(name))?))
+    }
+
+    /// Those of its [named files](Self::named_files) that are on disk, from the current folder.
+    pub fn files_on_disk(&self) -> Vec<PathBuf> {
+        let names = self.named_files().into_iter();
+        names.filter(|name| self.is_on_disk(name)).map(|name| self.home().join(name)).collect()
     }
 
     /// The paths of its scripts, its judge and its graph, as it has them.
@@ -33,13 +42,10 @@ impl Document {
     /// Makes the paths in `scenario`, which start from this one's folder, work from `path`.
     pub fn move_paths(&self, scenario: &mut Scenario, path: &Path) -> io::Result<()> {
         let (home, folder) = (self.home(), folder_of(path));
-        if self.source().is_none_or(|source| source.on_disk().is_some()) {
-            for script in script_paths(scenario) {
-                *script = rename(script, home, folder)?;
-            }
+        for script in script_paths(scenario).filter(|name| self.is_on_disk(name)) {
+            *script = rename(script, home, folder)?;
         }
-        let is_on_disk = |name: &String| graph_files::bundled(self.source(), name).is_none();
-        if let Some(name) = scenario.graph_path().filter(is_on_disk) {
+        if let Some(name) = scenario.graph_path().filter(|name| self.is_on_disk(name)) {
             set_graph_path(scenario, rename(&name, home, folder)?);
         }
         Ok(())

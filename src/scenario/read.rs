@@ -12,24 +12,18 @@ use crate::lanes::Scenario;
 /// The version of the file format.
 pub(super) const VERSION: u64 = 1;
 
-/// What a list of scenarios shows of each.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Heading {
-    /// The scenario's title.
-    pub title: String,
-    /// Its notes.
-    pub notes: String,
-}
-
-impl Heading {
-    /// Reads no more than these, and runs no script. `None` unless `source` is RON.
-    pub fn of(source: &Source) -> Option<Self> {
-        let text =
-            files::as_text(&source.bytes).ok().filter(|_| source.kind() == Kind::Scenario)?;
-        let tree = Tree::parse(&text).ok()?;
-        let field = |name| Some(tree.root().get(name)?.string().ok()?.into_owned());
-        let [title, notes] = ["title", "notes"].map(|name| field(name).unwrap_or_default());
-        Some(Self { title, notes })
+impl Source {
+    /// The title of its scenario or experiment, or nothing. This runs no script.
+    pub fn title(&self) -> String {
+        let of_scenario = || {
+            let text = files::as_text(&self.bytes).ok()?;
+            Some(Tree::parse(&text).ok()?.root().get("title")?.string().ok()?.into_owned())
+        };
+        let title = match self.kind() {
+            Kind::Experiment => self.config().ok().map(|config| config.title()),
+            _ => of_scenario(),
+        };
+        title.unwrap_or_default()
     }
 }
 

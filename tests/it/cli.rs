@@ -2,7 +2,8 @@
 
 use std::fs;
 
-use lanesim::scenario::{Kind, examples};
+use lanesim::protocols::registry;
+use lanesim::scenario::{Document, Kind, examples};
 use serde_json::{Value, json};
 
 use crate::common::{lanesim, lanesim_in};
@@ -36,8 +37,9 @@ fn every_file_in_scenarios_is_listed_and_has_notes() {
         }
     }
     for example in examples().filter(|example| example.source.kind() == Kind::Scenario) {
-        let heading = lanesim::scenario::Heading::of(&example.source).unwrap();
-        assert!(!heading.title.is_empty() && !heading.notes.is_empty(), "{}", example.name);
+        let scenario = Document::open(example.source.clone(), &registry()).unwrap().scenario;
+        assert!(!scenario.title.is_empty() && !scenario.notes.is_empty(), "{}", example.name);
+        assert_eq!(example.source.title(), scenario.title);
         let ran = lanesim(&["run", example.name]);
         // A skeleton does nothing yet.
         let sign = if example.name.starts_with("homework/") { " request " } else { " recv " };

@@ -17,5 +17,6 @@ mod lua;
 mod new_crate;
 mod output;
 mod programs;
+mod saved;
 mod scenario;
 mod tui;

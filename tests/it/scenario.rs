@@ -14,8 +14,8 @@ use std::path::Path;
 use lanesim::protocols::registry;
 use lanesim::scenario::{Document, Error, Origin, Source};
 
-/// A file as it is saved today, with every field and action. It must open for ever.
-const VERSION_1: &str = include_str!("scenario/version-1.ron");
+/// A file with every field and action of the first release.
+const VERSION_1: &str = include_str!("saved/0.1.0/every-field.ron");
 
 fn open_as(name: &str, bytes: impl AsRef<[u8]>) -> Result<Document, Error> {
     let source = Source { origin: Origin::File(name.into()), bytes: bytes.as_ref().into() };

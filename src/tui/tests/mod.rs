@@ -11,6 +11,7 @@ mod help;
 mod programs;
 mod random;
 mod records;
+mod saved;
 mod screens;
 mod states;
 mod travel;

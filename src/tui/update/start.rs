@@ -1,7 +1,7 @@
 //! The start screen: the lessons, a row for each other kind of example, and the user's own files.
 
 use crate::lanes::Scenario;
-use crate::scenario::{self, Document, Example, Heading, Topic};
+use crate::scenario::{self, Document, Example, Topic};
 use crate::tui::app::{App, Content, Item, Picker};
 use crate::tui::environment::Options;
 use crate::tui::labels::{Label, Outcome};
@@ -60,8 +60,7 @@ impl App {
 }
 
 fn example_item(Example { name, topic, source }: Example) -> Item {
-    let title = Heading::of(&source).map(|heading| heading.title);
-    let title = title.or_else(|| Some(source.config().ok()?.title())).unwrap_or_default();
+    let title = source.title();
     let open =
         move |app: &mut App| app.open(&source, &Options { trust: app.trust, ..Options::default() });
     let listed = if topic == Topic::Lessons { Listed::Always } else { Listed::WhenFound };

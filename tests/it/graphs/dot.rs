@@ -35,7 +35,7 @@ fn an_export_reads_back_as_the_same_run() {
 #[test]
 fn an_export_does_not_replace_the_graph_that_it_was_made_from() {
     let folder = lab(r#"prefs: { "sim.topology": "file a.dot" },"#, &[("lab/a.dot", "1 2")]);
-    assert_refused("lanesim run lab/flood.ron -o lab/a.dot", &folder, "is the scenario's graph");
+    assert_refused("lanesim run lab/flood.ron -o lab/a.dot", &folder, "graph of the scenario");
     assert_eq!(output("cat lab/a.dot", &folder), "1 2");
 }
 

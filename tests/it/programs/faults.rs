@@ -18,6 +18,11 @@ fn shell(body: &str) -> Lab {
 }
 
 #[test]
+fn output_does_not_replace_a_program() {
+    shell("").fails_with(&["-o", "test.sh"], "test.sh is a script");
+}
+
+#[test]
 fn a_program_that_misbehaves_gets_a_clear_error() {
     for (body, reason) in [
         ("sleep 60", "gave no answer in 300 ms"),

@@ -113,12 +113,18 @@ fn a_hundred_thousand_events_can_all_change() {
 }
 
 #[test]
-fn the_events_are_in_memory_once() {
-    let mut document = open(&LAB.replace("Recover", r#"Set("message.prob.outage", 5)"#));
+fn what_can_be_large_is_in_memory_once() {
+    let large =
+        r#"edges: [(1, 2), (2, 3)], processes: { 1: { "message.prob.outage": 1 } }, events"#;
+    let text = LAB.replace("Recover", r#"Set("message.prob.outage", 5)"#).replace("events", large);
+    let mut document = open(&text);
     let copy = document.clone();
     document.scenario.seed = 9;
     let setup = document.setup().unwrap();
     assert_eq!(setup.scenario().events.as_ptr(), copy.scenario.events.as_ptr());
+    assert_eq!(setup.scenario().edges.as_ptr(), copy.scenario.edges.as_ptr());
+    assert!(std::ptr::eq(&*setup.scenario().processes, &*copy.scenario.processes));
+    assert_eq!(document.text(), text.replace("0x2A", "9"));
     document.scenario.events.pop();
     assert_eq!((document.scenario.events.len(), setup.scenario().events.len()), (2, 3));
 }

@@ -1,12 +1,11 @@
 //! Files as people write them, and the messages for those that are wrong.
 
-use lanesim::lanes::{Action, ActionKind, Event, Pid, When};
+use lanesim::lanes::{Action, ActionKind, Event, When};
 use lanesim::prefs::Value;
 use lanesim::protocols::registry;
-use lanesim::scenario::{Document, Heading, Kind, Source, examples};
 use strum::VariantArray;
 
-use super::{VERSION_1, open, open_as, refusal};
+use super::{open, open_as, refusal};
 
 const CLEAN: &str = r#"Scenario(
     version: 1,
@@ -31,6 +30,7 @@ fn every_spelling_reads_like_the_clean_file() {
         ("two\n", "\\u{74}wo\\n"),
         ("1000", "1_000"),
         ("1000", "1e3"),
+        ("1 }", "1_0.0e-1 }"),
         ("1 }", "1.0 }"),
         ("16", "0x10"),
         ("16", "16.0"),
@@ -43,27 +43,6 @@ fn every_spelling_reads_like_the_clean_file() {
     let utf16: Vec<_> =
         format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     assert_eq!(open_as("lab.ron", utf16).unwrap().scenario, clean);
-}
-
-#[test]
-fn version_1_still_reads() {
-    let text = VERSION_1.replace("    scripts: [\"mine.lua\"],\n", "");
-    let mut scenario = open(&text).scenario;
-    assert_eq!((scenario.seed, scenario.events.len()), (u64::MAX, 19));
-    let start = Event::new(When::Global(10), [Pid(1)], Action::Start("dummy".into()));
-    assert_eq!(scenario.events[4], Event { every: Some(500), until: Some(2000), ..start });
-    assert_eq!(
-        scenario.events[18].action,
-        Action::Delay { from: Pid(1), nth: 4, to: Pid(2), by: 800 }
-    );
-    scenario.scripts.push("mine.lua".into());
-    assert_eq!(Document::new(scenario, &registry()).text(), VERSION_1);
-}
-
-#[test]
-fn odd_texts_and_numbers_are_saved_as_version_1_saved_them() {
-    let saved = include_str!("version-1-values.ron");
-    assert_eq!(Document::new(open(saved).scenario, &registry()).text(), saved);
 }
 
 /// Each row is the third line of a file, then ` => ` and what the message must hold.
@@ -198,16 +177,6 @@ fn fewer_processes_take_along_all_that_names_the_others() {
     assert!(lowered(three).setup().is_ok());
     let slip = lowered("events: [(at: Global(1), on: [9], action: Crash)]").setup();
     assert!(slip.err().unwrap().to_string().contains("unknown PID 9"));
-}
-
-#[test]
-fn a_heading_agrees_with_its_scenario() {
-    for example in examples().filter(|example| example.source.kind() == Kind::Scenario) {
-        let heading = Heading::of(&example.source);
-        let scenario = Document::open(example.source, &registry()).unwrap().scenario;
-        assert_eq!(heading, Some(Heading { title: scenario.title, notes: scenario.notes }));
-    }
-    assert!(!Heading::of(&Source::find("ping-pong").unwrap()).unwrap().title.is_empty());
 }
 
 #[test]

@@ -9,10 +9,7 @@ use tempfile::tempdir;
 
 use super::{VERSION_1, load, refusal};
 
-const MINE: &str = r#"
-    local mine = protocol { name = "mine", requests = { write = "Stores a value" } }
-    function mine.on_request.write() end
-"#;
+const MINE: &str = include_str!("../saved/0.1.0/mine.lua");
 
 #[test]
 fn a_script_is_reloaded_or_else_kept() {

@@ -138,18 +138,15 @@ impl<'a> Node<'a> {
     }
 
     pub fn integer(self) -> Option<i128> {
-        let text = self.text();
-        let spelt_otherwise = || {
-            let (sign, digits) = text.strip_prefix('-').map_or((1, text), |digits| (-1, digits));
-            let is_whole = self.kind() == Kind::Word && !text.contains('.');
-            Some(sign * i128::from(is_whole.then(|| ron::from_str::<u64>(digits))?.ok()?))
-        };
-        text.parse().ok().or_else(spelt_otherwise)
+        let text = Some(self.text()).filter(|it| self.kind() == Kind::Word && !it.contains('.'))?;
+        let signed = || ron::from_str::<i64>(text).map(i128::from);
+        let unsigned = || ron::from_str::<u64>(text).map(i128::from);
+        text.parse().or_else(|_| signed()).or_else(|_| unsigned()).ok()
     }
 
     pub fn float(self) -> Option<f64> {
         let text = Some(self.text()).filter(|_| self.kind() == Kind::Word)?;
-        text.replace('_', "").parse().ok().filter(|number: &f64| number.is_finite())
+        text.parse().or_else(|_| ron::from_str(text)).ok().filter(|number: &f64| number.is_finite())
     }
 
     pub fn flaw(self, message: String) -> Flaw {

@@ -53,7 +53,7 @@ impl Format {
         matches!(self, Self::Svg | Self::Tikz)
     }
 
-    /// Whether [`Options`](super::Options) apply to it.
+    /// Whether all [`Options`](super::Options) are accepted for it.
     pub(super) fn is_picture(self) -> bool {
         !matches!(self, Self::Log | Self::Summary | Self::Jsonl | Self::Shiviz)
     }

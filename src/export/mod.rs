@@ -81,9 +81,11 @@ impl Options {
             Err(io::Error::other(
                 "--reveal needs --view lanes; the other views show the moment of --to",
             ))
-        } else if !format.is_picture() && *self != (Self { ascii: self.ascii, ..Self::default() }) {
+        } else if !format.is_picture()
+            && *self != (Self { ascii: self.ascii, to: self.to, ..Self::default() })
+        {
             Err(io::Error::other(
-                "--from, --to, --hide, --stamps and --spacing need --format text, flow, states, svg, tikz, mermaid or dot",
+                "--from, --hide, --stamps and --spacing need --format text, flow, states, svg, tikz, mermaid or dot",
             ))
         } else if self.from.unwrap_or(0) >= end {
             Err(io::Error::other(format!("--from must be before the end, which is at {end} ms")))
@@ -115,8 +117,13 @@ pub fn run_with(
     } else if !format.is_picture() {
         return rerun.stream(format, &mut |_| true, out);
     }
-    let (history, end, mut outcome) =
-        rerun.record(is_table(format, &options.figure), options.stamps != Stamps::Off)?;
+    // A small network shows every message in flight, however long ago it was sent.
+    let is_for_moment = match options.figure.subject {
+        Subject::Lanes => format == Format::States,
+        Subject::States => true,
+        Subject::Network => setup.pids().len() > MAX_LANES,
+    };
+    let (history, end, mut outcome) = rerun.record(is_for_moment, options.stamps != Stamps::Off)?;
     let glyphs = if options.ascii { Glyphs::Ascii } else { Glyphs::Braille };
     let mut view = options.view(&history, end)?;
     // These say what they leave out.
@@ -212,10 +219,6 @@ impl Shown {
         )?;
         Ok(outcome)
     }
-}
-
-fn is_table(format: Format, figure: &Figure) -> bool {
-    format == Format::States || format.is_drawing() && figure.subject == Subject::States
 }
 
 fn check_lanes(setup: &Setup, format: Format, figure: &Figure) -> io::Result<()> {

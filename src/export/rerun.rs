@@ -11,8 +11,8 @@ use crate::lanes::{Entry, Halt, Record, Setup, Simulation, Time, Violation, What
 /// Few enough for the trace to stay in the cache until it is written.
 const STEPS_PER_TURN: u64 = 256;
 
-/// In MiB. The states of one moment need no more of the history than their replay does.
-const TRACE_FOR_STATES: u64 = 8;
+/// In MiB: about as many records as a picture of one moment looks back on.
+const TRACE_FOR_MOMENT: u64 = 32;
 
 /// How an exported run ended.
 #[derive(Debug, Default)]
@@ -39,12 +39,12 @@ impl Rerun<'_> {
     /// Gives the history, with a cursor at its end.
     pub fn record(
         self,
-        is_for_states: bool,
+        is_for_moment: bool,
         needs_vectors: bool,
     ) -> io::Result<(History, Cursor, Outcome)> {
         let mut history = History::new(self.setup);
-        if is_for_states {
-            history.set_limit(self.setup.view().max_trace_mib.min(TRACE_FOR_STATES));
+        if is_for_moment {
+            history.set_limit(self.setup.view().max_trace_mib.min(TRACE_FOR_MOMENT));
         }
         let (_, outcome) = self.drive(Simulation::traced(self.setup), None, &mut |mut entry| {
             // Among many processes, these are most of a history.

@@ -159,6 +159,12 @@ fn what_cannot_be_drawn_is_refused_by_name() {
     let part = Options { from: Some(9000), to: Some(12_000), ..Options::default() };
     assert!(attempt(&long, Format::Mermaid, &part).is_ok());
     assert!(refusal(&long, Format::Log, part).contains("need --format"));
+    let log =
+        attempt(&long, Format::Log, &Options { to: Some(2950), ..Options::default() }).unwrap();
+    assert!(
+        export(&long, Format::Log).starts_with(&log)
+            && log.lines().last().unwrap().trim().starts_with("2.")
+    );
     let (setup, typo) = (eventful(1), Options { hide: vec!["Helo".into()], ..Options::default() });
     assert!(refusal(&setup, Format::Svg, typo).contains("did you mean `Hello`"));
     let late = Options { from: Some(11_000), ..Options::default() };

@@ -144,3 +144,13 @@ fn the_lanes_of_what_is_next_follow_the_events_that_are_due() {
     let lanes = lanes.map(|line| line.split_whitespace().skip(1).take(3).join(""));
     assert_eq!(lanes.collect_vec(), ["||[", "]]|", "::*"]);
 }
+
+#[test]
+fn a_crash_is_told_after_what_was_sent() {
+    let crash = at(0, &[1], Action::CrashSending { nth: 1, to: vec![Pid(2)] });
+    let history = record(&puppets(&[], [crash, tell(500, 1, "shout Hello")]));
+    let view = view_at(&history, 600);
+    let row = Flow::new(&history, &view).row(history.index_at(Time(500))).unwrap();
+    let effects: Vec<_> = row.effects.iter().map(|(text, _)| text).collect();
+    assert_eq!(effects, ["sends Hello", "#1.1 is not sent to P3", "crash"]);
+}

@@ -342,3 +342,20 @@ fn text_on_any_colour_has_a_contrast_of_four_and_a_half() {
         }
     }
 }
+
+#[test]
+fn colours_that_no_theme_sets_can_be_read_on_black_and_on_white() {
+    let inks = (0..10).map(Ink::Kind).chain([Ink::Lost, Ink::Crashed, Ink::Mended, Ink::Past]);
+    let colours = inks.filter_map(|ink| match Look::default().style(ink).fg {
+        Some(Color::Indexed(index @ 16..)) => Some(index - 16),
+        _ => None,
+    });
+    let light = |level: u8| match level % 6 {
+        0 => 0.0,
+        level => ((f64::from(55 + 40 * level) / 255.0 + 0.055) / 1.055).powf(2.4),
+    };
+    let luminance =
+        |cube| 0.2126 * light(cube / 36) + 0.7152 * light(cube / 6) + 0.0722 * light(cube);
+    let contrasts = colours.map(|cube| luminance(cube) + 0.05).map(|it| (it / 0.05).min(1.05 / it));
+    assert_eq!(contrasts.filter(|contrast| *contrast > 3.2).count(), 11);
+}

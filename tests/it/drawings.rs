@@ -442,7 +442,9 @@ fn a_slide_builds_up_and_nothing_moves() {
         assert_eq!(svg("--reveal 99s"), svg(""));
     }
     assert_eq!(texts(&format!("lab.ron --reveal 2s {BARE}")).join(" "), "P1 P2 P3 a b e");
-    assert!(!run(&format!("2pc --format svg --reveal 3.5s {BARE}")).out.contains("#dc2626"));
+    let has_red =
+        |time| run(&format!("2pc --format svg --reveal {time} {BARE}")).out.contains("#dc2626");
+    assert!(!has_red(3549) && has_red(3550));
     assert!(run("2pc --format svg --view states --reveal 1s").err.contains("needs --view lanes"));
 }
 

@@ -15,6 +15,9 @@ use crate::diagram::lane::{Lane, Mark, Status};
 use crate::diagram::sign::{Ink, Sign};
 use crate::history::sorted;
 
+/// Between lanes that are no further apart, a word hides most of an arrow that it covers.
+const TIGHT_PITCH: i32 = 3;
+
 impl Painter<'_> {
     /// By importance, since the first text in a place keeps it.
     pub fn texts(&mut self) {
@@ -29,9 +32,14 @@ impl Painter<'_> {
         current.iter().for_each(|label| self.label(label, &[Layer::Faint, Layer::Line]));
         self.lanes().for_each(|(y, lane)| self.events(y, lane));
         let told = self.lanes().map(|(y, lane)| self.statuses(y, lane)).collect_vec();
-        others.iter().for_each(|label| self.label(label, &[Layer::Faint]));
+        let is_tight = self.rows.pitch <= TIGHT_PITCH;
+        let layer = if is_tight { Layer::Ahead } else { Layer::Faint };
+        others.iter().for_each(|label| self.label(label, &[layer]));
         for ((y, lane), told) in self.lanes().zip(told) {
-            if let Some(first) = lane.statuses.first().filter(|status| status.x.start <= 0.0) {
+            // One that still holds is in the margin too.
+            if let Some(first) = lane.statuses.first().filter(|status| status.x.start <= 0.0)
+                && !(is_tight && lane.statuses.len() == 1)
+            {
                 self.earlier_status(y, first, told);
             }
         }

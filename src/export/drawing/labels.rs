@@ -128,9 +128,14 @@ impl Strip<'_> {
 
     /// The best place for `text` at an event: on one of these `sides` of the lane, or further out.
     fn near<'a>(&mut self, text: Text<'a>, (x, y): Spot, sides: &[f64]) -> Option<Text<'a>> {
-        let heights = sides.iter().copied().chain([sides[0] * 1.9]);
-        let found = iproduct!([0, 1, 9], heights, SHIFTS)
-            .map(|(crossings, dy, (dx, anchor))| {
+        // Further out, it might be taken for a neighbour's, which is worse than one line through it.
+        let far = &[sides[0] * 1.9][..];
+        let tries = [(0, sides), (1, sides), (0, far), (1, far), (9, sides), (9, far)];
+        let tries = tries
+            .iter()
+            .flat_map(|(crossings, heights)| heights.iter().map(|dy| (*crossings, *dy)));
+        let found = iproduct!(tries, SHIFTS)
+            .map(|((crossings, dy), (dx, anchor))| {
                 let is_clear = crossings == 0 && sides.contains(&dy);
                 (crossings, is_clear, text.level_with((x + dx, y + dy), anchor))
             })

@@ -47,6 +47,15 @@ fn room<'a>(texts: impl Iterator<Item = Text<'a>>) -> f64 {
     texts.map(|text| text.width() + 14.0).fold(0.0, f64::max)
 }
 
+/// A `share` of an arrow, or a little less where it would seem to end on a lane that it only passes.
+fn short_of_lane(arrow: &Arrow, share: f64) -> f64 {
+    const CLEARANCE: f64 = 0.12;
+    let gaps = (arrow.aim.y - arrow.from.y).abs();
+    let lane = (share * gaps).round();
+    let is_on_lane = 0.0 < lane && lane < gaps && (share * gaps - lane).abs() < CLEARANCE;
+    if is_on_lane { (lane - CLEARANCE) / gaps } else { share }
+}
+
 fn name(Lane { margin, .. }: &Lane) -> Text<'_> {
     Text::new(&margin.name, colour(margin.name_ink)).sized(NAME_SIZE).bold()
 }
@@ -171,18 +180,15 @@ impl<'a> Strip<'a> {
     fn lane(&mut self, y: f64, lane: &Lane) {
         let is_whole = self.revealed + SLACK >= self.last;
         self.sheet.is_hidden = false;
-        for line in lane.lines.iter().filter(|it| !it.x.is_empty() && it.x.start <= self.revealed) {
-            let end = line.x.end.min(self.revealed);
-            let to = if end + SLACK >= self.last { self.size.right } else { self.x(end) };
+        for line in
+            lane.lines.iter().filter(|it| !it.x.is_empty() && it.x.start <= self.revealed + SLACK)
+        {
+            let goes_on = line.x.end > self.revealed + SLACK || line.x.end + SLACK >= self.last;
+            let to = if goes_on { self.size.right } else { self.x(line.x.end) };
             self.sheet.stroke((self.x(line.x.start), y), to, line.stroke, line.ink);
         }
-        if !is_whole {
-            self.sheet.stroke(
-                (self.x(self.revealed.max(0.0)), y),
-                self.size.right,
-                Stroke::Solid,
-                Ink::Running,
-            );
+        if self.revealed < 0.0 {
+            self.sheet.stroke((self.size.left, y), self.size.right, Stroke::Thin, Ink::Ahead);
         }
         // Without an axis, nothing else says which way time runs.
         if let Some(last) = lane.lines.last().filter(|last| last.stroke != Stroke::Blank)
@@ -206,7 +212,11 @@ impl<'a> Strip<'a> {
         let share = |column: f64| (column - arrow.from.x) / (arrow.aim.x - arrow.from.x);
         let has_tip = arrow.at(arrow.reach).x <= self.size.columns + 1e-6;
         let start = if arrow.from.x < 0.0 { share(0.0) } else { 0.0 };
-        let end = if has_tip { arrow.reach } else { share(self.size.columns) };
+        let end = match arrow.tip {
+            _ if !has_tip => share(self.size.columns),
+            Some(_) => short_of_lane(arrow, arrow.reach).max(start),
+            None => arrow.reach,
+        };
         let spot = |point: Point| (self.x(point.x), self.y(point.y));
         (spot(arrow.at(start)), spot(arrow.at(end)), has_tip)
     }
@@ -216,7 +226,8 @@ impl<'a> Strip<'a> {
         self.sheet.obstacles.push((from, to));
         self.show_from(arrow.at(arrow.reach).x.min(self.size.columns));
         if self.sheet.is_hidden && arrow.from.x.max(0.0) < self.revealed {
-            let tip = arrow.at((self.revealed - arrow.from.x) / (arrow.aim.x - arrow.from.x));
+            let share = (self.revealed - arrow.from.x) / (arrow.aim.x - arrow.from.x);
+            let tip = arrow.at(short_of_lane(arrow, share));
             let tip = (self.x(tip.x), self.y(tip.y));
             self.sheet.overlay(|sheet| sheet.arrow(from, tip, Some(Sign::InFlight), arrow.ink));
         }

@@ -22,11 +22,11 @@ pub mod protocol;
 pub mod protocols;
 pub mod scenario;
 pub mod script;
+mod sort;
 #[cfg(test)]
 mod tests;
 pub mod text;
 mod tui;
-
 pub mod value;
 
 pub use library::Library;

@@ -15,7 +15,7 @@ pub fn try_grow<T>(items: &mut Vec<T>, capacity: usize) -> Result<(), TryReserve
     // A block that fills whole huge pages is aligned to them.
     bytes = bytes.saturating_add(HUGE_PAGE + HEADER) / HUGE_PAGE * HUGE_PAGE - HEADER;
     items.try_reserve_exact(bytes / size_of::<T>() - items.len())?;
-    ask_for_huge_pages(items);
+    ask_for_huge_pages(items.as_mut_ptr().cast(), items.capacity() * size_of::<T>());
     Ok(())
 }
 
@@ -28,20 +28,18 @@ pub fn with_capacity<T>(capacity: usize) -> Vec<T> {
 
 /// With small pages, nearly every random access also misses the address cache. FreeBSD uses large
 /// pages unasked.
-fn ask_for_huge_pages<T>(items: &mut Vec<T>) {
+#[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+fn ask_for_huge_pages(block: *mut u8, bytes: usize) {
     #[cfg(target_os = "linux")]
     {
         use rustix::mm::{Advice, madvise};
 
-        let bytes = items.capacity() * size_of::<T>();
-        let offset = items.as_ptr().addr() % 4096;
-        let start = items.as_mut_ptr().wrapping_byte_sub(offset).cast();
+        let offset = block.addr() % 4096;
+        let start = block.wrapping_sub(offset).cast();
         // SAFETY: this advice changes how pages are backed, never what they hold. If the kernel
         // refuses it, the run is only slower.
         let _ = unsafe { madvise(start, bytes + offset, Advice::LinuxHugepage) };
     }
-    #[cfg(not(target_os = "linux"))]
-    let _ = items;
 }
 
 /// Starts loading `item` into the processor's cache, without waiting for it.

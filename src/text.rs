@@ -44,15 +44,19 @@ pub fn slip(text: &str) -> &'static str {
 /// The end of an error about the unknown `name`: "; did you mean `x`?", with the nearest of
 /// `known`. Empty if none is near.
 pub fn suggestion<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item = S>) -> String {
+    nearest(name, &mut known.into_iter().map(|other| other.as_ref().to_owned()))
+}
+
+#[inline(never)]
+fn nearest(name: &str, known: &mut dyn Iterator<Item = String>) -> String {
     if name.contains(SMART_QUOTES) {
         return slip(name).to_owned();
     }
     // The comparison is quadratic, and no real name is longer.
     let name = name.chars().take(100).collect::<String>().to_lowercase();
-    let near =
-        known.into_iter().filter_map(|other| Some((distance(&name, other.as_ref())?, other)));
+    let near = known.filter_map(|other| Some((distance(&name, &other)?, other)));
     let nearest = near.min_by_key(|(distance, _)| *distance);
-    nearest.map(|(_, name)| format!("; did you mean `{}`?", name.as_ref())).unwrap_or_default()
+    nearest.map(|(_, name)| format!("; did you mean `{name}`?")).unwrap_or_default()
 }
 
 /// How far `typed`, in lower case, is from `known`, if it could be a slip for it.

@@ -1,9 +1,9 @@
 //! One thing that went wrong in a run.
 
-use std::collections::BTreeMap;
 use std::fmt;
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use crate::lanes::{Action, Event, Faults, Pid, Time, When};
 
@@ -27,7 +27,7 @@ impl Fault {
     /// Takes the faults that a scenario spells out from among its `events`.
     pub fn extract(events: &mut Vec<Event>) -> Vec<Self> {
         let mut faults = Vec::<Self>::new();
-        let mut crashes = BTreeMap::new();
+        let mut crashes = FxHashMap::default();
         events.retain(|event| {
             let (When::Global(time), None, [] | [_]) = (&event.at, event.every, &event.on[..])
             else {

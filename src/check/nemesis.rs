@@ -4,9 +4,11 @@
 //! fault, rare or frequent, either scattered over the run or aimed at a process that has just done
 //! something new.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 
 use super::fault::Fault;
 use super::survey::{Survey, key};
@@ -42,7 +44,7 @@ pub(super) struct Nemesis {
     outage: Millis,
     crashes_left: usize,
     doomed: BTreeSet<Pid>,
-    revivals: BTreeMap<Pid, Time>,
+    revivals: FxHashMap<Pid, Time>,
     noise: Option<Noise>,
     /// The faults so far, in the order they were chosen.
     pub faults: Vec<Fault>,
@@ -173,7 +175,7 @@ impl Nemesis {
                 .saturating_sub(survey.doomed.len())
                 .max(survey.are_faults_named.into()),
             doomed: BTreeSet::new(),
-            revivals: BTreeMap::new(),
+            revivals: FxHashMap::default(),
             noise: None,
             faults: Vec::new(),
             events: Vec::new(),

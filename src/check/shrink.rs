@@ -1,9 +1,10 @@
 //! Turns a failed trial into the smallest ordinary scenario that fails the same way.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::draft::Draft;
 use super::failure::Failure;
@@ -18,6 +19,7 @@ use crate::lanes::{
     Simulation, Time,
 };
 use crate::prefs::Value;
+use crate::sort::sorted;
 
 /// Without a request or a process all later delays differ, so this many seeds are tried.
 const SEEDS_PER_DRAFT: u64 = 300;
@@ -347,7 +349,7 @@ impl Shrinker<'_> {
             return Ok(());
         }
         let sent = self.packets()?.into_iter().map(|(_, id, to, _)| (id.from, id.nth, to));
-        let sent = BTreeSet::from_iter(sent);
+        let sent = FxHashSet::from_iter(sent);
         for fault in &mut draft.faults {
             if let (Action::CrashSending { nth, to }, Some(from)) = (&mut fault.action, fault.on) {
                 to.retain(|to| *to == from || sent.contains(&(from, *nth, *to)));
@@ -373,7 +375,7 @@ impl Shrinker<'_> {
     /// Puts each fault at the time it strikes, and all of them in order, so the file tells a story.
     fn time_faults(&mut self) -> Result<(), Error> {
         let sent = self.packets()?.into_iter().map(|(time, id, ..)| ((id.from, id.nth), time));
-        let sent = BTreeMap::from_iter(sent);
+        let sent = FxHashMap::from_iter(sent);
         let mut draft = Draft { is_timed: true, ..self.best.clone() };
         for fault in &mut draft.faults {
             let message = match (&fault.action, fault.on) {
@@ -382,8 +384,8 @@ impl Shrinker<'_> {
             };
             fault.time = *message.and_then(|message| sent.get(&message)).unwrap_or(&fault.time);
         }
-        draft.faults.sort_by_key(|fault| fault.time);
-        draft.requests.sort_by_key(|request| request.occurrence(0));
+        draft.faults = sorted(draft.faults, |fault| fault.time);
+        draft.requests = sorted(draft.requests, |request| request.occurrence(0));
         self.attempt(draft).map(drop)
     }
 

@@ -1,15 +1,17 @@
 //! What one plain run tells about where faults are worth placing.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use super::progress::{Error, Progress, SLICE_STEPS};
 use crate::lanes::{
     Action, Activity, Claim, Dice, Entry, Faults, Life, Millis, Pid, Record, Settings, Setup,
     Simulation, Time, What, When,
 };
+use crate::sort::sorted;
 
 const SAMPLE_SIZE: usize = 256;
 /// About how many steps a thread runs before it fetches more seeds.
@@ -26,7 +28,7 @@ pub(super) struct Survey {
     /// Whether the user has named the faults. A crash is then dealt even if none is survived.
     pub are_faults_named: bool,
     /// When each process takes on a role. A process that is down would miss that.
-    pub activations: BTreeMap<Pid, Vec<Time>>,
+    pub activations: FxHashMap<Pid, Vec<Time>>,
     /// When the first protocol with a property is activated.
     pub first: Time,
     /// The last millisecond before the calm.
@@ -44,7 +46,7 @@ pub(super) struct Survey {
     /// The processes that the scenario itself takes down for good.
     pub doomed: BTreeSet<Pid>,
     /// When the scenario last brings each process up. No lasting crash may come before that.
-    pub revivals: BTreeMap<Pid, Time>,
+    pub revivals: FxHashMap<Pid, Time>,
     /// How many seeds a thread takes at a time.
     pub batch: u64,
 }
@@ -62,13 +64,14 @@ impl Survey {
         }
         claims.iter_mut().for_each(|claim| claim.faults = faults.unwrap_or(claim.faults));
         let calm = Time(setup.settings().seconds * 1000);
+        let sets = sorted(claims.iter().map(|claim| claim.faults), |faults| *faults);
         let mut survey = Self {
-            fault_sets: claims.iter().map(|claim| claim.faults).sorted().dedup().collect(),
+            fault_sets: sets.into_iter().dedup().collect(),
             claims,
             asked: Vec::new(),
             pids: setup.pids().to_vec(),
             are_faults_named: faults.is_some(),
-            activations: BTreeMap::new(),
+            activations: FxHashMap::default(),
             first: Time::NEVER,
             last: calm + -1,
             longest_delay: longest_delay(setup),
@@ -167,8 +170,8 @@ pub(super) fn key(kind: &str) -> u64 {
     kind.bytes().fold(0, |key, byte| key.rotate_left(7) ^ u64::from(byte))
 }
 
-fn revivals(setup: &Setup) -> BTreeMap<Pid, Time> {
-    let mut latest = BTreeMap::new();
+fn revivals(setup: &Setup) -> FxHashMap<Pid, Time> {
+    let mut latest = FxHashMap::default();
     for event in &setup.scenario().events {
         let time = match (&event.action, &event.at, event.every) {
             (Action::Recover | Action::Reboot, When::Global(at), None) => Time(*at),

@@ -8,8 +8,9 @@ use super::arrow::Arrow;
 use super::frame::Frame;
 use super::label::Label;
 use super::sign::Ink;
-use crate::history::{sorted, whole};
+use crate::history::whole;
 use crate::lanes::Message;
+use crate::sort::sorted;
 
 /// Among more messages than this, no label would find a clear spot.
 const MAX_LABELS: usize = 400;

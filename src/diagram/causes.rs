@@ -1,8 +1,9 @@
 //! The part of a run that could have caused one record, for a flow that shows nothing else.
 
 use super::flow::is_fault;
-use crate::history::{Cone, History, Relation, sorted};
+use crate::history::{Cone, History, Relation};
 use crate::lanes::{Action, Pid, Record, Setup, Violation, What};
+use crate::sort::sorted;
 
 pub struct Causes {
     pub origin: u64,

@@ -5,8 +5,9 @@ use itertools::Itertools;
 use super::flow::{Choice, Flow, Place, Row};
 use super::label::Label;
 use super::sign::Sign;
-use crate::history::{PacketState, Plan, Replay, Timer, sorted};
+use crate::history::{PacketState, Plan, Replay, Timer};
 use crate::lanes::{Action, Event, Record, Time, What, When};
+use crate::sort::sorted;
 
 /// Among more processes, the timers are not looked at.
 const MAX_TIMED: usize = 2000;

@@ -7,8 +7,9 @@ use super::label::Label;
 use super::sign::{Ink, Sign, Words};
 use super::stamp::vector_text;
 use super::view::{Stamps, View};
-use crate::history::{History, Stage, Track, shorten, sorted, whole};
+use crate::history::{History, Stage, Track, shorten, whole};
 use crate::lanes::{Action, Life, Time, What};
+use crate::sort::sorted;
 use crate::value::Data;
 
 /// A longer status or request is left out, since a label is whole or absent.

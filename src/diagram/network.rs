@@ -12,8 +12,9 @@ use super::sign::{Ink, Words};
 use super::view::View;
 use crate::graph::Weight;
 use crate::graph::layout::{Layout, circle};
-use crate::history::{Cursor, Fate, History, PacketState, Split, sorted};
+use crate::history::{Cursor, Fate, History, PacketState, Split};
 use crate::lanes::{Life, Pid, Time};
+use crate::sort::sorted;
 
 /// Of more processes without a graph, only every nth is drawn.
 const MAX_NODES: usize = 400;

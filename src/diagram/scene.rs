@@ -14,8 +14,9 @@ use super::frame::{Frame, Grid, RECORDS_PER_COLUMN};
 use super::lane::{Lane, Mark, Stroke};
 use super::sign::{Ink, Sign, Words};
 use super::view::View;
-use crate::history::{History, Track, shorten, sorted, whole};
+use crate::history::{History, Track, shorten, whole};
 use crate::lanes::{Action, What};
+use crate::sort::sorted;
 
 const MAX_BANNER: usize = 60;
 

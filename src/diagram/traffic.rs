@@ -11,8 +11,9 @@ use super::arrow::Arrow;
 use super::frame::Frame;
 use super::sign::{Ink, Sign};
 use super::view::Spacing;
-use crate::history::{Fate, Listing, PacketState, Track, sorted};
+use crate::history::{Fate, Listing, PacketState, Track};
 use crate::lanes::Time;
+use crate::sort::sorted;
 
 /// How many cells arrows may pass through, for each cell between the lanes.
 const INK_PER_CELL: f64 = 0.9;

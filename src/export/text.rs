@@ -9,7 +9,8 @@ use ratatui::layout::Rect;
 use super::plain::{WIDTH, heading, visible};
 use super::strips::strips;
 use crate::diagram::{Diagram, Look, View, rows_wanted};
-use crate::history::{History, sorted};
+use crate::history::History;
+use crate::sort::sorted;
 
 pub(super) fn write(
     history: &History,

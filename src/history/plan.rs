@@ -3,8 +3,8 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::sort::sorted;
 use crate::lanes::{Action, Event, MessageId, Millis, PacketId, Pid, Setup, Time, When};
+use crate::sort::sorted;
 
 pub struct Plan {
     /// When each message is delivered to a receiver, copy by copy.

@@ -15,6 +15,7 @@ use crate::prefs::Value;
 use crate::protocol::{
     Cuts, Dice, Life, LocalTime, MessageId, ProcessSettings, Reader, Role, Time, TimerId,
 };
+use crate::sort::sorted;
 
 impl Run {
     pub fn act_on_simulation(&mut self, action: &Action) {
@@ -153,9 +154,8 @@ impl Run {
         let timers = engine.queue.agenda.deadlines[index].timers();
         let pending = timers
             .filter(|(_, timer)| system.roles(index, timer.protocol).has(timer.role))
-            .map(|(id, timer)| (*id, format!("{:?}", timer.payload), timer.payload.kind()))
-            .sorted()
-            .collect_vec();
+            .map(|(id, timer)| (*id, format!("{:?}", timer.payload), timer.payload.kind()));
+        let pending = sorted(pending, |(id, ..)| *id);
         let whole = pending.iter().find(|(_, whole, _)| whole == text);
         let Some(&(id, ..)) = whole.or(pending.iter().find(|(.., kind)| *kind == Some(text)))
         else {

@@ -1,7 +1,9 @@
 //! The parts of a run that a handler's effects change, and what takes several of them.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 
 use super::agenda::{Job, Phase, Task};
 use super::event::Action;
@@ -26,7 +28,7 @@ pub(super) struct Engine {
     pub network: Network,
     pub recorder: Recorder,
     pub triggers: Triggers,
-    pub frozen: BTreeMap<usize, Freeze>,
+    pub frozen: FxHashMap<usize, Freeze>,
     pub handovers: VecDeque<(usize, Handover)>,
     /// For each process, if there is a judge. Drawing from them, a protocol could steer its judge.
     pub judge_dice: Vec<Dice>,

@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use itertools::Itertools;
 use serde::Serialize;
 
-use super::queue::Fate;
+use super::queue::{Arrival, Fate};
 use super::registry::Definition;
 use super::simulation::Simulation;
 use super::trace::{Clocks, Violation};
 use crate::graph::Graph;
 use crate::protocol::{Life, LocalTime, Pid, Role, Roles, Time, marked};
+use crate::sort::sorted;
 use crate::value::Data;
 
 /// A process at the time that its run has reached.
@@ -68,14 +68,13 @@ impl<'a> ProcessView<'a> {
     /// Its timers, earliest first.
     pub fn timers(&self) -> impl ExactSizeIterator<Item = PendingTimer<'a>> + use<'a> {
         let (world, setup) = (&self.simulation.run.world, self.simulation.setup());
-        world.engine.queue.agenda.deadlines[self.index].timers().sorted_by_key(|(id, _)| *id).map(
-            |(id, timer)| PendingTimer {
-                deadline: id.deadline,
-                protocol: &setup.protocols()[timer.protocol].name,
-                role: timer.role,
-                timer: &*timer.payload,
-            },
-        )
+        let timers = world.engine.queue.agenda.deadlines[self.index].timers();
+        sorted(timers, |(id, _)| **id).into_iter().map(|(id, timer)| PendingTimer {
+            deadline: id.deadline,
+            protocol: &setup.protocols()[timer.protocol].name,
+            role: timer.role,
+            timer: &*timer.payload,
+        })
     }
 }
 
@@ -139,11 +138,8 @@ impl Simulation {
 
     /// How many messages of each kind have been sent, counting one for each receiver.
     pub fn messages(&self) -> BTreeMap<&str, u64> {
-        let mut all = BTreeMap::new();
-        for (kind, count) in self.run.hosts.iter().flat_map(|host| &host.counts().0) {
-            *all.entry(&**kind).or_default() += count;
-        }
-        all
+        let all = self.run.hosts.iter().flat_map(|host| &host.counts().0);
+        sums(&mut all.map(|(kind, count)| (&**kind, *count)))
     }
 
     /// The last round in which something was sent. Without `sim.rounds`, 0.
@@ -177,10 +173,8 @@ impl Simulation {
     pub fn in_flight(&mut self) -> usize {
         let (system, queue) = (&self.run.world.system, &mut self.run.world.engine.queue);
         let roles = |to: u32, protocol: u16| system.roles(to as usize, protocol.into());
-        queue
-            .arrivals
-            .find(|one| one.fate == Fate::Arrives && roles(one.to, one.protocol).has(one.role))
-            .len()
+        let is_heard = |one: &Arrival| roles(one.to, one.protocol).has(one.role);
+        queue.arrivals.find(&|one| one.fate == Fate::Arrives && is_heard(one)).len()
     }
 
     /// How the run stands.
@@ -194,7 +188,7 @@ impl Simulation {
             messages: self.messages(),
             marked: self.marked(),
             processes: self.processes().collect(),
-            tallies: self.tallies().collect(),
+            tallies: sums(&mut self.tallies()),
             violations: self.violations(),
         }
     }
@@ -218,4 +212,10 @@ impl Simulation {
             index,
         }
     }
+}
+
+fn sums<'a>(counts: &mut dyn Iterator<Item = (&'a str, u64)>) -> BTreeMap<&'a str, u64> {
+    let mut all = BTreeMap::new();
+    counts.for_each(|(name, count)| *all.entry(name).or_default() += count);
+    all
 }

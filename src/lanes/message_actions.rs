@@ -10,6 +10,7 @@ use super::queue::{Arrival, Fate};
 use super::trace::Loss;
 use super::wheel::Handle;
 use crate::protocol::{MessageId, Pid, Time};
+use crate::sort::sorted;
 
 /// A packet in the queue.
 #[derive(Clone, Copy)]
@@ -114,7 +115,7 @@ impl World {
     /// The packets on one link, in the order in which they are due.
     fn packets(&mut self, hosts: &mut [Box<dyn Host>], from: Pid, to: Pid) -> Vec<Found> {
         let (Engine { queue, network, .. }, to) = (&mut self.engine, self.system.roster.known(to));
-        let handles = queue.arrivals.find(|one| one.to as usize == to && one.fate != Fate::Moved);
+        let handles = queue.arrivals.find(&|one| one.to as usize == to && one.fate != Fate::Moved);
         let found = handles.into_iter().map(|handle| {
             let arrival = *queue.arrivals.get_mut(handle);
             let id = hosts[usize::from(arrival.protocol)].header(arrival.slot).id();
@@ -138,10 +139,11 @@ impl World {
     pub fn end_message_faults(&mut self) {
         let Engine { queue, network, recorder, .. } = &mut self.engine;
         (network.adversary, network.intercepts) = (None, false);
-        for action in std::mem::take(&mut network.orders).into_values().flatten() {
+        let orders = sorted(network.orders.drain(), |(packet, _)| *packet);
+        for action in orders.into_iter().flat_map(|(_, actions)| actions) {
             recorder.warn(queue, None, format_args!("`{action}` never matched a message"));
         }
-        for id in std::mem::take(&mut network.crashes).into_keys() {
+        for (id, _) in sorted(network.crashes.drain(), |(id, _)| *id) {
             let warning = format_args!("the crash while sending {id} never matched a message");
             recorder.warn(queue, None, warning);
         }

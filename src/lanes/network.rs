@@ -1,7 +1,6 @@
 //! Decides how long each packet takes, and what goes wrong with it.
 
 use std::cell::{LazyCell, RefCell};
-use std::collections::BTreeMap;
 use std::hint::cold_path;
 use std::rc::Rc;
 
@@ -54,9 +53,9 @@ pub(super) struct Network {
     /// Under FIFO, when the last message on each busy link arrives.
     pub last_arrival: FxHashMap<Ends, Time>,
     /// The Drop, Duplicate and Delay actions that wait for their message to be sent.
-    pub orders: BTreeMap<(MessageId, Pid), Vec<Action>>,
+    pub orders: FxHashMap<(MessageId, Pid), Vec<Action>>,
     /// Messages whose sender crashes while sending them, with the receivers that still get a copy.
-    pub crashes: BTreeMap<MessageId, Vec<Pid>>,
+    pub crashes: FxHashMap<MessageId, Vec<Pid>>,
     /// When the drawn message that is being sent is to arrive.
     pub appointment: Option<Time>,
     pub adversary: Option<Rc<RefCell<dyn Adversary>>>,

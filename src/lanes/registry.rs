@@ -98,6 +98,20 @@ impl Definition {
         variables: Vec<Var>,
         prepare: impl Fn(&Prefs) -> Result<C, String> + Send + Sync + 'static,
     ) -> Self {
+        let make_host: Arc<HostMaker> = Arc::new(move |prefs, system, listing| {
+            Ok(Box::new(Hosted::new(prepare(prefs)?, system, listing)))
+        });
+        Self::hosted_by(name, description, variables, make_host, P::PROPERTIES_SHARE)
+    }
+
+    #[inline(never)]
+    fn hosted_by(
+        name: &str,
+        description: &str,
+        variables: Vec<Var>,
+        make_host: Arc<HostMaker>,
+        properties_share: bool,
+    ) -> Self {
         Self {
             name: name.to_owned(),
             description: description.to_owned(),
@@ -108,16 +122,14 @@ impl Definition {
             main_fields: Vec::new(),
             needs: Needs::empty(),
             watches_links: false,
-            properties_share: P::PROPERTIES_SHARE,
+            properties_share,
             judges: None,
             keeps_history: false,
             reads_vector_time: true,
             starts_itself: false,
             needed_work: None,
             make_stepper: None,
-            make_host: Arc::new(move |prefs, system, listing| {
-                Ok(Box::new(Hosted::new(prepare(prefs)?, system, listing)))
-            }),
+            make_host,
         }
     }
 
@@ -132,12 +144,14 @@ impl Definition {
     }
 
     /// Makes it a protocol between clients and servers, which `starter` starts.
+    #[inline(never)]
     pub fn started_by(self, starter: Role) -> Self {
         let roles = if starter == Role::Peer { &Role::ALL[2..] } else { &Role::ALL[..2] };
         Self { roles: roles.to_vec(), starter, ..self }
     }
 
     /// Declares a request, which [`Protocol::on_request`] handles.
+    #[inline(never)]
     pub fn request(mut self, name: &str, description: &str) -> Self {
         self.requests.push(RequestKind { name: name.into(), description: description.into() });
         self
@@ -173,6 +187,7 @@ impl Definition {
 
     /// Names the fields of the state that matter most, which the states view puts first. A dot
     /// leads into a field, as in `arbiter.queue`.
+    #[inline(never)]
     pub fn main_fields(self, names: &[impl AsRef<str>]) -> Self {
         Self { main_fields: names.iter().map(|name| name.as_ref().to_owned()).collect(), ..self }
     }

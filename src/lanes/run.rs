@@ -1,6 +1,8 @@
 //! The world with the protocols in it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
 
 use super::engine::World;
 use super::event::Action;
@@ -14,7 +16,7 @@ pub(super) struct Run {
     /// One for each of the set-up's protocols, and then one for drawn messages if there are any.
     pub hosts: Vec<Box<dyn Host>>,
     /// The activations that wait for their process to join.
-    pub waiting: BTreeMap<usize, Vec<Action>>,
+    pub waiting: FxHashMap<usize, Vec<Action>>,
     /// A process, a protocol of it, and a neighbour whose link that has last heard to be down.
     pub told_down: BTreeSet<(usize, usize, usize)>,
 }

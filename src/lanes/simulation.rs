@@ -1,8 +1,9 @@
 //! The loop that jumps from event to event.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 
 use super::agenda::{Job, Phase, Task};
 use super::drawing::Drawing;
@@ -30,7 +31,7 @@ pub struct Simulation {
     /// Events that count as following the scenario's own.
     added: Vec<Event>,
     /// For each event that acts on the whole simulation, how often it has happened.
-    happened: BTreeMap<u64, i64>,
+    happened: FxHashMap<u64, i64>,
     reached: Time,
     is_over: bool,
     /// The step at which the states are next weighed.

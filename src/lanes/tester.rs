@@ -56,6 +56,17 @@ struct Standing {
 }
 
 impl Verdicts {
+    fn new(protocol: Rc<str>) -> Self {
+        let (properties, activity) = (Vec::new(), Activity::Idle);
+        Self { protocol, properties, is_open: false, activity, has_tested: [false; 2] }
+    }
+
+    #[inline(never)]
+    fn add(&mut self, property: Standing) {
+        self.properties.push(property);
+        self.is_open = true;
+    }
+
     /// Keeps only the verdicts of the properties that `keep` picks, by protocol and name.
     pub fn retain(&mut self, keep: &dyn Fn(&str, &str) -> bool) {
         for it in &mut self.properties {
@@ -113,18 +124,11 @@ pub(super) struct Tester<P: Protocol> {
 
 impl<P: Protocol> Tester<P> {
     pub fn new(protocol: Rc<str>, all: Vec<Property<P>>) -> Self {
-        let (mut tests, mut properties) = (Vec::new(), Vec::with_capacity(all.len()));
+        let (mut tests, mut verdicts) = (Vec::new(), Verdicts::new(protocol));
         for Property { name, faults, is_final, test } in all {
-            properties.push(Standing { name, faults, is_final, is_wanted: true, is_judged: true });
+            verdicts.add(Standing { name, faults, is_final, is_wanted: true, is_judged: true });
             tests.push(test);
         }
-        let verdicts = Verdicts {
-            protocol,
-            properties,
-            is_open: !tests.is_empty(),
-            activity: Activity::Idle,
-            has_tested: [false; 2],
-        };
         Self { tests, verdicts }
     }
 

@@ -89,7 +89,7 @@ pub(super) fn roster(listed: &[Pid], count: usize) -> Result<Roster, Problem> {
     } else if let Err(message) = distinct(listed) {
         message
     } else {
-        return Ok(Roster::new(listed.iter().copied().sorted().collect()));
+        return Ok(Roster::new(listed.iter().copied().sorted_unstable().collect()));
     };
     Err(Place::Pids.blame(message))
 }

@@ -7,10 +7,9 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::hint::{cold_path, select_unpredictable};
 
-use itertools::Itertools;
-
 use crate::memory::{self, prefetch};
 use crate::protocol::Time;
+use crate::sort::sorted;
 
 const WORDS: usize = 64;
 const SPAN: usize = WORDS * 64;
@@ -159,9 +158,12 @@ impl<T> Wheel<T> {
     }
 
     /// The items that satisfy `wanted`, in the order they would be popped.
-    pub fn find(&mut self, wanted: impl Fn(&T) -> bool) -> Vec<Handle> {
+    pub fn find(&mut self, wanted: &dyn Fn(&T) -> bool) -> Vec<Handle> {
         self.file_all();
-        self.find_filed(wanted)
+        let is_wanted = |(.., node): &(Time, u64, u32)| wanted(&self.nodes[*node as usize].item);
+        let far = sorted(self.far.iter().map(|far| far.0).filter(is_wanted), |far| *far);
+        let all = self.near().filter(is_wanted).chain(far);
+        all.map(|(time, _, node)| Handle { time, node }).collect()
     }
 
     /// The items of the near future with their times, in the order they would be popped.
@@ -180,13 +182,6 @@ impl<T> Wheel<T> {
             std::iter::successors(Some(first).filter(|node| *node != NONE), next)
                 .map(move |node| (time, 0, node))
         })
-    }
-
-    fn find_filed(&self, wanted: impl Fn(&T) -> bool) -> Vec<Handle> {
-        let near = self.near();
-        let is_wanted = |(.., node): &(Time, u64, u32)| wanted(&self.nodes[*node as usize].item);
-        let far = self.far.iter().map(|far| far.0).filter(is_wanted).sorted();
-        near.filter(is_wanted).chain(far).map(|(time, _, node)| Handle { time, node }).collect()
     }
 
     pub fn get_mut(&mut self, handle: Handle) -> &mut T {
@@ -322,7 +317,7 @@ mod tests {
                     prop_assert_eq!(wheel.pop(), order);
                 }
             }
-            let found = wheel.find(|_| true).into_iter().map(|handle| (handle.time, *wheel.get_mut(handle)));
+            let found = wheel.find(&|_| true).into_iter().map(|handle| (handle.time, *wheel.get_mut(handle)));
             prop_assert!(found.eq(model));
         }
     }

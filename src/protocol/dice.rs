@@ -2,9 +2,6 @@
 
 use std::ops::RangeInclusive;
 
-use rand::{Rng, SeedableRng};
-use rand_xoshiro::SplitMix64;
-
 use super::choices::{Choices, Draw};
 
 /// The state of dice that follow [`Choices`]. A stream comes by it once in 2^64 draws, and nobody
@@ -15,15 +12,23 @@ const MAX_SEEDS: u64 = 1 << 26;
 
 /// A stream of SplitMix64 numbers.
 ///
-/// Ranges are mapped here, because `rand` may change its own mapping between versions.
+/// It is written out here because each packet seeds one, which must cost no call, and because `rand`
+/// may change how it maps ranges.
 #[derive(Clone)]
-pub struct Dice(SplitMix64);
+pub struct Dice(u64);
 
 impl Dice {
     /// The stream for `seed`.
     #[inline]
     pub fn new(seed: u64) -> Self {
-        Self(SplitMix64::seed_from_u64(seed))
+        Self(seed)
+    }
+
+    #[inline(always)]
+    fn next(&mut self) -> u64 {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mix = |bits: u64, shift: u32, factor: u64| (bits ^ bits >> shift).wrapping_mul(factor);
+        mix(mix(mix(self.0, 30, 0xbf58_476d_1ce4_e5b9), 27, 0x94d0_49bb_1331_11eb), 31, 1)
     }
 
     /// An independent stream, named by two numbers. This one stays as it is.
@@ -34,13 +39,13 @@ impl Dice {
 
     #[inline(always)]
     pub(crate) fn family(&self) -> Family {
-        Family(self.0.clone().next_u64())
+        Family(self.clone().next())
     }
 
     /// Like [`below`](Self::below), for the engine's own dice, which never follow [`Choices`].
     #[inline(always)]
     pub(crate) fn roll(&mut self, count: u128) -> u64 {
-        ((u128::from(self.0.next_u64()) * count) >> 64) as u64
+        ((u128::from(self.next()) * count) >> 64) as u64
     }
 
     /// 64 random bits.
@@ -49,7 +54,7 @@ impl Dice {
         if self.is_choosing() {
             return Self::choose(Draw::Unbounded);
         }
-        self.0.next_u64()
+        self.next()
     }
 
     /// One of `0..count`, or 0 if that is empty.
@@ -130,7 +135,7 @@ impl Dice {
 
     #[inline(always)]
     fn is_choosing(&self) -> bool {
-        self.0 == SplitMix64::seed_from_u64(CHOOSING)
+        self.0 == CHOOSING
     }
 
     #[cold]
@@ -160,4 +165,12 @@ impl Family {
         let second = second.wrapping_mul(0xaf25_1af3_b0f0_25b5);
         Dice::new(self.0.wrapping_add(first).wrapping_add(second))
     }
+}
+
+#[test]
+fn it_is_splitmix64() {
+    use rand::{Rng, SeedableRng};
+
+    let (mut own, mut known) = (Dice::new(7), rand_xoshiro::SplitMix64::seed_from_u64(7));
+    assert_eq!([(); 9].map(|()| own.bits()), [(); 9].map(|()| known.next_u64()));
 }

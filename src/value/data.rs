@@ -29,7 +29,12 @@ impl<T: Any + Debug + Serialize> Data for T {
 }
 
 fn read<T: Serialize + ?Sized>(value: &T) -> Value {
-    value.serialize(Reader::<true>).unwrap_or_else(|error| Value::Text(error.to_string()))
+    value.serialize(Reader::<true>).unwrap_or_else(tell)
+}
+
+#[cold]
+fn tell(error: Error) -> Value {
+    Value::Text(error.to_string())
 }
 
 type Error = serde::de::value::Error;
@@ -49,16 +54,21 @@ impl<const DEEP: bool> Parts<DEEP> {
 
     #[inline]
     fn add<T: Serialize + ?Sized>(&mut self, name: Option<&'static str>, part: &T) -> Result<()> {
-        match &mut self.0 {
-            Value::List(items) if DEEP => items.push(read(part)),
-            Value::Map(entries) if DEEP => entries.push((read(part), Value::Nothing)),
-            Value::Record(Record { fields, .. }) if DEEP => {
-                let name = name.map_or_else(|| fields.len().to_string().into(), Name::from);
-                fields.push((name, read(part)));
-            }
-            _ => {}
+        if DEEP {
+            self.push(name, read(part));
         }
         Ok(())
+    }
+
+    #[inline(never)]
+    fn push(&mut self, name: Option<&'static str>, part: Value) {
+        match &mut self.0 {
+            Value::List(items) => items.push(part),
+            Value::Map(entries) => entries.push((part, Value::Nothing)),
+            Value::Record(Record { fields, .. }) => fields
+                .push((name.map_or_else(|| fields.len().to_string().into(), Name::from), part)),
+            _ => {}
+        }
     }
 }
 

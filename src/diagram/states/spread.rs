@@ -6,7 +6,8 @@ use itertools::Itertools;
 
 use super::field::{Cell, CellKind, Column, Field, List};
 use crate::diagram::sign::Ink;
-use crate::history::{Path, Shapes, shorten, sorted};
+use crate::history::{Path, Shapes, shorten};
+use crate::sort::sorted;
 use crate::value::{Record, Value};
 
 /// Deeper records stay in one cell.

@@ -12,9 +12,10 @@ use crate::diagram::label::Label;
 use crate::diagram::lane::status;
 use crate::diagram::sign::{Ink, Words};
 use crate::history::{
-    Cursor, History, Path, Replay, Shapes, Snapshot, Timer, full_name_of, shorten, sorted,
+    Cursor, History, Path, Replay, Shapes, Snapshot, Timer, full_name_of, shorten,
 };
 use crate::lanes::{Definition, Role, Setup};
+use crate::sort::sorted;
 use crate::value::{Data, Value};
 
 const STATUS: &str = "status";

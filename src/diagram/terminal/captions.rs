@@ -13,7 +13,7 @@ use crate::diagram::arrow::Arrow;
 use crate::diagram::arrow_label::ArrowLabel;
 use crate::diagram::lane::{Lane, Mark, Status};
 use crate::diagram::sign::{Ink, Sign};
-use crate::history::sorted;
+use crate::sort::sorted;
 
 /// Between lanes that are no further apart, a word hides most of an arrow that it covers.
 const TIGHT_PITCH: i32 = 3;

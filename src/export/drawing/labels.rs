@@ -8,7 +8,7 @@ use super::shape::{Colour, Face, Outline, Spot, Text, polar, turned};
 use super::signs::colour;
 use super::strip::Strip;
 use crate::diagram::{Arrow, Lane, Mark, Stamps};
-use crate::history::sorted;
+use crate::sort::sorted;
 
 /// A label that is no wider stays level, like `m1` in a textbook.
 const MAX_LEVEL: f64 = 50.0;

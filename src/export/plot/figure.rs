@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::axis::{Axis, Scale};
-use crate::history::sorted;
+use crate::sort::sorted;
 
 /// How many curves differ in colour or mark well enough.
 pub const MAX_CURVES: usize = 12;

@@ -269,10 +269,10 @@ impl Raft {
 
     fn advance_commit(&self, state: &mut State, ctx: &mut Context<Self>) {
         let Office::Leader { followers } = &state.office else { return };
-        let mut lengths: Vec<_> = followers.values().map(|follower| follower.matched).collect();
-        lengths.push(state.log.len());
-        let minority = lengths.len() - majority(lengths.len());
-        let on_majority = *lengths.select_nth_unstable(minority).1;
+        let matched = followers.values().map(|follower| follower.matched);
+        let mut lengths: Vec<_> = matched.chain([state.log.len()]).collect();
+        lengths.sort_unstable();
+        let on_majority = lengths[lengths.len() - majority(lengths.len())];
         // Counting replicas proves nothing about an entry of an earlier term (Figure 8).
         if state.position(on_majority).term == state.term {
             for index in state.commit..on_majority {

@@ -41,10 +41,10 @@ struct Seen {
 }
 
 impl Seen {
-    #[inline]
+    #[inline(always)]
     fn of<'a>(all: &'a mut Vec<Self>, one: &Member<Raft>) -> &'a mut Self {
-        if all.len() <= one.index {
-            all.resize(one.index + 1, Self::default());
+        while all.len() <= one.index {
+            all.push(Self::default());
         }
         &mut all[one.index]
     }

@@ -146,7 +146,7 @@ fn states_that_grow_stop_at_the_limit_however_the_run_is_sliced() {
     assert_eq!(stop(r#""sim.seconds": 40"#, u64::MAX), None);
     let slowly = [u64::MAX, 64, 1000].map(|slice| stop(r#""sim.seconds": 999"#, slice));
     assert_eq!(slowly, [Some(3 << 16); 3]);
-    assert_eq!(stop(r#""sim.process.num": 100000, "hoarder.first": 300"#, u64::MAX), Some(513));
+    assert_eq!(stop(r#""sim.process.num": 100000, "hoarder.first": 300"#, u64::MAX), Some(257));
 }
 
 #[test]

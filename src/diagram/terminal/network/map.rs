@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 use crate::diagram::arrow::Point;
 use crate::diagram::network::{Extent, Network, Node};
 use crate::diagram::terminal::canvas::cell;
-use crate::history::sorted;
+use crate::sort::sorted;
 
 /// How far a picture is stretched beyond its aspect, either way.
 const MAX_STRETCH: f64 = 1.7;

@@ -16,8 +16,9 @@ use super::look::{Glyphs, Look};
 use crate::diagram::arrow::Point;
 use crate::diagram::network::{Extent, Link, Network, Node, Transit};
 use crate::diagram::sign::{Ink, Sign};
-use crate::history::{Fate, sorted};
+use crate::history::Fate;
 use crate::lanes::Life;
+use crate::sort::sorted;
 
 /// Clockwise from the right: in flight, arrived, and in ASCII.
 const HEADS: [[char; 3]; 4] = [['▷', '▶', '>'], ['▽', '▼', 'v'], ['◁', '◀', '<'], ['△', '▲', '^']];

@@ -1,5 +1,5 @@
-//! One sort for all the short lists of a picture. The library's is compiled anew for each caller,
-//! at several kilobytes.
+//! One sort for all lists that no run waits for. The standard library's is compiled anew for each
+//! caller, at several kilobytes.
 
 use std::cmp::Ordering;
 

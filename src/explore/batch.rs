@@ -1,14 +1,12 @@
 //! A thread's share of the work: expanding one block of states, and writing out the new ones.
 
-use rayon::prelude::*;
-
 use super::expansion::{Flags, Found, Successor};
 use super::links::members;
 use super::memo::{BROKEN, Memo};
 use super::rules::Rules;
 use super::state::label;
 use super::steps::expand;
-use super::visited::{Candidate, SHARDS, Shard, shard_of};
+use super::visited::{Candidate, SHARDS, shard_of};
 
 /// About how many words of states a thread takes at a time.
 const BLOCK_WORDS: usize = 8 << 10;
@@ -29,33 +27,6 @@ pub(super) fn enqueue(queue: &mut Vec<Block>, block: Block) {
     }
 }
 
-/// Leaves the `shares` only the candidates that have not been visited, and marks those as visited.
-pub(super) fn keep_new(shares: &mut [Share], shards: &mut [Shard; SHARDS]) {
-    // One share is not worth waking another thread for.
-    let at_a_time = if shares.len() == 1 { SHARDS } else { 1 };
-    let mut lists = [(); SHARDS].map(|()| Vec::new());
-    for share in shares {
-        lists.iter_mut().zip(&mut share.candidates).for_each(|(list, own)| list.push(own));
-    }
-    let pairs = shards.par_iter_mut().zip(&mut lists).with_min_len(at_a_time).with_max_len(1);
-    pairs.for_each(|(shard, lists)| shard.admit(lists));
-}
-
-/// Writes out the new states of all `shares`, and numbers them from `next` on.
-pub(super) fn write(
-    shares: &mut [Share],
-    mut next: u32,
-    rules: &Rules,
-    memo: &Memo,
-    keeps_trail: bool,
-) {
-    for share in shares.iter_mut() {
-        share.first = next;
-        next += share.count() as u32;
-    }
-    shares.par_iter_mut().with_max_len(1).for_each(|share| share.write(rules, memo, keeps_trail));
-}
-
 #[derive(Default)]
 pub(super) struct Share {
     pub block: Block,
@@ -67,7 +38,7 @@ pub(super) struct Share {
     pub deferred: Block,
     pub counts: Counts,
     /// The new states, and the number of the first.
-    first: u32,
+    pub first: u32,
     pub blocks: Vec<Block>,
     pub trail: Trail,
 }
@@ -141,7 +112,7 @@ impl Share {
     }
 
     /// Writes out the successors that are still candidates, each with its number.
-    fn write(&mut self, rules: &Rules, memo: &Memo, keeps_trail: bool) {
+    pub fn write(&mut self, rules: &Rules, memo: &Memo, keeps_trail: bool) {
         let mut are_new = vec![0; self.successors.len().div_ceil(64)];
         for &(_, place) in self.candidates.iter().flatten() {
             are_new[place as usize / 64] |= 1 << (place % 64);

@@ -47,7 +47,6 @@ pub(super) struct Outline {
 }
 
 /// One thing that can become of a process.
-#[derive(Clone)]
 pub(super) struct Move {
     /// What it adds to a fingerprint, with the message that it takes and those it sends, at rank 0.
     pub change: u64,
@@ -163,13 +162,6 @@ impl Memo {
     #[inline]
     pub fn observed(&self, locals: &[LocalId]) -> u64 {
         locals.iter().fold(0, |sum, id| sum.wrapping_add(self.local(*id).observed))
-    }
-
-    /// Adds the moves of `other` that it lacks, with their packets and processes.
-    pub fn copy_moves(&mut self, other: &Self) {
-        self.locals.extend_from_slice(&other.locals[self.locals.len()..]);
-        self.moves.extend_from_slice(&other.moves[self.moves.len()..]);
-        self.sends.extend_from_slice(&other.sends[self.sends.len()..]);
     }
 
     pub fn bytes(&self) -> usize {

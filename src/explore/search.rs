@@ -1,18 +1,18 @@
 //! The search itself: breadth first, a batch of states at a time.
 //!
 //! All threads expand a batch from the memo. A state that the memo cannot answer for waits for the
-//! next batch, while this thread asks the handlers and the others write out the states that are new.
+//! next batch, while this thread asks the handlers and the others sort out the states that are new.
 //! Nothing in that depends on how many threads there are.
 
 use std::mem::take;
 
 use rayon::prelude::*;
 
-use super::batch::{Block, Counts, Share, Trail, enqueue, keep_new, write};
+use super::batch::{Block, Counts, Share, Trail, enqueue};
 use super::error::{Stop, refuse, unless_cancelled};
 use super::expansion::Flags;
 use super::growth::Samples;
-use super::memo::{Memo, Miss};
+use super::memo::Miss;
 use super::model::Model;
 use super::path::Path;
 use super::rules::Rules;
@@ -72,8 +72,6 @@ pub(super) struct Search<'a, 'b> {
     progress: &'b Progress,
     shards: [Shard; SHARDS],
     shares: Vec<Share>,
-    /// What it takes to write out states. It is a copy, so that the memo can grow meanwhile.
-    moves: Memo,
     /// What is left of this level, the last first, and the next level so far.
     current: Vec<Block>,
     next: Vec<Block>,
@@ -102,7 +100,6 @@ impl<'a, 'b> Search<'a, 'b> {
             progress,
             shards,
             shares: Vec::new(),
-            moves: Memo::default(),
             current: Vec::new(),
             next: vec![first],
             trail: Trail::new(),
@@ -179,52 +176,43 @@ impl<'a, 'b> Search<'a, 'b> {
         if self.counts.most_packets > MAX_PACKETS && !has_failed {
             return refuse(format!("over {MAX_PACKETS} messages are in flight at once"));
         }
-        if !self.sort_out(shares, is_last)? {
-            return Ok(None);
-        }
+        let fits = self.sort_out(shares)?;
         let new = shares.iter().map(Share::count).sum::<usize>() as u64;
-        for share in shares {
-            self.trail.append(&mut share.trail);
-            share.blocks.drain(..).for_each(|block| enqueue(&mut self.next, block));
+        if !fits || self.numbered + new > u32::MAX.into() {
+            return Ok(None);
+        } else if !is_last && new > 0 {
+            self.write(shares);
         }
-        self.numbered += if is_last { 0 } else { new };
-        self.progress.count(self.numbered);
         self.shares = all;
         Ok(Some(new))
     }
 
-    /// Makes good the misses, while the other threads write out the successors that are new.
-    /// Returns whether all that fits in memory.
-    fn sort_out(&mut self, shares: &mut [Share], is_last: bool) -> Result<bool, Stop> {
-        self.moves.copy_moves(&self.model.memo);
-        let (mut misses, mut bytes) = (Vec::new(), self.queued_bytes() + self.moves.bytes());
-        bytes += size_of_val(&*self.trail) + size_of_val(&*self.levels);
-        for share in shares.iter_mut() {
+    /// Makes good the misses, and leaves only the successors that are new. Returns whether all that
+    /// fits in memory.
+    fn sort_out(&mut self, shares: &mut [Share]) -> Result<bool, Stop> {
+        let (is_small, mut lists) = (shares.len() == 1, [(); SHARDS].map(|()| Vec::new()));
+        let (mut misses, mut bytes) = (Vec::new(), self.queued_bytes());
+        for share in shares {
             bytes += share.bytes();
             misses.append(&mut share.found.misses);
+            lists.iter_mut().zip(&mut share.candidates).for_each(|(list, own)| list.push(own));
         }
-        for (place, shard) in self.shards.iter().enumerate() {
-            bytes += shard.bytes_for(shares.iter().map(|it| it.candidates[place].len()).sum());
-        }
-        let Self { rules, model, shards, moves, limits, progress, numbered, .. } = self;
+        let more = lists.iter().map(|lists| lists.iter().map(|list| list.len()).sum());
+        bytes +=
+            self.shards.iter().zip(more).map(|(shard, more)| shard.bytes_for(more)).sum::<usize>();
+        bytes += size_of_val(&*self.trail) + size_of_val(&*self.levels);
+
+        let Self { model, shards, limits, progress, .. } = self;
         let fits = |model: &Model| bytes + model.bytes() <= limits.bytes;
-        let most = *numbered + shares.iter().map(Share::count).sum::<usize>() as u64;
-        if !fits(model) || most > u32::MAX.into() {
+        if !fits(model) {
             return Ok(false);
         }
-
-        let is_small = shares.len() == 1;
-        let mut write_new = || {
-            keep_new(shares, shards);
-            if !is_last {
-                write(shares, *numbered as u32, rules, moves, limits.keeps_trail);
-            }
-        };
         rayon::in_place_scope(|scope| {
             if is_small {
-                write_new()
+                shards.iter_mut().zip(&mut lists).for_each(|(shard, lists)| shard.admit(lists));
             } else {
-                scope.spawn(move |_| write_new())
+                let pairs = shards.par_iter_mut().with_max_len(1).zip(&mut lists);
+                scope.spawn(|_| pairs.for_each(|(shard, lists)| shard.admit(lists)));
             }
             // One state after the other, so that each is loaded only once.
             misses.sort_unstable_by_key(Miss::local);
@@ -237,6 +225,25 @@ impl<'a, 'b> Search<'a, 'b> {
             }
             Ok(true)
         })
+    }
+
+    /// Numbers the new states, and adds them to the next level.
+    fn write(&mut self, shares: &mut [Share]) {
+        for share in shares.iter_mut() {
+            share.first = self.numbered as u32;
+            self.numbered += share.count() as u64;
+        }
+        let (rules, memo) = (&self.rules, &self.model.memo);
+        let keeps_trail = self.limits.keeps_trail;
+        shares
+            .par_iter_mut()
+            .with_max_len(1)
+            .for_each(|share| share.write(rules, memo, keeps_trail));
+        for share in shares {
+            self.trail.append(&mut share.trail);
+            share.blocks.drain(..).for_each(|block| enqueue(&mut self.next, block));
+        }
+        self.progress.count(self.numbered);
     }
 
     fn queued_bytes(&self) -> usize {

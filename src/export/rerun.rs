@@ -3,16 +3,15 @@
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use itertools::Either;
+
 use super::format::Format;
 use super::{dot, jsonl, shiviz};
-use crate::history::{Cursor, History};
+use crate::history::{Cursor, History, Tail};
 use crate::lanes::{Entry, Halt, Record, Setup, Simulation, Time, Violation, What};
 
 /// Few enough for the trace to stay in the cache until it is written.
 const STEPS_PER_TURN: u64 = 256;
-
-/// In MiB: about as many records as a picture of one moment looks back on.
-const TRACE_FOR_MOMENT: u64 = 32;
 
 /// How an exported run ended.
 #[derive(Debug, Default)]
@@ -42,10 +41,10 @@ impl Rerun<'_> {
         is_for_moment: bool,
         needs_vectors: bool,
     ) -> io::Result<(History, Cursor, Outcome)> {
-        let mut history = History::new(self.setup);
-        if is_for_moment {
-            history.set_limit(self.setup.view().max_trace_mib.min(TRACE_FOR_MOMENT));
-        }
+        let mut kept = match is_for_moment {
+            true => Either::Left(Tail::new(self.setup)),
+            false => Either::Right(History::new(self.setup)),
+        };
         let (_, outcome) = self.drive(Simulation::traced(self.setup), None, &mut |mut entry| {
             // Among many processes, these are most of a history.
             if let Entry::Record(Record {
@@ -54,9 +53,13 @@ impl Rerun<'_> {
             {
                 clocks.vector.take_if(|_| !needs_vectors);
             }
-            history.push(entry);
+            match &mut kept {
+                Either::Left(tail) => tail.push(entry),
+                Either::Right(history) => history.push(entry),
+            }
             Ok(())
         })?;
+        let history = kept.right_or_else(Tail::finish);
         let end = self.until.min(self.setup.settings().end());
         let end = outcome.halt.as_ref().map_or(end, |halt| halt.time + 1);
         let end = Cursor { time: end, records: history.indices().end };

@@ -42,6 +42,12 @@ impl<T> Ring<T> {
         self.items.pop_front().inspect(|_| self.first += 1)
     }
 
+    /// Leaves out the next item. It must be empty.
+    pub fn skip(&mut self) {
+        debug_assert!(self.items.is_empty());
+        self.first += 1;
+    }
+
     pub fn pop_back(&mut self) -> Option<T> {
         self.items.pop_back()
     }

@@ -15,6 +15,7 @@ mod plan;
 mod stages;
 mod states;
 mod store;
+mod tail;
 mod words;
 
 pub use cone::{Cone, Relation};
@@ -25,4 +26,5 @@ pub use plan::Plan;
 pub use stages::{Split, Stage};
 pub use states::{Path, Replay, Shapes, Snapshot, Timer};
 pub use store::{History, view_chosen_by};
+pub use tail::Tail;
 pub use words::{full_name_of, kind_of, name_of, shorten, whole};

@@ -135,18 +135,42 @@ impl History {
         self.slots
     }
 
+    /// Takes note of what the next record changes, and forgets it. No record may be kept yet.
+    pub(super) fn skip(&mut self, record: Record) {
+        let index = self.indices().end;
+        if let What::Send(message) = &record.what {
+            self.number_kind(message);
+        }
+        let note = self.note(index, &record);
+        self.records.skip();
+        self.notes.skip();
+        self.forget(index, note, record);
+    }
+
     fn push_record(&mut self, record: Record) {
         let index = self.indices().end;
+        let mut note = self.note(index, &record);
+        note.link = self.link(index, note.lane, &record);
+        tracks_of(&record, note, |track| self.tracks.push(track, index));
+        self.record_bytes += weigh(&record, note.link);
+        self.records.push(record);
+        self.notes.push(note);
+    }
+
+    fn note(&mut self, index: u64, record: &Record) -> Note {
         let lane = record.pid().and_then(|pid| self.setup.index_of(pid));
         let lane = lane.map_or(NO_LANE, |lane| lane as u32);
         self.slots += u64::from(takes_slot(&record.what));
-        let note = Note { slot: self.slots, lane, link: self.link(index, lane, &record) };
-        tracks_of(&record, note, |track| self.tracks.push(track, index));
-        self.links.note(&self.setup, index, &record);
-        self.stages.note(&self.setup, index, note, &record);
-        self.record_bytes += weigh(&record, note);
-        self.records.push(record);
-        self.notes.push(note);
+        let note = Note { slot: self.slots, lane, link: Link::None };
+        self.links.note(&self.setup, index, record);
+        self.stages.note(&self.setup, index, note, record);
+        note
+    }
+
+    fn forget(&mut self, index: u64, note: Note, record: Record) {
+        self.kept_since = record.time + 1;
+        self.links.forget(&self.setup, index, &record);
+        self.stages.forget(&self.setup, index, note, record);
     }
 
     fn make_room(&mut self) {
@@ -159,9 +183,7 @@ impl History {
             let (Some(record), Some(note)) = (self.records.pop(), self.notes.pop()) else { return };
             self.unlist(start, note, &record, Ring::pop);
             self.packets.forget_news(start);
-            self.kept_since = record.time + 1;
-            self.links.forget(&self.setup, start, &record);
-            self.stages.forget(&self.setup, start, note, record);
+            self.forget(start, note, record);
         }
     }
 
@@ -174,7 +196,7 @@ impl History {
         pop: fn(&mut Ring<StoredPacket>) -> Option<StoredPacket>,
     ) {
         tracks_of(record, note, |track| self.tracks.remove(track, index));
-        self.record_bytes -= weigh(record, note);
+        self.record_bytes -= weigh(record, note.link);
         let Link::Send { kind, packets, .. } = note.link else { return };
         for packet in (0..packets).filter_map(|_| pop(&mut self.packets.all)) {
             self.tracks.remove(Track::Inbound(packet.to, kind), index);
@@ -303,14 +325,14 @@ fn tracks_of(record: &Record, Note { lane, link, .. }: Note, mut visit: impl FnM
 }
 
 /// About how many bytes a record takes.
-fn weigh(record: &Record, note: Note) -> usize {
+pub(super) fn weigh(record: &Record, link: Link) -> usize {
     const RC: usize = 2 * size_of::<usize>();
     let bytes = |vector: &Option<Vector>| vector.as_deref().map_or(0, |it| RC + size_of_val(it));
     let vector = record.clocks.as_ref().map_or(0, |clocks| bytes(&clocks.vector));
     let shared = |message: &Message| {
         RC + size_of::<Message>() + message.weight + bytes(&message.envelope.vector)
     };
-    let own = match (&record.what, note.link) {
+    let own = match (&record.what, link) {
         (What::Send(message), _) => shared(message),
         (What::Receive { message, .. } | What::Lose { message, .. }, Link::Orphan { .. }) => {
             shared(message) + vector

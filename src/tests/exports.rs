@@ -277,3 +277,20 @@ fn no_text_of_a_drawing_lies_over_another() {
         }
     }
 }
+
+#[test]
+fn a_picture_of_one_moment_needs_only_the_end_of_a_run() {
+    let grid =
+        ["sim.process.num=625", "sim.topology=grid 25", "sim.seconds=60", "sim.vectortime=false"];
+    let [whole, end] = ["sim.limit.trace=32", "sim.limit.trace=1"]
+        .map(|limit| example("echo", &[&grid[..], &[limit]].concat()));
+    assert!(record(&end).indices().start > 0);
+    let figure = export::Figure { subject: export::Subject::Network, ..Default::default() };
+    let network = Options { figure, ..Options::default() };
+    for (format, options) in [(Format::States, Options::default()), (Format::Svg, network)] {
+        assert_eq!(
+            attempt(&end, format, &options).unwrap(),
+            attempt(&whole, format, &options).unwrap()
+        );
+    }
+}

@@ -22,6 +22,8 @@ use crate::{Library, files};
 const FLUSH_INTERVAL: Duration = Duration::from_millis(50);
 
 pub const SEED: &str = "random.seed";
+pub const NOTHING_RECORDED: &str =
+    "nothing was recorded: a table needs an observer, and in Lua `sim:record`, not only `print`";
 pub const COLUMNS: &[&str] = &["experiment", "cycle", "observer", "statistic", "value"];
 
 #[derive(Clone, Copy, PartialEq, EnumMessage, IntoStaticStr, VariantArray)]
@@ -73,11 +75,14 @@ fn print(
     let flush = |out: &mut Either<&mut dyn Write, csv::Writer<_>>| {
         out.as_mut().either(|log| log.flush(), csv::Writer::flush)
     };
-    let (mut flushed, mut noted) = (Instant::now(), 0);
+    let (mut flushed, mut noted, mut has_rows) = (Instant::now(), 0, false);
     for event in experiment.run() {
         match event? {
             Event::Line(line) if let Left(log) = &mut out => writeln!(log, "{}", printable(&line))?,
-            Event::Record(record) if let Right(table) = &mut out => write_row(&record, table)?,
+            Event::Record(record) if let Right(table) = &mut out => {
+                write_row(&record, table)?;
+                has_rows = true;
+            }
             Event::Warning(warning) => {
                 flush(&mut out)?;
                 tell("warning", warning);
@@ -98,7 +103,11 @@ fn print(
             _ => {}
         }
     }
-    Ok(flush(&mut out)?)
+    flush(&mut out)?;
+    if format == Format::Csv && !has_rows {
+        tell("warning", NOTHING_RECORDED);
+    }
+    Ok(())
 }
 
 /// Writes a file that a component asks for, but never over one that somebody wrote by hand.

@@ -31,7 +31,7 @@ pub(super) struct Model {
 impl Builder {
     pub fn build(&mut self) -> Result<Model> {
         let general = General::read(&mut self.params(""));
-        (self.end_time, self.has_events) = (general.end_time, general.priority_bits.is_some());
+        (self.end_time, self.has_events) = (general.end_time, general.events.is_some());
         let protocols = self.build_protocols();
         std::mem::take(&mut self.after_protocols).into_iter().for_each(|build| build(self));
         let initializers = self.controls("init");
@@ -40,7 +40,7 @@ impl Builder {
             let Some(Boxed::Control(it)) = self.make(&key, Role::Control) else { continue };
             controls.push((Schedule::of_control(&mut self.params(&key)), self.named(&key, it)));
         }
-        let most = general.priority_bits.map_or(usize::MAX, |bits| 1 << bits);
+        let most = general.events.map_or(usize::MAX, |keys| 1 << keys.priority_bits);
         if let Some((_, extra)) = controls.get(most) {
             let cause = format!("there are more than {most} controls; raise `simulation.timebits`");
             self.reader.reject(&extra.key, Error::new(cause));

@@ -28,11 +28,10 @@ pub(super) async fn run(
     for number in 1..=general.repeats {
         let Model { state, protocols, initializers, mut controls, watched, .. } =
             Builder::new(config.clone(), registry.clone()).build()?;
+        let (network, rng) = (Network::starting_at(first_id), Rng::new(seed));
         let mut sim =
-            Sim::new(Network::starting_at(first_id), state, Rng::new(seed), outbox.clone());
+            Sim::new(general.end_time, general.events, network, state, rng, outbox.clone());
         (sim.experiment, sim.dump_counts) = (number, dump_counts);
-        (sim.end_time, sim.has_events) = (general.end_time, general.priority_bits.is_some());
-        sim.queue.priority_bits = general.priority_bits.unwrap_or(0);
         sim.emit(Event::Experiment(number));
         sim.print("\n\n");
 

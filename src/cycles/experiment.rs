@@ -4,7 +4,6 @@ use std::collections::HashSet;
 
 use super::build::Model;
 use super::config::{Config, foreign_punctuation, symbols};
-use super::engine;
 use super::error::Result;
 use super::general::General;
 use super::params::Builder;
@@ -12,6 +11,7 @@ use super::reader::old_spelling;
 use super::registry::Registry;
 use super::run::{Outbox, Run};
 use super::setting::{Setting, means_off};
+use super::{engine, ticks};
 use crate::prefs::{Declaration, Level, Value};
 use crate::text::suggestion;
 
@@ -27,8 +27,8 @@ pub struct Experiment {
     settings: Vec<Setting>,
     /// The keys that nothing reads or mentions.
     unread: Vec<String>,
-    /// The place of a protocol that has turns to take, but can never get a tick.
-    idle: Option<String>,
+    /// The warnings about nodes that have turns to take, but can never get a tick.
+    idle: Vec<String>,
 }
 
 impl Experiment {
@@ -36,10 +36,7 @@ impl Experiment {
     pub fn new(config: Config, registry: &Registry) -> Result<Self> {
         let mut builder = Builder::new(config.clone(), registry.clone());
         let Model { general, protocols, .. } = builder.build()?;
-        let mut cyclic =
-            protocols.take().into_iter().filter(|(_, protocol)| protocol.it.is_cyclic());
-        let lacks_ticks = builder.has_events && !builder.has_scheduler;
-        let idle = cyclic.next().filter(|_| lacks_ticks).map(|(_, protocol)| protocol.place);
+        let idle = ticks::lacking(&builder, &protocols);
         let mentioned: HashSet<_> =
             config.keys().filter_map(|key| config.get(key)).flat_map(symbols).collect();
         let (mut constants, mut others, mut unread) = (Vec::new(), Vec::new(), Vec::new());
@@ -94,10 +91,7 @@ impl Experiment {
         let shown = self.unread.iter().take(MAX_WARNINGS).filter_map(|key| self.warning(key));
         let more = self.unread.len().saturating_sub(MAX_WARNINGS);
         let rest = format!("{}: nothing reads {more} more keys", self.config.name());
-        let idle = self.idle.iter().map(|place| {
-            format!("{place}: never takes a turn; under the event engine that needs a CDScheduler")
-        });
-        shown.chain((more > 0).then_some(rest)).chain(idle).collect()
+        shown.chain((more > 0).then_some(rest)).chain(self.idle.clone()).collect()
     }
 
     /// The warning about `key`, if nothing reads it.
@@ -131,12 +125,12 @@ impl Experiment {
 
     /// Whether it runs on the event engine, where a time takes the place of the cycle.
     pub fn has_events(&self) -> bool {
-        self.general.priority_bits.is_some()
+        self.general.events.is_some()
     }
 
     /// The time between two notes of progress, if the config asks for them.
     pub fn log_time(&self) -> Option<i64> {
-        self.general.log_time
+        self.general.events?.log_time
     }
 
     /// How often it is repeated in one run: `simulation.experiments`.

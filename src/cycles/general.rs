@@ -4,15 +4,14 @@ use std::num::Wrapping;
 
 use super::network::MAX_NODES;
 use super::params::Params;
+use super::queue::EventKeys;
 
 #[derive(Clone, Copy)]
 pub(super) struct General {
     pub size: usize,
     /// The number of cycles, or the time at which the event engine ends.
     pub end_time: i64,
-    /// Only the event engine has them.
-    pub priority_bits: Option<u32>,
-    pub log_time: Option<i64>,
+    pub events: Option<EventKeys>,
     pub repeats: u32,
     pub seed: i64,
     pub default_pass: bool,
@@ -23,25 +22,24 @@ impl General {
         let depth = p.count("expressions.maxdepth").or(100).min(1).max(500);
         let depth = depth.about("How deeply keys may refer to other keys");
         p.builder.reader.evaluator.max_depth = depth;
-        let (end_time, priority_bits, log_time) =
-            if p.has("simulation.endtime") && !p.has("simulation.cycles") {
-                Self::read_event_keys(p)
-            } else {
-                let about = "Number of cycles to run; or set `simulation.endtime`, for events";
-                (p.count("simulation.cycles").about(about) as i64, None, None)
-            };
+        let has_events = p.has("simulation.endtime") && !p.has("simulation.cycles");
+        let about = "Number of cycles to run; or set `simulation.endtime`, for events";
+        let cycles = (!has_events).then(|| p.count("simulation.cycles").about(about) as i64);
         let size = p.count("network.size").max(MAX_NODES as f64).unit("nodes");
         let size = size.about("Size of the network at the start");
-        let seed = p.seed("random.seed").or(Wrapping(1)).about("Seed of the random numbers").0;
+        let (end_time, events) = has_events.then(|| Self::read_event_keys(size, p)).unzip();
+        let end_time = end_time.or(cycles).unwrap_or_default();
+        let seed = p.seed("random.seed").or(Wrapping(1)).shown("1; for `run`, the clock");
+        let seed = seed.about("Seed of the random numbers").0;
         let repeats = p.count("simulation.experiments").or(1);
         let repeats = repeats.about("Number of repetitions, each with a new seed") as u32;
         let no_pass = "Run the protocols only where a NextCycle or FullNextCycle control says so";
-        let default_pass = priority_bits.is_none() && !p.flag("simulation.nodefaultcycle", no_pass);
+        let default_pass = !has_events && !p.flag("simulation.nodefaultcycle", no_pass);
         Self::check_java_keys(size, p);
-        Self { size, end_time, priority_bits, log_time, repeats, seed, default_pass }
+        Self { size, end_time, events, repeats, seed, default_pass }
     }
 
-    pub fn read_event_keys(p: &mut Params) -> (i64, Option<u32>, Option<i64>) {
+    pub fn read_event_keys(size: usize, p: &mut Params) -> (i64, EventKeys) {
         let end = p.int("simulation.endtime").min(0).about("First time that is never reached");
         let log_time = p.int("simulation.logtime").min(1);
         let log_time = log_time.optional("Time between two notes of progress on standard error");
@@ -60,7 +58,10 @@ impl General {
         if end >> (63 - bits) > 0 {
             p.reject("simulation.endtime", format!("must be below 2^{}", 63 - bits));
         }
-        (end, Some(bits), log_time)
+        let most = p.int("sim.limit.instant").or(10_000_000 + 100 * size as i64).min(0);
+        let max_undelayed =
+            most.shown("10^7, and 100 a node").about("Most events without a delay at one time");
+        (end, EventKeys { priority_bits: bits, log_time, max_undelayed })
     }
 
     /// Keys that tune PeerSim's insides. They are accepted as long as they change no result.

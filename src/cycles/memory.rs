@@ -18,6 +18,19 @@ fn grow<T>(items: &mut Vec<T>, more: usize) -> Result {
     Ok(())
 }
 
+/// [`reserve`], for a text.
+pub(super) fn reserve_text(text: &mut String, more: usize) -> Result {
+    if text.try_reserve(more).is_err() {
+        fail!("cannot reserve {} MiB of memory for the output", (text.len() + more) >> 20);
+    }
+    Ok(())
+}
+
+/// Refuses work that takes up to `bytes` in ways that cannot fail, if the system lacks them.
+pub(super) fn ensure_room(bytes: usize) -> Result {
+    reserve(&mut Vec::<u8>::new(), bytes)
+}
+
 /// `count` copies of `item`, in memory from [`reserve`].
 pub(super) fn filled<T: Clone>(item: T, count: usize) -> Result<Vec<T>> {
     let mut items = Vec::new();

@@ -63,7 +63,6 @@ pub struct Network {
     displaced: FxHashMap<u64, Node>,
     free: Vec<Node>,
     deaths_since_recycling: usize,
-    keeps_dead: bool,
     has_forgotten: bool,
 }
 
@@ -226,14 +225,9 @@ impl Network {
         }
     }
 
-    /// Keeps every dead node's handle valid from now on, at the price of its memory.
-    pub fn keep_dead(&mut self) {
-        self.keeps_dead = true;
-    }
-
     /// Whether enough nodes have died, since the last yes, to pay for a look at every link.
     pub(super) fn start_recycling(&mut self) -> bool {
-        let is_worth_it = !self.keeps_dead && self.deaths_since_recycling > self.slots() / 4;
+        let is_worth_it = self.deaths_since_recycling > self.slots() / 4;
         self.deaths_since_recycling *= usize::from(!is_worth_it);
         is_worth_it
     }

@@ -93,7 +93,7 @@ impl Params<'_> {
 
     /// Declares a choice among words. The first is the default.
     pub fn choice<T: Copy>(&mut self, name: &str, options: &[(&str, T)], about: &str) -> T {
-        self.choose(name, "", options, about)
+        self.class(name, "", options, about)
     }
 
     /// Declares a choice among the classes of `package`, which may be named with it or without.
@@ -104,20 +104,10 @@ impl Params<'_> {
         options: &[(&str, T)],
         about: &str,
     ) -> T {
-        self.choose(name, &format!("{package}."), options, about)
-    }
-
-    fn choose<T: Copy>(
-        &mut self,
-        name: &str,
-        prefix: &str,
-        options: &[(&str, T)],
-        about: &str,
-    ) -> T {
         let words = options.iter().map(|(word, _)| *word).collect::<Vec<_>>().join(", ");
         let given = self.text(name).or(options[0].0.into()).about(&format!("{about}: {words}"));
-        let chosen =
-            options.iter().find(|(word, _)| *word == given.strip_prefix(prefix).unwrap_or(&given));
+        let bare = given.strip_prefix(&format!("{package}.")).filter(|_| !package.is_empty());
+        let chosen = options.iter().find(|(word, _)| *word == bare.unwrap_or(&given));
         if chosen.is_none() {
             self.reject(name, format!("must be one of {words}, not `{given}`"));
         }
@@ -210,7 +200,10 @@ pub(super) struct Builder {
     pub after_protocols: Vec<Deferred>,
     pub end_time: i64,
     pub has_events: bool,
-    pub has_scheduler: bool,
+    /// The key of each CDScheduler, with each protocol that it gives ticks.
+    pub ticks: Vec<(String, ProtocolId)>,
+    /// The keys of the stock controls that add nodes.
+    pub adding_nodes: Vec<String>,
     pub state: State,
     pub needs: Vec<Need>,
     shared: HashMap<TypeId, Rc<dyn Any>>,

@@ -75,22 +75,19 @@ impl Control for Pass {
         let mut turns = Turns { protocols, due, lookaheads };
         let size = sim.network.size();
         if let Order::Shuffled(sampler) = &mut self.order {
-            sampler.restart(size);
+            sampler.restart(size)?;
         }
         for batch in batches(size) {
-            match &mut self.order {
-                Order::ByIndex => turns.take_in_order(batch.clone(), sim)?,
-                Order::Shuffled(sampler) => {
-                    for visit in batch.clone() {
-                        sim.visit = visit;
-                        turns.take(sampler.next(&mut sim.rng).unwrap_or(size), false, sim)?;
-                    }
-                }
-                Order::WithReplacement => {
-                    for visit in batch.clone() {
-                        sim.visit = visit;
-                        turns.take(sim.rng.below(size), false, sim)?;
-                    }
+            if let Order::ByIndex = self.order {
+                turns.take_in_order(batch.clone(), sim)?;
+            } else {
+                for visit in batch.clone() {
+                    let index = match &mut self.order {
+                        Order::Shuffled(sampler) => sampler.next(&mut sim.rng).unwrap_or(size),
+                        _ => sim.rng.below(size),
+                    };
+                    sim.visit = visit;
+                    turns.take(index, false, sim)?;
                 }
             }
             sim.work(batch.len() * turns.due.len().max(1)).await;

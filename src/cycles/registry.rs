@@ -95,6 +95,17 @@ impl Registry {
         self.add(name, Role::NodeInitializer, about, make);
     }
 
+    /// Adds a class that serves both as a control and for newcomers.
+    pub(super) fn control_and_initializer<C: Control + NodeInitializer>(
+        &mut self,
+        name: &str,
+        about: &str,
+        make: fn(&mut Params) -> C,
+    ) {
+        self.control(name, about, make);
+        self.node_initializer(name, about, make);
+    }
+
     fn add(&mut self, name: &str, role: Role, about: &str, make: Arc<Make>) {
         let classes = Arc::make_mut(&mut self.classes);
         classes.retain(|class| class.name != name || class.role != role);
@@ -118,7 +129,7 @@ impl Registry {
 
     /// The keys that belong to no component, such as `network.size`.
     pub fn general_settings() -> Vec<Setting> {
-        declared(|p| (General::read(p), General::read_event_keys(p)))
+        declared(|p| (General::read(p), General::read_event_keys(0, p)))
     }
 
     /// The parameters that say when a control runs. A protocol has all but `FINAL`.
@@ -160,8 +171,8 @@ impl Classes for Registry {
                 suggestion(last, fitting.map(Class::short_name))
             }
         };
-        format!(
-            "no {role} is called `{name}`, and there is no {last}.lua beside the config{nearest}"
-        )
+        let model = "; `lanesim new x --from rumour` writes classes in Lua to start from";
+        let hint = if nearest.is_empty() { model } else { &nearest };
+        format!("no {role} is called `{name}`, and there is no {last}.lua beside the config{hint}")
     }
 }

@@ -1,6 +1,8 @@
 //! The generator that all components share.
 
+use super::error::Result;
 use super::java::strict_log;
+use super::memory::reserve;
 
 const MULTIPLIER: u64 = 0x5_DEEC_E66D;
 const INCREMENT: u64 = 11;
@@ -163,11 +165,14 @@ pub(super) struct Sampler {
 
 impl Sampler {
     /// Starts a round over `0..count`.
-    pub fn restart(&mut self, count: usize) {
+    pub fn restart(&mut self, count: usize) -> Result {
         if self.indices.len() != count {
-            self.indices = (0..count as u32).collect();
+            self.indices.clear();
+            reserve(&mut self.indices, count)?;
+            self.indices.extend(0..count as u32);
         }
         self.unused = count;
+        Ok(())
     }
 
     pub fn next(&mut self, rng: &mut Rng) -> Option<usize> {

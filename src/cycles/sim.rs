@@ -6,10 +6,12 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::task::Poll;
 
+use rustc_hash::FxHashSet;
+
 use super::error::{Result, fail};
 use super::memory::Slots;
 use super::network::{Network, Node};
-use super::queue::Queue;
+use super::queue::{EventKeys, Queue};
 use super::rng::Rng;
 use super::run::{Event, Outbox, Record};
 use super::state::{Field, Linkable, State};
@@ -43,7 +45,10 @@ pub struct Sim {
     pub(super) queue: Queue,
     /// When each series of ticks began that has one in each `step`.
     pub(super) first_ticks: Slots<i64>,
-    has_warned_of_events: bool,
+    /// The latest time at which events were queued without a delay, and how many.
+    undelayed: (i64, i64),
+    max_undelayed: i64,
+    warnings: FxHashSet<String>,
     /// How many nodes the running pass has visited before this one.
     pub(super) visit: usize,
     /// Whether a control is running within a turn.
@@ -61,19 +66,29 @@ pub struct Sim {
 }
 
 impl Sim {
-    pub(super) fn new(network: Network, state: State, rng: Rng, outbox: Outbox) -> Self {
+    pub(super) fn new(
+        end_time: i64,
+        events: Option<EventKeys>,
+        network: Network,
+        state: State,
+        rng: Rng,
+        outbox: Outbox,
+    ) -> Self {
+        let EventKeys { priority_bits, max_undelayed, .. } = events.unwrap_or_default();
         Self {
             network,
             state,
             rng,
             experiment: 1,
             time: 0,
-            end_time: 0,
+            end_time,
             final_time: None,
-            has_events: false,
-            queue: Queue::default(),
+            has_events: events.is_some(),
+            queue: Queue::new(priority_bits),
             first_ticks: Slots::default(),
-            has_warned_of_events: false,
+            undelayed: (0, 0),
+            max_undelayed,
+            warnings: FxHashSet::default(),
             visit: 0,
             is_in_turn: false,
             stopped: false,
@@ -94,11 +109,6 @@ impl Sim {
         self.time
     }
 
-    /// Another name for [`time`](Self::time).
-    pub fn cycle(&self) -> i64 {
-        self.time
-    }
-
     /// The first time that is never reached: `simulation.endtime`, or the number of cycles.
     pub fn end_time(&self) -> i64 {
         self.end_time
@@ -113,9 +123,28 @@ impl Sim {
     #[inline(always)]
     pub(super) fn draw_priority(&mut self, delay: i64) -> Result<Option<usize>> {
         if self.has_events && (0..self.end_time - self.time).contains(&delay) {
+            if delay == 0 {
+                self.count_undelayed()?;
+            }
             return Ok(Some(self.rng.bits(self.queue.priority_bits) as usize));
         }
         self.drop_event(delay).map(|()| None)
+    }
+
+    /// Events that answer each other at once would keep the time from ever reaching its end.
+    #[inline(never)]
+    fn count_undelayed(&mut self) -> Result {
+        let (time, count) = self.undelayed;
+        self.undelayed = (self.time, if time == self.time { count + 1 } else { 1 });
+        if self.undelayed.1 > self.max_undelayed {
+            fail!(
+                "more than {} events without a delay at time {} (`sim.limit.instant`); \
+                 is this an endless loop?",
+                self.max_undelayed,
+                self.time
+            );
+        }
+        Ok(())
     }
 
     #[cold]
@@ -123,7 +152,7 @@ impl Sim {
         if delay < 0 {
             fail!("an event cannot have the negative delay {delay}");
         }
-        if !self.has_events && !std::mem::replace(&mut self.has_warned_of_events, true) {
+        if !self.has_events {
             self.warn("messages and ticks are dropped: they need `simulation.endtime` in place of `simulation.cycles`");
         }
         Ok(())
@@ -204,9 +233,12 @@ impl Sim {
         }
     }
 
-    /// Prints a line beside the log, on standard error.
-    pub fn warn(&mut self, text: impl Into<String>) {
-        self.emit(Event::Warning(text.into()));
+    /// Prints a line beside the log, on standard error, unless this experiment has done so before.
+    pub fn warn(&mut self, text: impl AsRef<str>) {
+        if !self.warnings.contains(text.as_ref()) {
+            self.warnings.insert(text.as_ref().into());
+            self.emit(Event::Warning(text.as_ref().into()));
+        }
     }
 
     /// Records a figure of the running control, for the CSV and the charts.

@@ -3,7 +3,7 @@
 use super::component::{Control, NodeInitializer, initialize_all};
 use super::error::Result;
 use super::network::Node;
-use super::params::Params;
+use super::params::{Builder, Params};
 use super::pass::Protocols;
 use super::queue::{Kind, QueuedEvent};
 use super::schedule::Schedule;
@@ -38,12 +38,12 @@ pub(super) struct Scheduler {
 
 impl Scheduler {
     pub fn new(p: &mut Params) -> Self {
-        p.builder.has_scheduler = true;
         let (all, mut protocols) = (p.common::<Protocols>(), Vec::new());
         for id in p.protocols("protocol", "Protocols that get ticks, each at its own `step`") {
             match all.borrow().get(id.0) {
                 Some((schedule, protocol)) if protocol.it.is_cyclic() => {
                     Schedule::require_step(&mut p.builder.params(&protocol.key));
+                    p.builder.ticks.push((p.name.clone(), id));
                     protocols.push((id.0, *schedule));
                 }
                 Some((_, other)) => p.reject("protocol", format!("`{}` takes no turns", other.key)),
@@ -73,6 +73,27 @@ impl Control for Scheduler {
     async fn run(&mut self, sim: &mut Sim) -> Result {
         initialize_all(self, sim).await
     }
+}
+
+/// A warning for the first nodes, and for each control's newcomers, if they get no ticks.
+pub(super) fn lacking(builder: &Builder, protocols: &Protocols) -> Vec<String> {
+    let (protocols, ticks) = (protocols.borrow(), &builder.ticks);
+    let cyclic = protocols.iter().find(|(_, protocol)| protocol.it.is_cyclic());
+    let Some((_, cyclic)) = cyclic.filter(|_| builder.has_events) else { return Vec::new() };
+    if ticks.is_empty() {
+        let why = "under the event engine that needs a CDScheduler";
+        return vec![format!("{}: never takes a turn; {why}", cyclic.place)];
+    }
+    let warning = |control: &String| {
+        let own = format!("{control}.init.");
+        let is_served = |id| ticks.iter().any(|(key, other)| *other == id && key.starts_with(&own));
+        let (_, id) = ticks.iter().find(|(key, id)| key.starts_with("init.") && !is_served(*id))?;
+        let (place, name) = (builder.reader.config.place(control), &protocols[id.0].1.key);
+        Some(format!(
+            "{place}: its newcomers never take a turn in {name}; that needs a CDScheduler as `{own}NAME`"
+        ))
+    };
+    builder.adding_nodes.iter().filter_map(warning).collect()
 }
 
 /// Ends `tick`, and gives the time at which its series began, if that matters.

@@ -22,7 +22,7 @@ mod tests;
 mod topology;
 
 pub use adjacency::{BadEdge, Graph};
-pub use file::{Flaw, GraphFile};
+pub use file::{DirectedEdges, Flaw, GraphFile};
 pub use link::{Link, Weight};
 pub use order::{Below, Order};
 pub use shapes::Shape;

@@ -157,3 +157,17 @@ fn the_manuals_command_gives_the_convergence_factors() {
         assert!((mean - expected).abs() < 0.02, "{means:?}");
     }
 }
+
+#[test]
+fn a_figure_takes_its_own_words() {
+    let folder = tempfile::tempdir().unwrap();
+    let plot =
+        "--vary DEGREE=2,3 --vary init.values.max=50,500,5000 --plot variance --against time";
+    let labels = "--label title= --label 'y=Error, squared' --label DEGREE=k";
+    let ran = shell(&format!("lanesim {AVERAGING} {plot} {labels} -o x.svg"), folder.path());
+    assert_eq!(ran.status, 0, "{ran:?}");
+    let svg = fs::read_to_string(folder.path().join("x.svg")).unwrap();
+    assert!(svg.contains(">Error, squared<") && svg.contains(">k=3 init.values.max=50<"));
+    assert!(!svg.contains("One run each") && !svg.contains("log scale"));
+    assert!(run(&format!("{AVERAGING} {plot} --label z=1")).err.contains("title, x, y, DEGREE"));
+}

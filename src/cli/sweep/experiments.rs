@@ -5,7 +5,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use eyre::{Result, bail};
 
 use super::grid::Grid;
-use super::subject::{Remarks, Subject};
+use super::pick::Clock;
+use super::subject::{Combination, Subject, Take};
 use crate::Library;
 use crate::cli::args::Overrides;
 use crate::cli::experiment::SEED;
@@ -18,12 +19,13 @@ pub struct Experiments {
     source: Source,
     pub config: Config,
     registry: Registry,
-    has_events: bool,
+    clock: Clock,
     /// Each combination's seed, where they are drawn as by PeerSim's range simulator.
     drawn_seeds: Vec<i64>,
 }
 
-pub struct Combination {
+struct Prepared<'a> {
+    source: &'a Source,
     experiment: Experiment,
     seed: i64,
     round: u32,
@@ -49,11 +51,13 @@ impl Experiments {
             source: source.clone(),
             config,
             registry: library.components.clone(),
-            has_events: false,
+            clock: Clock::Cycles,
             drawn_seeds: Vec::new(),
         };
-        let first = this.prepare(grid, 0)?.experiment;
-        this.has_events = first.has_events();
+        let first = this.experiment(grid, 0)?;
+        if first.has_events() {
+            this.clock = Clock::Time;
+        }
         if let Some(unread) = varied.iter().find_map(|key| first.warning(key)) {
             bail!(unread);
         }
@@ -66,59 +70,55 @@ impl Experiments {
         }
         Ok(this)
     }
+
+    fn experiment(&self, grid: &Grid, combination: u64) -> Result<Experiment> {
+        let mut config = self.config.clone();
+        grid.values(combination).try_for_each(|(key, value)| config.set(key, value))?;
+        Ok(Experiment::new(config, &self.registry)?)
+    }
 }
 
 impl Subject for Experiments {
-    type Ready = Combination;
-
-    const HAS_CYCLES: bool = true;
-
     fn title(&self) -> String {
         self.config.title()
     }
 
-    fn has_events(&self) -> bool {
-        self.has_events
+    fn clock(&self) -> Option<Clock> {
+        Some(self.clock)
     }
 
-    fn unread<'a>(&'a self, ready: &'a Combination) -> Unread<'a> {
-        Unread::Experiment(&self.source, ready.experiment.config())
-    }
-
-    fn prepare(&self, grid: &Grid, combination: u64) -> Result<Combination> {
-        let mut config = self.config.clone();
-        grid.values(combination).try_for_each(|(key, value)| config.set(key, value))?;
-        let experiment = Experiment::new(config, &self.registry)?;
+    fn prepare(&self, grid: &Grid, combination: u64) -> Result<Box<dyn Combination + '_>> {
+        let experiment = self.experiment(grid, combination)?;
         let seed = self.drawn_seeds.get(combination as usize).copied().unwrap_or(experiment.seed());
-        Ok(Combination { experiment, seed, round: grid.round(combination) as u32 })
+        let round = grid.round(combination) as u32;
+        Ok(Box::new(Prepared { source: &self.source, experiment, seed, round }))
+    }
+}
+
+impl Combination for Prepared<'_> {
+    fn unread(&self) -> Unread<'_> {
+        Unread::Experiment(self.source, self.experiment.config())
     }
 
-    fn seed(&self, ready: &Combination, nth: u64) -> u64 {
-        (ready.seed as u64).wrapping_add(nth)
+    fn seed(&self, nth: u64) -> u64 {
+        (self.seed as u64).wrapping_add(nth)
     }
 
-    fn run(
-        &self,
-        ready: &Combination,
-        seed: u64,
-        abandoned: &AtomicBool,
-        mut take: impl FnMut(Record) -> Result<()>,
-    ) -> Result<Remarks> {
-        let mut remarks = Remarks::default();
-        for event in ready.experiment.edited(SEED, Some(&seed.to_string()))?.run() {
+    fn run(&self, nth: u64, abandoned: &AtomicBool, take: Take) -> Result<Vec<String>> {
+        let mut warnings = Vec::new();
+        for event in self.experiment.edited(SEED, Some(&self.seed(nth).to_string()))?.run() {
             match event? {
                 Event::Record(record) => {
-                    let experiment = record.experiment + ready.round;
-                    take(Record { experiment, ..record })?;
+                    take(Record { experiment: record.experiment + self.round, ..record }.into())?;
                 }
-                Event::Warning(warning) => remarks.warnings.extend([warning]),
+                Event::Warning(warning) => warnings.push(warning),
                 Event::File { .. } => {
-                    remarks.warnings.insert("a sweep writes no files; `lanesim run` does".into());
+                    warnings.push("a sweep writes no files; `lanesim run` does".into());
                 }
                 _ if abandoned.load(Ordering::Relaxed) => break,
                 _ => {}
             }
         }
-        Ok(remarks)
+        Ok(warnings)
     }
 }

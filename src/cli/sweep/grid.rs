@@ -47,10 +47,10 @@ impl clap::FromArgMatches for Variations {
 }
 
 /// Keys that vary together. There is at least one, and all have equally many values.
-pub struct Dimension(pub Vec<Range>);
+struct Dimension(Vec<Range>);
 
 impl Dimension {
-    pub fn size(&self) -> u64 {
+    fn size(&self) -> u64 {
         self.0[0].values.len() as u64
     }
 
@@ -64,14 +64,14 @@ impl Dimension {
     }
 
     /// Each key with its `nth` value.
-    pub fn values(&self, nth: usize) -> impl Iterator<Item = (&str, &str)> {
+    fn values(&self, nth: usize) -> impl Iterator<Item = (&str, &str)> {
         self.0.iter().map(move |Range { key, values }| (key.as_str(), values[nth].as_str()))
     }
 }
 
 /// Every combination of the dimensions' values, the last varying fastest, each with some seeds.
 pub struct Grid {
-    pub dimensions: Vec<Dimension>,
+    dimensions: Vec<Dimension>,
     pub seeds: u64,
     /// How often the whole is repeated, as PeerSim does for `simulation.experiments`.
     pub rounds: u64,
@@ -109,6 +109,25 @@ impl Grid {
         Ok(grid)
     }
 
+    /// The grid whose runs have these values of `keys`, unless they are not those of a whole one.
+    pub fn of_runs(keys: &[&str], runs: &[&[String]]) -> Option<Self> {
+        let seeds = runs.iter().take_while(|values| **values == runs[0]).count();
+        let combinations = Vec::from_iter(runs.iter().step_by(seeds));
+        let size = 1 + combinations[1..].iter().take_while(|it| **it != combinations[0]).count();
+        let is_in_place =
+            |(run, values): (usize, &&[String])| values == combinations[run / seeds % size];
+        if !runs.len().is_multiple_of(seeds * size) || !runs.iter().enumerate().all(is_in_place) {
+            return None;
+        }
+        let range = |(column, key): (usize, &&str)| Range {
+            key: key.to_string(),
+            values: combinations[..size].iter().map(|values| values[column].clone()).collect(),
+        };
+        let ranges = Vec::from_iter(keys.iter().enumerate().map(range));
+        let dimensions = Vec::from_iter((!keys.is_empty()).then_some(Dimension(ranges)));
+        Some(Self { dimensions, seeds: seeds as u64, rounds: (combinations.len() / size) as u64 })
+    }
+
     /// Puts `ranges` outside those that it has.
     pub fn nest_in(&mut self, ranges: Vec<Range>) -> Result<()> {
         self.dimensions.splice(..0, ranges.into_iter().map(|range| Dimension(vec![range])));
@@ -126,8 +145,12 @@ impl Grid {
         Ok(())
     }
 
+    pub fn ranges(&self) -> impl Iterator<Item = &Range> {
+        self.dimensions.iter().flat_map(|dimension| &dimension.0)
+    }
+
     pub fn keys(&self) -> impl Iterator<Item = &str> {
-        self.dimensions.iter().flat_map(|dimension| &dimension.0).map(|range| range.key.as_str())
+        self.ranges().map(|range| range.key.as_str())
     }
 
     pub fn varies(&self, key: &str) -> bool {
@@ -152,18 +175,13 @@ impl Grid {
         combination / self.per_round()
     }
 
-    /// Each dimension, and which of its values `combination` has.
-    pub fn places(&self, combination: u64) -> impl Iterator<Item = (&Dimension, usize)> {
-        let mut stride = self.per_round();
-        self.dimensions.iter().map(move |dimension| {
-            stride /= dimension.size();
-            (dimension, (combination / stride % dimension.size()) as usize)
-        })
-    }
-
     /// Each key with its value in `combination`.
     pub fn values(&self, combination: u64) -> impl Iterator<Item = (&str, &str)> {
-        self.places(combination).flat_map(|(dimension, nth)| dimension.values(nth))
+        let mut stride = self.per_round();
+        self.dimensions.iter().flat_map(move |dimension| {
+            stride /= dimension.size();
+            dimension.values((combination / stride % dimension.size()) as usize)
+        })
     }
 
     /// The values as flags for `lanesim run`, each with a space after it.

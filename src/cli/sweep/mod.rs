@@ -7,37 +7,47 @@ mod plot;
 mod recorded;
 mod rows;
 mod runs;
+mod saved;
 mod scenarios;
 mod subject;
 mod summary;
 
 use std::io::{self, IsTerminal, Write};
 use std::ops::Range;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use eyre::{Result, ensure};
+use eyre::{Result, bail, ensure};
 
 use self::experiments::Experiments;
 use self::grid::{Grid, Variations};
 use self::pick::Pick;
 use self::plot::Plan;
-use self::runs::{Sweep, Table};
+use self::runs::{Remarks, Sweep, Table};
+use self::saved::Saved;
 use self::scenarios::Scenarios;
-use self::subject::{Remarks, Subject};
+use self::subject::Subject;
 use super::args::{Input, Seeds, Shard};
 use super::output::Output;
 use super::pipe::{Unread, print};
 use super::status::{VIOLATED, tell};
-use crate::Library;
 use crate::export::plot::{Plot, TextStyle};
 use crate::export::{Svg, Tikz};
-use crate::scenario::{Kind, Source};
+use crate::scenario::{Kind, Origin, Source};
 use crate::tui::Environment;
+use crate::{Library, files};
+
+const FORMATS: [&str; 3] = ["csv", "svg", "tex"];
 
 #[derive(clap::Args)]
+#[command(after_help = "It uses all cores, or as many as the variable RAYON_NUM_THREADS says.")]
 pub struct Args {
     #[command(flatten)]
     input: Input,
+    /// If FILE is a .csv that a sweep wrote: its other shards. They are joined, summarized or
+    /// plotted, and nothing is run again
+    #[arg(value_name = "PART.csv")]
+    parts: Vec<PathBuf>,
     #[command(flatten)]
     variations: Variations,
     #[command(flatten)]
@@ -58,25 +68,18 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, library: &Library) -> Result<ExitCode> {
-    let (source, overrides) = (args.input.source()?, &args.input.overrides);
-    let mut grid = Grid::parse(&args.variations, args.seeds.count.unwrap_or(1))?;
     let extension = args.output.extension();
     let has_drawing = !args.plots.plot.is_empty() || !["svg", "tex"].contains(&&*extension);
     ensure!(has_drawing, "an .{extension} needs --plot STATISTIC, to say what it shows");
-    args.output.check(&source, &["csv", "svg", "tex"])?;
-    let Remarks { violated, cut_short, .. } = if source.kind() == Kind::Experiment {
-        let subject =
-            Experiments::new(&source, overrides, args.seeds.count.is_some(), &mut grid, library)?;
-        let ranges = grid.dimensions.iter().flat_map(|dimension| &dimension.0);
-        let varied = ranges.flat_map(|it| it.values.iter().map(|value| (&*it.key, &**value)));
-        args.output.check_data(&subject.config, varied)?;
-        args.sweep(&subject, &grid, &source)?
-    } else {
-        let picks = args.statistic.iter().chain(&args.plots.plot);
-        let document = overrides.open(&source, &library.protocols)?;
-        args.output.check_graph(&document)?;
-        args.sweep(&Scenarios::new(document, picks)?, &grid, &source)?
-    };
+    ensure!(
+        args.plots.plot.is_empty() || args.shard.is_whole(),
+        "a shard cannot be plotted; write each with -o part-K.csv, \
+         and then run `lanesim sweep part-*.csv --plot STATISTIC`"
+    );
+    let grid = Grid::parse(&args.variations, args.seeds.count.unwrap_or(1))?;
+    let is_saved = files::extension(args.input.file.as_ref()) == "csv";
+    let (subject, grid) = if is_saved { args.open_saved(&grid) } else { args.open(grid, library) }?;
+    let Remarks { violated, cut_short, .. } = args.sweep(&*subject, &grid)?;
     if cut_short > 0 {
         let Range { start, end } = args.runs(&grid)?;
         let advice = "so they count only what came before; `sim.seconds` gives a run more time";
@@ -91,9 +94,59 @@ pub fn run(args: &Args, library: &Library) -> Result<ExitCode> {
 }
 
 impl Args {
-    fn sweep<S: Subject>(&self, subject: &S, grid: &Grid, source: &Source) -> Result<Remarks> {
+    fn picks(&self) -> impl Iterator<Item = &Pick> {
+        self.statistic.iter().chain(&self.plots.plot)
+    }
+
+    fn open(&self, mut grid: Grid, library: &Library) -> Result<(Box<dyn Subject>, Grid)> {
+        if let Some(more) = self.parts.first().map(|path| path.display().to_string()) {
+            let hint = if more.contains('=') {
+                "--set or --vary goes before it"
+            } else {
+                "only .csv files are joined"
+            };
+            bail!("unexpected argument `{more}`; {hint}");
+        }
+        let (source, overrides) = (self.input.source()?, &self.input.overrides);
+        self.output.check(&source, &FORMATS)?;
+        if source.kind() != Kind::Experiment {
+            let document = overrides.open(&source, &library.protocols)?;
+            self.output.check_graph(&document)?;
+            return Ok((Box::new(Scenarios::new(document, self.picks())?), grid));
+        }
+        let subject =
+            Experiments::new(&source, overrides, self.seeds.count.is_some(), &mut grid, library)?;
+        let varied =
+            grid.ranges().flat_map(|it| it.values.iter().map(|value| (&*it.key, &**value)));
+        self.output.check_data(&subject.config, varied)?;
+        Ok((Box::new(subject), grid))
+    }
+
+    fn open_saved(&self, asked: &Grid) -> Result<(Box<dyn Subject>, Grid)> {
+        let Input { file, overrides } = &self.input;
+        let keeps_seeds = self.seeds.count.or(overrides.seed).is_none();
+        ensure!(
+            keeps_seeds && overrides.set.is_empty() && asked.keys().next().is_none(),
+            "{file} holds runs that are done, so --vary, --set, --seed and --seeds cannot change them"
+        );
+        let paths = [&[file.into()], &self.parts[..]].concat();
+        for path in &paths {
+            let source = Source { origin: Origin::File(path.clone()), bytes: [].into() };
+            self.output.check(&source, &FORMATS)?;
+        }
+        let (saved, grid) = Saved::open(paths)?;
+        Ok((Box::new(saved), grid))
+    }
+
+    fn sweep(&self, subject: &dyn Subject, grid: &Grid) -> Result<Remarks> {
+        if let Some(pick) = self.picks().find(|pick| pick.reduction.is_some()) {
+            ensure!(
+                subject.clock().is_some(),
+                "`{pick}` needs cycles, which only an experiment has"
+            );
+        }
         let is_plotted = !self.plots.plot.is_empty();
-        let plan = is_plotted.then(|| Plan::new(&self.plots, grid, subject)).transpose()?;
+        let plan = is_plotted.then(|| Plan::new(&self.plots, grid, subject.clock())).transpose()?;
         let picks = [&self.statistic[..], plan.as_ref().map_or(&[], |plan| &plan.picks)].concat();
         let extension = self.output.extension();
         let table = match self.summary {
@@ -106,13 +159,14 @@ impl Args {
         sweep.check()?;
         let Some(plan) = plan else {
             let first = subject.prepare(grid, 0)?;
-            return Ok(self.output.write(subject.unread(&first), |out| sweep.run(out))?.0);
+            return Ok(self.output.write(first.unread(), |out| sweep.run(out))?.0);
         };
 
-        let title = Some(subject.title()).filter(|it| !it.is_empty()).unwrap_or(source.to_string());
+        let title =
+            Some(subject.title()).filter(|it| !it.is_empty()).unwrap_or(self.input.file.clone());
         let run = |out: &mut dyn Write| {
             let (remarks, estimates) = sweep.run(out)?;
-            Ok((remarks, plan.plot(title.clone(), &estimates)?))
+            Ok((remarks, plan.plot(&title, &estimates)?))
         };
         // A file takes what its name says, and standard output the rest.
         let (remarks, _) = match &*extension {

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use eyre::{Result, bail};
 use indexmap::IndexMap;
 use itertools::Itertools;
 use strum::{Display, EnumString, VariantNames};
@@ -17,6 +18,15 @@ pub const MESSAGES: &str = "messages.";
 /// Whether `statistic` is one of those, which a run leaves out if they are 0.
 pub fn is_count(statistic: &str) -> bool {
     statistic.starts_with(TALLY) || statistic.starts_with(MESSAGES)
+}
+
+/// What the cycle of a record counts.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Clock {
+    Cycles,
+    Time,
+    /// A saved table does not say.
+    Unknown,
 }
 
 /// `STATISTIC` or `OBSERVER.STATISTIC`, perhaps followed by `:` and a reduction.
@@ -76,6 +86,15 @@ pub fn short(observer: &str) -> &str {
 }
 
 impl Pick {
+    /// Whether `figure` is what it picks, or goes into that.
+    pub fn needs(&self, Figure { record, reduction }: &Figure) -> bool {
+        let fits = match (self.reduction, reduction) {
+            (Some(Reduction::At(cycle)), None) => cycle == record.cycle,
+            _ => reduction.is_none() || *reduction == self.reduction,
+        };
+        fits && self.names(&record.observer, &record.statistic)
+    }
+
     pub fn names(&self, observer: &str, statistic: &str) -> bool {
         self.name.strip_suffix(statistic).is_some_and(|owner| {
             let is_observer = |owner| owner == observer || owner == short(observer);
@@ -90,6 +109,12 @@ pub struct Figure {
     pub reduction: Option<Reduction>,
 }
 
+impl From<Record> for Figure {
+    fn from(record: Record) -> Self {
+        Self { record, reduction: None }
+    }
+}
+
 /// Sifts the records of one run.
 pub struct Picker<'a> {
     picks: &'a [Pick],
@@ -101,6 +126,8 @@ struct Reduced {
     kept: Record,
     /// How often `kept` has moved on to a later cycle.
     steps: i64,
+    /// Whether it was reduced before it came here, in a saved table.
+    is_done: bool,
 }
 
 impl<'a> Picker<'a> {
@@ -109,25 +136,26 @@ impl<'a> Picker<'a> {
         Self { picks, reduced: IndexMap::new() }
     }
 
-    /// Notes `record`, and returns it if it is wanted as it is.
-    pub fn take(&mut self, record: Record) -> Option<Figure> {
+    /// Notes `figure`, and returns it if it is wanted as it is.
+    pub fn take(&mut self, figure: Figure) -> Option<Figure> {
         let mut is_wanted = self.picks.is_empty();
-        for pick in self.picks.iter().filter(|pick| pick.names(&record.observer, &record.statistic))
-        {
+        for pick in self.picks.iter().filter(|pick| pick.needs(&figure)) {
             match pick.reduction {
                 None => is_wanted = true,
-                Some(Reduction::At(cycle)) if cycle != record.cycle => {}
-                Some(reduction) => self.reduce(reduction, record.clone()),
+                Some(reduction) => self.reduce(reduction, &figure),
             }
         }
-        is_wanted.then_some(Figure { record, reduction: None })
+        is_wanted.then_some(figure)
     }
 
-    fn reduce(&mut self, reduction: Reduction, new: Record) {
+    fn reduce(&mut self, reduction: Reduction, figure: &Figure) {
+        let new = &figure.record;
         let key = (reduction, new.experiment, new.observer.clone(), new.statistic.clone());
-        let begin = || Reduced { first: new.clone(), kept: new.clone(), steps: 0 };
-        let Reduced { kept, steps, .. } = self.reduced.entry(key).or_insert_with(begin);
+        let begin = || Reduced { first: new.clone(), kept: new.clone(), steps: 0, is_done: false };
+        let Reduced { kept, steps, is_done, .. } = self.reduced.entry(key).or_insert_with(begin);
+        *is_done = figure.reduction.is_some();
         let replaces = match reduction {
+            _ if *is_done => true,
             Reduction::First => false,
             Reduction::Min => new.value < kept.value || kept.value.is_nan(),
             Reduction::Max => new.value > kept.value || kept.value.is_nan(),
@@ -135,24 +163,42 @@ impl<'a> Picker<'a> {
         };
         if replaces {
             *steps += i64::from(new.cycle > kept.cycle);
-            *kept = new;
+            *kept = new.clone();
         }
     }
 
     /// The reduced figures, once the run is over.
-    pub fn finish(self, has_events: bool) -> impl Iterator<Item = Figure> {
+    pub fn finish(self, clock: Option<Clock>) -> impl Iterator<Item = Result<Figure>> {
         let by_experiment = self.reduced.into_iter().sorted_by_key(|(key, _)| key.1);
-        by_experiment.map(move |((reduction, ..), Reduced { first, kept, steps })| {
-            let value = match (reduction, if has_events { steps } else { kept.cycle - first.cycle })
-            {
-                (Reduction::Factor, steps) if steps == 0 || first.value == 0.0 => f64::NAN,
-                (Reduction::Factor, cycles) => {
-                    libm::pow(kept.value / first.value, 1.0 / cycles as f64)
-                }
-                (Reduction::Cycle, _) => kept.cycle as f64,
-                _ => kept.value,
+        by_experiment.map(move |((reduction, ..), reduced)| {
+            let value = match reduction {
+                _ if reduced.is_done => reduced.kept.value,
+                Reduction::Factor => reduced.factor(clock)?,
+                Reduction::Cycle => reduced.kept.cycle as f64,
+                _ => reduced.kept.value,
             };
-            Figure { record: Record { value, ..kept }, reduction: Some(reduction) }
+            Ok(Figure { record: Record { value, ..reduced.kept }, reduction: Some(reduction) })
+        })
+    }
+}
+
+impl Reduced {
+    fn factor(&self, clock: Option<Clock>) -> Result<f64> {
+        let Self { first, kept, .. } = self;
+        let steps = match (clock, kept.cycle.saturating_sub(first.cycle)) {
+            (Some(Clock::Cycles), cycles) => cycles,
+            (Some(Clock::Unknown), cycles) if cycles != self.steps => bail!(
+                "a factor depends on whether `cycle` holds cycles or times, which the table does \
+                 not say; give the sweep that writes it --statistic {}:factor",
+                kept.statistic
+            ),
+            _ => self.steps,
+        };
+        let has_factor = steps > 0 && first.value != 0.0;
+        Ok(if has_factor {
+            libm::pow(kept.value / first.value, 1.0 / steps as f64)
+        } else {
+            f64::NAN
         })
     }
 }

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
-use super::pick::{Pick, Reduction, short};
-use crate::cycles::Record;
+use super::pick::{Figure, Pick, label, short};
+use crate::cli::experiment::NOTHING_RECORDED;
 use crate::text::suggestion;
 
 /// Enough names for a message.
@@ -20,17 +20,14 @@ pub struct Recorded {
 }
 
 impl Recorded {
-    pub fn note(&mut self, record: &Record, picks: &[Pick]) {
-        if self.found.len() == picks.len() {
+    pub fn note(&mut self, figure: &Figure, picks: &[Pick]) {
+        if self.found.len() == picks.len() && !self.names.is_empty() {
             return;
         }
-        let Record { cycle, observer, statistic, .. } = record;
-        self.found.extend(picks.iter().positions(|pick| {
-            let is_other_cycle = matches!(pick.reduction, Some(Reduction::At(at)) if at != *cycle);
-            pick.names(observer, statistic) && !is_other_cycle
-        }));
+        self.found.extend(picks.iter().positions(|pick| pick.needs(figure)));
         if self.names.len() < MAX_NAMES {
-            self.names.insert((observer.clone(), statistic.clone()));
+            let Figure { record, reduction } = figure;
+            self.names.insert((record.observer.clone(), label(&record.statistic, *reduction)));
         }
     }
 
@@ -39,13 +36,15 @@ impl Recorded {
         self.names.extend(other.names.into_iter().take(MAX_NAMES.saturating_sub(self.names.len())));
     }
 
-    /// The complaint, if one of `picks` has had no record.
+    /// The complaint, if one of `picks` has had no record, or there was none at all.
     pub fn lacks(&self, picks: &[Pick]) -> Option<String> {
+        if self.names.is_empty() {
+            return Some(NOTHING_RECORDED.into());
+        }
         let (_, pick) = picks.iter().enumerate().find(|(place, _)| !self.found.contains(place))?;
         let bare = self.names.iter().map(|(_, statistic)| statistic.clone()).unique();
         let full = self.names.iter().map(|(observer, it)| format!("{}.{it}", short(observer)));
         let hint = match suggestion(&pick.name, bare.clone().chain(full)) {
-            _ if self.names.is_empty() => ", or anything else".into(),
             _ if self.names.iter().any(|(observer, it)| pick.names(observer, it)) => {
                 "; it has no value in that cycle, counting from 0".into()
             }

@@ -8,6 +8,11 @@ use super::summary::{Estimate, Spread};
 use crate::cli::experiment::{COLUMNS, write_row};
 use crate::cli::table::{self, number_cell, text_cell};
 
+/// The columns of the table of figures that follow the varied keys.
+pub fn figure_columns(has_cycles: bool) -> Vec<&'static str> {
+    [&["seed"][..], if has_cycles { COLUMNS } else { &["statistic", "value"] }].concat()
+}
+
 /// Rows of CSV in memory.
 pub struct Rows<'a> {
     table: csv::Writer<Vec<u8>>,
@@ -23,8 +28,7 @@ impl<'a> Rows<'a> {
     }
 
     pub fn figures_heading(&mut self) -> csv::Result<()> {
-        let own = if self.has_cycles { COLUMNS } else { &["statistic", "value"] };
-        self.heading(&["run"], &[&["seed"], own].concat())
+        self.heading(&["run"], &figure_columns(self.has_cycles))
     }
 
     pub fn summary_heading(&mut self) -> csv::Result<()> {

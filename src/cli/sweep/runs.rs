@@ -14,9 +14,10 @@ use super::grid::Grid;
 use super::pick::{Figure, Pick, Picker, Reduction};
 use super::recorded::Recorded;
 use super::rows::Rows;
-use super::subject::{Remarks, Subject};
+use super::subject::{Combination, Subject};
 use super::summary::{Estimate, Summary};
 use crate::cli::status::tell;
+use crate::cycles::Record;
 
 /// The blocks per thread that may wait in memory for a slower one before them.
 const BLOCKS_AHEAD: usize = 8;
@@ -34,8 +35,27 @@ pub enum Table {
     None,
 }
 
-pub struct Sweep<'a, S> {
-    pub subject: &'a S,
+/// What the user must hear of some runs, besides their figures.
+#[derive(Default)]
+pub struct Remarks {
+    warnings: BTreeSet<String>,
+    /// How many broke a property.
+    pub violated: u64,
+    /// How many ended with messages in flight.
+    pub cut_short: u64,
+}
+
+impl Remarks {
+    fn note(&mut self, Record { observer, statistic, value, .. }: &Record) {
+        let counts =
+            |name: &str| u64::from(observer.is_empty() && statistic == name && *value > 0.0);
+        self.violated += counts("violations");
+        self.cut_short += counts("in_flight");
+    }
+}
+
+pub struct Sweep<'a> {
+    pub subject: &'a dyn Subject,
     pub grid: &'a Grid,
     pub runs: Range<u64>,
     pub picks: &'a [Pick],
@@ -54,7 +74,7 @@ struct Block<'a> {
     error: Option<Report>,
 }
 
-impl<'a, S: Subject> Sweep<'a, S> {
+impl<'a> Sweep<'a> {
     /// Checks every combination, so that a wrong last value does not cost a night.
     pub fn check(&self) -> Result<()> {
         let check = |combination| self.subject.prepare(self.grid, combination).map(drop);
@@ -75,8 +95,7 @@ impl<'a, S: Subject> Sweep<'a, S> {
         bar.enable_steady_tick(Duration::from_millis(200));
 
         let (mut remarks, mut recorded) = (Remarks::default(), Recorded::default());
-        let (mut summary, mut kept, mut told) =
-            (Summary::new(self.grid, self.picks), Vec::new(), BTreeSet::new());
+        let (mut summary, mut kept) = (Summary::new(self.grid, self.picks), Vec::new());
         let mut is_patient = true;
         let ended = self.for_each_block(&bar, |mut block| {
             for estimate in block.runs.into_iter().flat_map(|(run, all)| summary.add(run, all)) {
@@ -92,18 +111,22 @@ impl<'a, S: Subject> Sweep<'a, S> {
                 block.remarks.warnings.extend(missing.map(|why| format!("so far, {why}")));
             }
             bar.suspend(|| {
-                let news = block.remarks.warnings.iter().filter(|it| told.insert(it.to_string()));
+                let news = block.remarks.warnings.difference(&remarks.warnings);
                 news.for_each(|warning| tell("warning", warning));
                 block.rows.send(out)
             })?;
-            remarks.add(block.remarks);
+            remarks.warnings.extend(block.remarks.warnings);
+            remarks.violated += block.remarks.violated;
+            remarks.cut_short += block.remarks.cut_short;
             block.error.map_or(Ok(()), Err)
         });
         bar.finish_and_clear();
         ended?;
-        match recorded.lacks(self.picks) {
+        match recorded.lacks(self.picks).filter(|_| !self.runs.is_empty()) {
             // Another shard may have it.
-            Some(why) if self.runs != (0..self.grid.runs()) => tell("warning", why),
+            Some(why) if self.picks.is_empty() || self.runs != (0..self.grid.runs()) => {
+                tell("warning", why)
+            }
             Some(why) => return Err(Report::msg(why)),
             None => {}
         }
@@ -155,9 +178,10 @@ impl<'a, S: Subject> Sweep<'a, S> {
                 if abandoned.load(Ordering::Relaxed) {
                     return Ok(());
                 }
-                let seed = subject.seed(&ready, run - first);
+                let seed = ready.seed(run - first);
+                block.rows.begin_run(run, seed);
                 let name = || format!("run {} ({}--seed {seed})", run + 1, grid.flags(combination));
-                self.add_run(block, run, &ready, seed, abandoned).wrap_err_with(name)?;
+                self.add_run(block, run, &*ready, abandoned).wrap_err_with(name)?;
                 bar.inc(1);
             }
         }
@@ -168,13 +192,11 @@ impl<'a, S: Subject> Sweep<'a, S> {
         &self,
         block: &mut Block,
         run: u64,
-        ready: &S::Ready,
-        seed: u64,
+        ready: &dyn Combination,
         abandoned: &AtomicBool,
     ) -> Result<()> {
         let is_summarized = self.is_plotted || self.table == Table::Summary;
         let (mut picker, mut figures) = (Picker::new(self.picks), Vec::new());
-        block.rows.begin_run(run, seed);
         let mut keep = |figure: Figure| -> Result<()> {
             if self.table == Table::Figures {
                 block.rows.figure(&figure)?;
@@ -182,13 +204,13 @@ impl<'a, S: Subject> Sweep<'a, S> {
             figures.extend(is_summarized.then_some(figure));
             Ok(())
         };
-        let remarks = self.subject.run(ready, seed, abandoned, |record| {
-            if !self.picks.is_empty() {
-                block.recorded.note(&record, self.picks);
-            }
-            picker.take(record).map_or(Ok(()), &mut keep)
+        let warnings = ready.run(run % self.grid.seeds, abandoned, &mut |figure| {
+            block.recorded.note(&figure, self.picks);
+            block.remarks.note(&figure.record);
+            picker.take(figure).map_or(Ok(()), &mut keep)
         })?;
-        for figure in picker.finish(self.subject.has_events()) {
+        for figure in picker.finish(self.subject.clock()) {
+            let figure = figure?;
             if figure.reduction == Some(Reduction::Factor) && figure.record.value.is_nan() {
                 let why = "it starts at 0, changes its sign or is recorded only once; \
                     an observer's `from` lets it start later";
@@ -197,7 +219,7 @@ impl<'a, S: Subject> Sweep<'a, S> {
             }
             keep(figure)?;
         }
-        block.remarks.add(remarks);
+        block.remarks.warnings.extend(warnings);
         block.runs.extend(is_summarized.then_some((run, figures)));
         Ok(())
     }
@@ -207,6 +229,6 @@ impl<'a, S: Subject> Sweep<'a, S> {
     }
 
     fn rows(&self) -> Rows<'a> {
-        Rows::new(self.grid, S::HAS_CYCLES)
+        Rows::new(self.grid, self.subject.clock().is_some())
     }
 }

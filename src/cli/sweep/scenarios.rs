@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use eyre::{Result, ensure, eyre};
 
 use super::grid::Grid;
-use super::pick::{MESSAGES, Pick, TALLY, is_count};
-use super::subject::{Remarks, Subject};
+use super::pick::{Clock, MESSAGES, Pick, TALLY, is_count};
+use super::subject::{Combination, Subject, Take};
 use crate::cli::pipe::Unread;
 use crate::cycles::Record;
 use crate::lanes::{Life, Setup, Simulation, Time};
@@ -33,8 +33,7 @@ pub struct Scenarios(Document);
 
 impl Scenarios {
     pub fn new<'a>(document: Document, picks: impl Iterator<Item = &'a Pick>) -> Result<Self> {
-        for pick @ Pick { name, reduction } in picks {
-            ensure!(reduction.is_none(), "`{pick}` needs cycles, which only an experiment has");
+        for Pick { name, .. } in picks {
             ensure!(
                 TOTALS.contains(&&**name) || is_count(name),
                 "a scenario's statistics are {}, {MESSAGES}KIND and {TALLY}NAME, not `{name}`{}",
@@ -47,39 +46,35 @@ impl Scenarios {
 }
 
 impl Subject for Scenarios {
-    type Ready = Setup;
-
-    const HAS_CYCLES: bool = false;
-
     fn title(&self) -> String {
         self.0.scenario.title.clone()
     }
 
-    fn unread<'a>(&'a self, setup: &'a Setup) -> Unread<'a> {
-        Unread::Scenario(setup)
+    fn clock(&self) -> Option<Clock> {
+        None
     }
 
-    fn prepare(&self, grid: &Grid, combination: u64) -> Result<Setup> {
+    fn prepare(&self, grid: &Grid, combination: u64) -> Result<Box<dyn Combination + '_>> {
         let mut document = self.0.clone();
         for (key, value) in grid.values(combination) {
             let assigned = document.assign(&format!("{key}={value}"));
             assigned.map_err(|why| eyre!("--vary {key}: {why}"))?;
         }
-        Ok(document.setup()?)
+        Ok(Box::new(document.setup()?))
+    }
+}
+
+impl Combination for Setup {
+    fn unread(&self) -> Unread<'_> {
+        Unread::Scenario(self)
     }
 
-    fn seed(&self, setup: &Setup, nth: u64) -> u64 {
-        setup.scenario().seed.wrapping_add(nth)
+    fn seed(&self, nth: u64) -> u64 {
+        self.scenario().seed.wrapping_add(nth)
     }
 
-    fn run(
-        &self,
-        setup: &Setup,
-        seed: u64,
-        abandoned: &AtomicBool,
-        mut take: impl FnMut(Record) -> Result<()>,
-    ) -> Result<Remarks> {
-        let mut simulation = Simulation::with_seed(setup, seed)?;
+    fn run(&self, nth: u64, abandoned: &AtomicBool, take: Take) -> Result<Vec<String>> {
+        let mut simulation = Simulation::with_seed(self, Combination::seed(self, nth))?;
         simulation.drive(Time::NEVER, STEPS_PER_LOOK, |_| {
             abandoned.load(Ordering::Relaxed).then_some(())
         })?;
@@ -104,12 +99,8 @@ impl Subject for Scenarios {
         let totals = TOTALS.map(String::from).into_iter().zip(totals);
         for (statistic, value) in totals.chain(kinds).chain(tallies) {
             let (observer, value) = (String::new(), value as f64);
-            take(Record { experiment: 1, cycle: 0, observer, statistic, value })?;
+            take(Record { experiment: 1, cycle: 0, observer, statistic, value }.into())?;
         }
-        Ok(Remarks {
-            violated: violations.min(1),
-            cut_short: in_flight.min(1),
-            ..Remarks::default()
-        })
+        Ok(Vec::new())
     }
 }

@@ -6,27 +6,23 @@ use crate::cycles::error::fail;
 use crate::cycles::{Control, Linkable, Node, NodeInitializer, Params, Registry, Result, Sim};
 
 pub(super) fn register(registry: &mut Registry) {
-    registry.control("peersim.dynamics.DynamicNetwork", "Adds, removes or replaces nodes", |p| {
+    let about = "Churn: adds, removes or replaces nodes";
+    registry.control("peersim.dynamics.DynamicNetwork", about, |p| {
         let add = "Nodes to add, or remove if negative; between -1 and 1, a share of the network";
-        Dynamic {
-            add: p.float("add").about(add),
-            substitute: p.flag("substitute", "Replace that many nodes, keeping the size"),
-            churn: Churn::new(p),
-        }
+        let add = p.float("add").about(add);
+        let substitute = p.flag("substitute", "Replace that many nodes, keeping the size");
+        Dynamic { add, substitute, churn: Churn::new(p, add > 0.0 || add < 0.0 && substitute) }
     });
-    let about = "Makes the network's size follow a sine wave";
+    let about = "Churn that makes the network's size follow a sine wave";
     registry.control("peersim.dynamics.OscillatingNetwork", about, |p| Oscillating {
         period: p.count("period").min(1).about("Cycles or time that half a wave takes"),
-        churn: Churn::new(p),
+        churn: Churn::new(p, true),
     });
-    registry.node_initializer(
-        "peersim.dynamics.RandNI",
-        "Links a newcomer to k random nodes",
-        |p| RandomLinks {
-            links: newcomers_links(p),
-            k: p.count("k").max(100_000).about("Nodes to draw"),
-        },
-    );
+    let about = "Links a newcomer to k random nodes";
+    registry.node_initializer("peersim.dynamics.RandNI", about, |p| RandomLinks {
+        links: newcomers_links(p),
+        k: p.count("k").max(100_000).about("Nodes to draw"),
+    });
     registry.node_initializer("peersim.dynamics.StarNI", "Links all newcomers to one node", |p| {
         StarLink { links: newcomers_links(p), centre: None }
     });
@@ -39,7 +35,8 @@ struct Churn {
 }
 
 impl Churn {
-    fn new(p: &mut Params) -> Self {
+    fn new(p: &mut Params, adds_nodes: bool) -> Self {
+        p.builder.adding_nodes.extend(adds_nodes.then(|| p.name.clone()));
         let min_size = p.count("minsize").or(0).unit("nodes").about("Smallest size") as i64;
         let max_size = p.count("maxsize").or(i32::MAX as usize).unit("nodes").about("Largest size");
         Self { min_size, max_size: max_size as i64, initializers: p.node_initializers("init") }
@@ -96,7 +93,7 @@ struct Oscillating {
 impl Control for Oscillating {
     async fn run(&mut self, sim: &mut Sim) -> Result {
         let Churn { min_size, max_size, .. } = self.churn;
-        let wave = libm::sin(sim.cycle() as f64 / self.period as f64 * PI);
+        let wave = libm::sin(sim.time() as f64 / self.period as f64 * PI);
         let size = (max_size + min_size) / 2 + (wave * ((max_size - min_size) / 2) as f64) as i64;
         self.churn.resize(size - sim.network.size() as i64, sim).await
     }

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::graph::{Graph, Overlay};
 use super::observers::report;
 use crate::cycles::java::hashtable_order;
-use crate::cycles::memory::filled;
+use crate::cycles::memory::{ensure_room, filled};
 use crate::cycles::{Control, Registry, Result, Sim, Stats};
 
 const UNSEEN: u32 = u32::MAX;
@@ -28,9 +28,11 @@ struct Connectivity {
 impl Control for Connectivity {
     async fn run(&mut self, sim: &mut Sim) -> Result {
         let graph = self.overlay.graph(sim).await?;
+        ensure_room(32 * graph.size())?;
         let labels = if self.strong { strong(&graph, sim).await } else { weak(&graph, sim).await }?;
         let mut sizes = filled(0u32, graph.size())?;
         labels.iter().for_each(|&label| sizes[label as usize] += 1);
+        ensure_room(80 * sizes.iter().filter(|&&size| size > 0).count())?;
         let components = labels.iter().filter_map(|&label| {
             let size = std::mem::take(&mut sizes[label as usize]);
             // PeerSim numbers the searches for weak components -1, -2 and so on.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::graph::{Graph, Overlay};
 use super::observers::report;
+use crate::cycles::memory::{ensure_room, reserve_text};
 use crate::cycles::rng::Sampler;
 use crate::cycles::{Control, Params, Registry, Result, Sim, Stats};
 
@@ -55,14 +56,15 @@ impl Degrees {
     }
 
     /// The indices to look at. A traced node that has died has none.
-    async fn sample(&mut self, sim: &mut Sim) -> Vec<Option<u32>> {
+    async fn sample(&mut self, sim: &mut Sim) -> Result<Vec<Option<u32>>> {
         let mut count = self.sample_size.min(sim.network.size());
+        ensure_room(4 * sim.network.slots() + 16 * count)?;
         if self.traces {
             let first = sim.network.nodes()[..count].iter().map(|&node| sim.network.id(node));
             let known = self.traced.get_or_insert_with(|| first.collect()).len();
             count = if self.sample_size == usize::MAX { count.min(known) } else { known };
         } else {
-            self.sampler.restart(sim.network.size());
+            self.sampler.restart(sim.network.size())?;
         }
         let mut indices = Vec::with_capacity(count);
         for nth in 0..count {
@@ -73,7 +75,7 @@ impl Degrees {
             indices.push(index.map(|index| index as u32));
             sim.work(1).await;
         }
-        indices
+        Ok(indices)
     }
 
     fn degree(&self, index: usize, undirected: Option<&Graph>, sim: &Sim) -> usize {
@@ -97,12 +99,15 @@ impl Control for Degrees {
             if self.overlay.undirected { Some(self.overlay.graph(sim).await?) } else { None };
         let (mut stats, mut list, mut frequencies) =
             (Stats::default(), String::new(), BTreeMap::new());
-        for index in self.sample(sim).await {
+        for index in self.sample(sim).await? {
             let degree = index.map_or(0, |index| self.degree(index as usize, graph.as_ref(), sim));
             stats.add(degree as f64);
             match self.method {
                 Method::Stats => {}
-                Method::List => list.extend([itoa::Buffer::new().format(degree), " "]),
+                Method::List => {
+                    reserve_text(&mut list, 12)?;
+                    list.extend([itoa::Buffer::new().format(degree), " "]);
+                }
                 Method::Frequencies => *frequencies.entry(degree).or_insert(0) += 1,
             }
             sim.work(1).await;

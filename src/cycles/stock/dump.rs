@@ -4,7 +4,11 @@ use std::fmt::{self, Write};
 
 use super::files::Dumps;
 use super::graph::{Graph, Overlay};
+use crate::cycles::memory::reserve_text;
 use crate::cycles::{Control, Error, Registry, Result, Sim};
+
+/// No format takes more for a node or a link.
+const LINE_BYTES: usize = 48;
 
 const FORMATS: [(&str, Format); 6] = [
     ("neighborlist", Format::Neighbours),
@@ -36,7 +40,7 @@ impl Control for GraphPrinter {
         if let Some(&(_, format)) = FORMATS.iter().find(|(name, _)| *name == self.format) {
             let graph = self.overlay.graph(sim).await?;
             let dump = Dump { graph, format, undirected: self.overlay.undirected };
-            dump.write(&mut text, sim).await.map_err(Error::new)?;
+            dump.write(&mut text, sim).await?;
         } else {
             let nearest = crate::text::suggestion(&self.format, FORMATS.map(|(name, _)| name));
             sim.warn(format!("{}: there is no format `{}`{nearest}", sim.name(), self.format));
@@ -63,19 +67,22 @@ struct Dump {
 }
 
 impl Dump {
-    async fn write(&self, out: &mut String, sim: &mut Sim) -> fmt::Result {
-        self.head(out)?;
+    async fn write(&self, out: &mut String, sim: &mut Sim) -> Result {
+        reserve_text(out, LINE_BYTES * self.graph.size())?;
+        self.head(out).map_err(Error::new)?;
         for node in 0..self.graph.size() {
-            self.links(node, out)?;
+            reserve_text(out, LINE_BYTES * self.graph.cost(node))?;
+            self.links(node, out).map_err(Error::new)?;
             sim.work(self.graph.cost(node)).await;
         }
-        out.write_str(match self.format {
+        out.push_str(match self.format {
             Format::Neighbours | Format::Edges => "",
             Format::Dot => "}\n",
             Format::Gml => "]\n",
             Format::Chaco => "\n",
             Format::Netmeter => "*Edges\n",
-        })
+        });
+        Ok(())
     }
 
     fn head(&self, out: &mut String) -> fmt::Result {

@@ -10,7 +10,7 @@ use crate::files;
 /// A text file of numbers.
 pub(super) struct DataFile {
     pub name: String,
-    text: String,
+    pub text: String,
 }
 
 impl DataFile {
@@ -21,15 +21,11 @@ impl DataFile {
         Ok(Self { name, text: text.replace("\r\n", "\n") })
     }
 
-    /// The lines that are not blank, with their numbers.
-    pub fn raw_lines(&self) -> impl Iterator<Item = (usize, &str)> {
-        (1..).zip(self.text.split(['\n', '\r'])).filter(|(_, line)| !line.trim().is_empty())
-    }
-
-    /// The same, trimmed and without comments.
-    pub fn lines(&self) -> impl Iterator<Item = (usize, &str)> {
-        let lines = self.raw_lines().map(|(number, line)| (number, line.trim()));
-        lines.filter(|(_, line)| !line.starts_with('#'))
+    /// The lines that are neither blank nor comments, trimmed and with their numbers.
+    pub fn lines(&self) -> impl Iterator<Item = (usize, &str)> + Clone {
+        let lines = (1..).zip(self.text.split(['\n', '\r']).map(str::trim));
+        lines
+            .filter(|(_, line)| !line.trim_matches([',', ';']).is_empty() && !line.starts_with('#'))
     }
 
     pub fn error(&self, line: usize, cause: impl Display) -> Error {
@@ -39,7 +35,7 @@ impl DataFile {
     pub fn number<T: std::str::FromStr>(&self, line: usize, word: &str, what: &str) -> Result<T> {
         word.parse().map_err(|_| {
             let cause = foreign_punctuation(word).or_else(|| comma_in_number(word));
-            self.error(line, cause.unwrap_or_else(|| format!("`{word}` is not {what}")))
+            self.error(line, cause.unwrap_or_else(|| format!("`{word:.40}` is not {what}")))
         })
     }
 }

@@ -1,7 +1,7 @@
 //! The overlay as a graph over node indices, for the reports.
 
-use crate::cycles::memory::{filled, reserve};
-use crate::cycles::{Linkable, Params, Result, Sim};
+use crate::cycles::memory::{filled, prefetch_all, reserve};
+use crate::cycles::{Linkable, Params, Result, Sim, prefetch};
 
 /// Declares the flag `undir`, under both its names.
 pub(super) fn undirected(p: &mut Params, about: &str) -> bool {
@@ -55,6 +55,20 @@ impl Graph {
         self.of(node).iter().map(|&peer| peer as usize)
     }
 
+    /// The links of `node` and of all later nodes.
+    pub fn links_from(&self, node: usize) -> &[u32] {
+        &self.targets[self.starts[node]..]
+    }
+
+    /// Loads the lists of some of the `coming` nodes. Call it as each gets its turn.
+    #[inline]
+    pub fn prefetch(&self, coming: &[u32]) {
+        if let Some(&later) = coming.get(24) {
+            prefetch(&self.starts[later as usize]);
+            prefetch_all(self.of(coming[12] as usize));
+        }
+    }
+
     /// The work of looking at a node's links.
     pub fn cost(&self, node: usize) -> usize {
         1 + self.of(node).len()
@@ -97,7 +111,7 @@ impl Graph {
     }
 
     /// The graph with every link turned round. Its lists are in ascending order.
-    pub async fn reversed(&self, sim: &mut Sim) -> Result<Self> {
+    async fn reversed(&self, sim: &mut Sim) -> Result<Self> {
         // First each list's length, then its end, and after filling it backwards its start.
         let mut starts = filled(0, self.size() + 1)?;
         let mut targets = Vec::new();
@@ -116,6 +130,28 @@ impl Graph {
             sim.work(self.cost(node)).await;
         }
         Ok(Self { starts, targets })
+    }
+
+    /// Of an undirected graph, each link once: from the end that has fewer links.
+    pub async fn towards_hubs(&self, sim: &mut Sim) -> Result<Self> {
+        let mut degrees = filled(0, self.size())?;
+        degrees.iter_mut().enumerate().for_each(|(node, it)| *it = self.of(node).len() as u32);
+        let rank = |node: u32| u64::from(degrees[node as usize]) << 32 | u64::from(node);
+        let mut graph = Self::with_room(self.size(), self.link_count() / 2)?;
+        let mut list = Vec::new();
+        for node in 0..self.size() {
+            // Which links are kept is a coin toss to the processor, so there is no branch on it.
+            let (own, mut kept) = (rank(node as u32), 0);
+            list.resize(self.of(node).len(), 0);
+            for &peer in self.of(node) {
+                list[kept] = peer;
+                kept += usize::from(rank(peer) > own);
+            }
+            graph.targets.extend(&list[..kept]);
+            graph.end_list();
+            sim.work(self.cost(node)).await;
+        }
+        Ok(graph)
     }
 
     /// Each node's own links, and then the links to it that it does not return.

@@ -10,6 +10,7 @@ mod dump;
 mod files;
 mod graph;
 mod latencies;
+mod link_file;
 mod newscast;
 mod observers;
 mod paths;
@@ -49,15 +50,10 @@ fn register(registry: &mut Registry) {
     registry.control("peersim.cdsim.Shuffle", "Puts the nodes into a random order", |_| Shuffle);
     registry.control("peersim.cdsim.FullNextCycle", "Runs all protocols once", Pass::of_all);
     registry.control("peersim.cdsim.NextCycle", "Runs some protocols once", Pass::of_some);
-    let (name, about) = (
-        "peersim.edsim.CDScheduler",
-        "Starts the ticks on which cyclic protocols take their turns",
-    );
-    registry.control(name, about, Scheduler::new);
-    registry.node_initializer(name, about, Scheduler::new);
-    let (name, about) = ("peersim.dynamics.MethodInvoker", "Calls a method of a protocol");
-    registry.control(name, about, Invoker::new);
-    registry.node_initializer(name, about, Invoker::new);
+    let about = "Starts the ticks on which cyclic protocols take their turns";
+    registry.control_and_initializer("peersim.edsim.CDScheduler", about, Scheduler::new);
+    let about = "Calls a method of a protocol";
+    registry.control_and_initializer("peersim.dynamics.MethodInvoker", about, Invoker::new);
     daemon::register(registry);
     transports::register(registry);
     wire::register(registry);

@@ -15,7 +15,7 @@ pub(super) fn register(registry: &mut Registry) {
         let shift = 32u32.saturating_sub(p.builder.end_time.leading_zeros());
         let caches = p.own_links(Caches { capacity, shift, peers: Vec::new(), stamps: Vec::new() });
         link_methods(p, caches);
-        Newscast { caches, merged: Merged::default(), has_warned: false }
+        Newscast { caches, merged: Merged::default() }
     });
 }
 
@@ -214,7 +214,6 @@ impl Merge<'_> {
 struct Newscast {
     caches: Handle<Caches>,
     merged: Merged,
-    has_warned: bool,
 }
 
 impl Newscast {
@@ -230,9 +229,7 @@ impl Protocol for Newscast {
     fn step(&mut self, node: Node, sim: &mut Sim) -> Result {
         let now = sim.state[self.caches].stamp(sim.time());
         let Some(peer) = self.partner(node, sim) else {
-            if !std::mem::replace(&mut self.has_warned, true) {
-                sim.warn("Newscast: no accessible peer");
-            }
+            sim.warn("Newscast: no accessible peer");
             return Ok(());
         };
         let caches = &mut sim.state[self.caches];

@@ -1,6 +1,7 @@
 //! Controls that report a number on every node.
 
 use super::files::Dumps;
+use crate::cycles::memory::reserve_text;
 use crate::cycles::{
     Control, Error, Field, JavaFloat, NumberType, Params, Registry, Result, Sim, Stats,
 };
@@ -85,13 +86,13 @@ impl Control for Observer {
     async fn run(&mut self, sim: &mut Sim) -> Result {
         let stats = sim.stats(self.field).await?;
         if self.shows_cycle {
-            sim.print(format!("{}: {} {stats}", sim.name(), sim.cycle()));
+            sim.print(format!("{}: {} {stats}", sim.name(), sim.time()));
             sim.record_stats(&stats);
         } else {
             report(&stats, sim);
         }
         if let Some(Stop { accuracy, from_cycle }) = self.stop
-            && sim.cycle() >= from_cycle
+            && sim.time() >= from_cycle
             && stats.peersim_variance().sqrt() <= accuracy
         {
             sim.stop();
@@ -106,6 +107,7 @@ async fn listing(field: Field, end: char, sim: &mut Sim) -> Result<String> {
     let kind = sim.state[field].number_type();
     for index in 0..sim.network.size() {
         let (numbers, node) = (&sim.state[field], sim.network.nodes()[index]);
+        reserve_text(&mut text, 32)?;
         text += &match kind {
             NumberType::Double => JavaFloat(numbers.get(node)?).to_string(),
             NumberType::Float => JavaFloat::of_single(numbers.get(node)? as f32).to_string(),
@@ -136,7 +138,7 @@ impl Control for LoadObserver {
         sim.scan(self.field, count).await?;
         let [mean, max, min, variance] =
             [stats.mean(), stats.max, stats.min, stats.peersim_variance()].map(JavaFloat);
-        sim.print(format!("{}: {} {mean} {max} {min} {idle} {variance}", sim.name(), sim.cycle()));
+        sim.print(format!("{}: {} {mean} {max} {min} {idle} {variance}", sim.name(), sim.time()));
         sim.record_stats(&stats);
         sim.record("zero_count", idle as f64);
         Ok(())

@@ -2,7 +2,7 @@
 
 use super::graph::{Graph, Overlay};
 use super::observers::report;
-use crate::cycles::memory::filled;
+use crate::cycles::memory::{filled, reserve};
 use crate::cycles::{Control, JavaFloat, Params, Registry, Result, Sim, Stats};
 
 pub(super) fn register(registry: &mut Registry) {
@@ -74,30 +74,46 @@ impl Control for GraphStats {
 
 /// The local coefficients of the first `count` nodes of an undirected graph.
 async fn clustering(graph: &Graph, count: usize, sim: &mut Sim) -> Result<Stats> {
-    // Turning an undirected graph round only sorts its lists.
-    let graph = graph.reversed(sim).await?;
-    let mut is_neighbour = filled(false, graph.size())?;
-    let mut stats = Stats::default();
-    for node in 0..count.min(graph.size()) {
+    let (triangles, mut stats) = (triangles(graph, count, sim).await?, Stats::default());
+    for (node, &triangles) in triangles.iter().enumerate().take(count) {
         let own = graph.of(node);
-        graph.neighbours(node).for_each(|peer| is_neighbour[peer] = true);
-        let mut pairs = 0;
-        for (nth, &peer) in own.iter().enumerate() {
-            let (later, theirs) = (&own[nth + 1..], graph.of(peer as usize));
-            // Going through a hub's list for each of its neighbours would take quadratic time.
-            pairs += if theirs.len() > 16 * own.len() {
-                later.iter().filter(|other| theirs.binary_search(other).is_ok()).count()
-            } else {
-                let is_pair = |&&other: &&u32| (other > peer) & is_neighbour[other as usize];
-                theirs.iter().filter(is_pair).count()
-            };
-            sim.work(1 + theirs.len().min(own.len())).await;
-        }
-        graph.neighbours(node).for_each(|peer| is_neighbour[peer] = false);
+        // A node that is its own neighbour is linked to each of the others.
+        let pairs = triangles + if own.contains(&(node as u32)) { own.len() - 1 } else { 0 };
         let degree = own.len() as f64;
         stats.add(if own.len() == 1 { 1.0 } else { 2.0 * pairs as f64 / degree / (degree - 1.0) });
+        sim.work(1).await;
     }
     Ok(stats)
+}
+
+/// How many triangles each node is in. Only the numbers of the first `count` are complete.
+///
+/// Each triangle is found once, from its corner with the fewest links, so no hub's list is read.
+async fn triangles(graph: &Graph, count: usize, sim: &mut Sim) -> Result<Vec<usize>> {
+    let graph = graph.towards_hubs(sim).await?;
+    let (mut triangles, mut is_linked) = (filled(0, graph.size())?, filled(false, graph.size())?);
+    for first in 0..graph.size() {
+        let mut work = graph.cost(first);
+        if first < count || graph.neighbours(first).any(|peer| peer < count) {
+            graph.neighbours(first).for_each(|peer| is_linked[peer] = true);
+            for (nth, second) in graph.neighbours(first).enumerate() {
+                graph.prefetch(&graph.links_from(first)[nth..]);
+                let mut found = 0;
+                for third in graph.neighbours(second).filter(|&third| is_linked[third]) {
+                    triangles[third] += 1;
+                    found += 1;
+                }
+                if found > 0 {
+                    triangles[first] += found;
+                    triangles[second] += found;
+                }
+                work += graph.cost(second) / 8;
+            }
+            graph.neighbours(first).for_each(|peer| is_linked[peer] = false);
+        }
+        sim.work(work).await;
+    }
+    Ok(triangles)
 }
 
 /// The mean distance from the first `sources` nodes to all others.
@@ -126,26 +142,35 @@ async fn search(
 ) -> Result<(usize, u128)> {
     let mut reached_by: Vec<Sources> = filled(0, graph.size())?;
     let mut arriving: Vec<Sources> = filled(0, graph.size())?;
-    let mut frontier: Vec<_> = group.zip(0..).map(|(node, bit)| (node, 1 << bit)).collect();
-    frontier.iter().for_each(|&(node, sources)| reached_by[node] = sources);
+    let (mut frontier, mut touched) = (Vec::<(usize, Sources)>::new(), Vec::new());
+    reserve(&mut frontier, graph.size())?;
+    reserve(&mut touched, graph.size())?;
+    touched.extend(group.clone());
+    group.enumerate().for_each(|(bit, node)| arriving[node] = 1 << bit);
     let (mut found, mut total, mut distance) = (0, 0, 0);
-    while !frontier.is_empty() {
-        let mut next = Vec::new();
-        for (node, sources) in frontier {
+    while !touched.is_empty() {
+        frontier.clear();
+        for node in touched.drain(..) {
+            let new = std::mem::take(&mut arriving[node]) & !reached_by[node];
+            reached_by[node] |= new;
+            frontier.extend((new != 0).then_some((node, new)));
+        }
+        // Going through all nodes in order is faster than through many of them in any other.
+        let is_wide = frontier.len() > graph.size() / 32;
+        for &(node, sources) in &frontier {
             found += sources.count_ones() as usize;
             total += distance * u128::from(sources.count_ones());
             for peer in graph.neighbours(node) {
-                let new = sources & !reached_by[peer];
-                if new != 0 {
-                    next.extend((arriving[peer] == 0).then_some(peer));
-                    arriving[peer] |= new;
-                    reached_by[peer] |= new;
+                if !is_wide && arriving[peer] == 0 {
+                    touched.push(peer);
                 }
+                arriving[peer] |= sources;
             }
             sim.work(graph.cost(node)).await;
         }
-        frontier =
-            next.into_iter().map(|node| (node, std::mem::take(&mut arriving[node]))).collect();
+        if is_wide {
+            touched.extend(0..graph.size());
+        }
         distance += 1;
     }
     Ok((found, total))

@@ -2,7 +2,7 @@
 
 use super::graph::{Graph, Overlay};
 use super::observers::report;
-use crate::cycles::memory::filled;
+use crate::cycles::memory::{filled, reserve};
 use crate::cycles::pass::Shuffle;
 use crate::cycles::rng::Sampler;
 use crate::cycles::{Control, JavaFloat, Registry, Result, Sim, Stats};
@@ -47,10 +47,13 @@ impl Control for Balls {
             sim.print(format!("{}: ", sim.name()));
         }
         let (mut stats, mut distances) = (Stats::default(), filled(UNREACHED, graph.size())?);
-        self.sampler.restart(graph.size());
+        let mut reached = Vec::new();
+        reserve(&mut reached, graph.size())?;
+        self.sampler.restart(graph.size())?;
         for _ in 0..self.sources {
             let Some(source) = self.sampler.next(&mut sim.rng) else { break };
-            let (reached, counts) = search(&graph, source, radius, &mut distances, sim).await;
+            reached.push(source as u32);
+            let counts = search(&graph, &mut reached, radius, &mut distances, sim).await;
             if self.summarizes {
                 let length =
                     |&hops| if hops == UNREACHED { f64::INFINITY } else { f64::from(hops) };
@@ -59,7 +62,7 @@ impl Control for Balls {
             } else {
                 sim.print(counts.iter().map(|count| format!("{count} ")).collect::<String>());
             }
-            reached.into_iter().for_each(|node| distances[node] = UNREACHED);
+            reached.drain(..).for_each(|node| distances[node as usize] = UNREACHED);
         }
         if self.summarizes {
             report(&stats, sim);
@@ -68,31 +71,34 @@ impl Control for Balls {
     }
 }
 
-/// Searches breadth first. Gives the nodes reached, and their number at each distance below `radius`.
+/// Searches breadth first from the one node in `reached`, and adds the others there. Gives their
+/// number at each distance below `radius`.
 async fn search(
     graph: &Graph,
-    source: usize,
+    reached: &mut Vec<u32>,
     radius: usize,
     distances: &mut [u32],
     sim: &mut Sim,
-) -> (Vec<usize>, Vec<usize>) {
-    let (mut reached, mut counts, mut start) = (vec![source], Vec::new(), 0);
-    distances[source] = 0;
+) -> Vec<usize> {
+    let (mut counts, mut start) = (Vec::new(), 0);
+    distances[reached[0] as usize] = 0;
     while start < reached.len() && counts.len() < radius {
         let level = start..reached.len();
         counts.push(level.len());
         start = level.end;
         for at in level.filter(|_| counts.len() < radius) {
-            for peer in graph.neighbours(reached[at]) {
+            let node = reached[at] as usize;
+            graph.prefetch(&reached[at..]);
+            for peer in graph.neighbours(node) {
                 if distances[peer] == UNREACHED {
                     distances[peer] = counts.len() as u32;
-                    reached.push(peer);
+                    reached.push(peer as u32);
                 }
             }
-            sim.work(graph.cost(reached[at])).await;
+            sim.work(graph.cost(node)).await;
         }
     }
-    (reached, counts)
+    counts
 }
 
 struct Removal {

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::latencies::Latencies;
-use super::values::{Value, assign};
+use crate::cycles::component::initialize_all;
 use crate::cycles::error::fail;
-use crate::cycles::{Control, Field, Handle, Node, Params, Passive, PerNode, Registry, Result};
-use crate::cycles::{Sim, Transport, TransportId};
+use crate::cycles::{Control, Field, Handle, Node, NodeInitializer, Params, Passive, PerNode};
+use crate::cycles::{Registry, Result, Sim, Transport, TransportId};
 
 const NO_ROUTER: i32 = -1;
 
@@ -34,7 +34,7 @@ pub(super) fn register(registry: &mut Registry) {
         p.own_transport(Unreliable { inner, loss });
         Passive
     });
-    let about = "Takes the latency between the two nodes' routers from a matrix";
+    let about = "Takes the latency from a matrix, by each node's field `router`, from 0";
     registry.protocol("peersim.transport.E2ETransport", about, |p| {
         let transport = EndToEnd {
             local: p.int("local").or(0).about("Latency between a node and its router"),
@@ -44,14 +44,16 @@ pub(super) fn register(registry: &mut Registry) {
         p.own_transport(transport);
         Passive
     });
-    let about = "Gives each node a random router of the matrix";
-    registry.control("peersim.transport.UniformRouterAssignment", about, |p| AssignRouters {
-        router: p.field("protocol", "router", "The E2ETransport"),
-        matrix: p.common(),
+    let about = "Gives each node a random router of the matrix, anew on each run";
+    registry.control_and_initializer("peersim.transport.UniformRouterAssignment", about, |p| {
+        AssignRouters {
+            router: p.field("protocol", "router", "The E2ETransport"),
+            matrix: p.common(),
+        }
     });
     registry.control("peersim.transport.KingParser", "Reads the matrix from a text file", |p| {
-        let about = "A `node` line for each router, then lines of two routers from 1 and a latency";
-        Parser::new(p, about, Latencies::read_king)
+        let about = "A square matrix, or lines of two routers and a latency";
+        Parser::new(p, about, Latencies::read_text)
     });
     let about = "Reads the matrix from a binary file";
     registry.control("peersim.transport.TriangularMatrixParser", about, |p| {
@@ -101,11 +103,25 @@ impl Transport for EndToEnd {
             let is_lost = |node| !(0..matrix.routers() as i32).contains(&routers[node]);
             let id = sim.network.id(if is_lost(from) { from } else { to });
             fail!(
-                "node {id} has no router in the matrix; \
-                run a UniformRouterAssignment after each control that adds nodes or reads a matrix"
+                "node {id} has no router in the matrix; run a UniformRouterAssignment after reading \
+                 a matrix, and for newcomers as `init.NAME` of the control that adds them"
             );
         };
+        if routers[from] == NO_ROUTER && matrix.routers() > 0 {
+            sim.warn("nodes without a router ignore the matrix; run a UniformRouterAssignment");
+        }
         Ok(self.local.saturating_mul(2).saturating_add(latency.into()))
+    }
+
+    fn delay(&self, from: Node, to: Node, sim: &mut Sim) -> Result<Option<i64>> {
+        let delay = self.latency(from, to, sim)?;
+        if delay < 0 {
+            let [a, b] = [from, to].map(|node| sim.state[self.router][node]);
+            fail!(
+                "the matrix gives the negative delay {delay} between routers {a} and {b}, counting from 0"
+            );
+        }
+        Ok(Some(delay))
     }
 }
 
@@ -114,13 +130,19 @@ struct AssignRouters {
     matrix: Matrix,
 }
 
-impl Control for AssignRouters {
-    async fn run(&mut self, sim: &mut Sim) -> Result {
+impl NodeInitializer for AssignRouters {
+    fn initialize(&mut self, node: Node, sim: &mut Sim) -> Result {
         let routers = self.matrix.borrow().routers();
         if routers == 0 {
             fail!("there are no routers; run a KingParser or a TriangularMatrixParser first");
         }
-        assign(self.router, sim, |_, sim| Ok(Value::Integer(sim.rng.below(routers) as i64))).await
+        sim.state[self.router].set_integer(node, sim.rng.below(routers) as i64)
+    }
+}
+
+impl Control for AssignRouters {
+    async fn run(&mut self, sim: &mut Sim) -> Result {
+        initialize_all(self, sim).await
     }
 }
 
@@ -140,8 +162,10 @@ impl Parser {
 }
 
 impl Control for Parser {
-    async fn run(&mut self, _: &mut Sim) -> Result {
-        self.matrix.replace((self.read)(&self.path, self.ratio)?);
+    async fn run(&mut self, sim: &mut Sim) -> Result {
+        let matrix = (self.read)(&self.path, self.ratio)?;
+        matrix.doubts().for_each(|doubt| sim.warn(format!("{}: {doubt}", sim.name())));
+        self.matrix.replace(matrix);
         Ok(())
     }
 }

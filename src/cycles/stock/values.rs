@@ -7,9 +7,6 @@ use crate::cycles::error::fail;
 use crate::cycles::{Control, Field, Node, NodeInitializer, Params, Passive, Registry};
 use crate::cycles::{NumberType, Numbers, PerNode, Result, Sim, batches};
 
-const UNIFORM: &str = "peersim.vector.UniformDistribution";
-const COPY: &str = "peersim.vector.VectCopy";
-
 pub(super) fn register(registry: &mut Registry) {
     registry.protocol("peersim.vector.SingleValueHolder", "Holds a value, at first 0", |p| {
         p.own_field("value", 0.0);
@@ -30,8 +27,8 @@ pub(super) fn register(registry: &mut Registry) {
     });
     let name = "example.loadbalance.LinearDistributionInitializer";
     registry.control(name, about, |p| Linear { span: span(p), follows_size: true });
-    registry.control(UNIFORM, "Gives each node a random value", Uniform::new);
-    registry.node_initializer(UNIFORM, "Gives a newcomer a random value", Uniform::new);
+    let about = "Gives each node a random value";
+    registry.control_and_initializer("peersim.vector.UniformDistribution", about, Uniform::new);
     let about = "Shares a total among the first nodes";
     registry.control("peersim.vector.PeakDistribution", about, Peaks::new);
     let about = "Gives the first node a value, and the others 0";
@@ -50,9 +47,10 @@ pub(super) fn register(registry: &mut Registry) {
         }
         Normalizer { copy, sum: p.float("l1").or(1.0).about("The sum to reach") }
     });
-    let copy = |p: &mut Params| Transfer::new(p, "source", "Protocol to read");
-    registry.control(COPY, "Copies each node's value from another protocol", copy);
-    registry.node_initializer(COPY, "Copies a newcomer's value from another protocol", copy);
+    let about = "Copies each node's value from another protocol";
+    registry.control_and_initializer("peersim.vector.VectCopy", about, |p| {
+        Transfer::new(p, "source", "Protocol to read")
+    });
 }
 
 fn setter(p: &mut Params) -> Field {

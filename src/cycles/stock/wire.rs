@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use super::files::DataFile;
 use super::graph::undirected;
+use super::link_file;
 use crate::cycles::error::fail;
 use crate::cycles::memory::{filled, prefetch_all, reserve};
 use crate::cycles::{Control, Linkable, Node, Params, Registry, Result, Rng, Sim, prefetch};
 use crate::graph::shapes;
+use crate::memory::prefetch_at;
 
 /// The nodes whose draws are tried out in advance, so that their cache misses overlap.
 const PREFETCHED: usize = 8;
@@ -41,9 +42,11 @@ pub(super) fn register(registry: &mut Registry) {
     });
     registry.control("peersim.dynamics.WireFromFile", "Reads the links from a file", |p| {
         Wire::new(p, |p| {
-            let file = p.input_file("file", "Lines of node indices: from, to, to, ...");
-            let limit = p.count("k").optional("Most links to take from a line");
-            Shape::File(file, limit.unwrap_or(usize::MAX))
+            let file = p.input_file(
+                "file",
+                "Lines of node indices (from, to, to, ...), a list of edges, or DOT",
+            );
+            Shape::File(file, p.count("k").optional("Most links to take from a line of indices"))
         })
     });
     let about = "Wires as a method of PeerSim's GraphFactory does";
@@ -87,7 +90,7 @@ enum Shape {
     Tree(usize),
     BarabasiAlbert(usize),
     DorogovtsevMendes(usize),
-    File(PathBuf, usize),
+    File(PathBuf, Option<usize>),
 }
 
 struct Wire {
@@ -122,7 +125,12 @@ impl Control for Wire {
             Shape::Tree(k) => wiring.link_all(shapes::tree(size, k)).await,
             Shape::BarabasiAlbert(k) => wiring.barabasi_albert(k).await,
             Shape::DorogovtsevMendes(k) => wiring.dorogovtsev_mendes(k).await,
-            Shape::File(path, limit) => wiring.read(&DataFile::read(&path)?, limit).await,
+            Shape::File(path, limit) => {
+                let links = link_file::read(&path, limit, wiring.sim)?;
+                wiring
+                    .link_all(links.into_iter().map(|[from, to]| (from as usize, to as usize)))
+                    .await
+            }
         }
     }
 }
@@ -172,7 +180,7 @@ impl Wiring<'_> {
                 }
             }
             draw_others(k, node, &mut pool, &mut self.sim.rng);
-            let cycle = self.sim.cycle();
+            let cycle = self.sim.time();
             let links = &mut self.sim.state[self.links];
             if self.undirected {
                 links.prefetch(&pool[..k]);
@@ -217,6 +225,12 @@ impl Wiring<'_> {
         self.reserve(k)?;
         for from in k..self.size {
             let earlier = ends.len();
+            if from > k && from.is_multiple_of(PREFETCHED) {
+                let mut rng = self.sim.rng.clone();
+                for length in (from..self.size).take(PREFETCHED).map(|it| 2 * k * (it - k)) {
+                    (0..k.min(64)).for_each(|_| prefetch_at(&ends, rng.below(length)));
+                }
+            }
             for nth in 0..k {
                 let mut to = nth;
                 if from > k {
@@ -252,30 +266,6 @@ impl Wiring<'_> {
                 let (m, j) = (m as usize, j as usize);
                 self.link_all([(new, m), (m, new), (j, m), (m, j)]).await?;
             }
-        }
-        Ok(())
-    }
-
-    async fn read(&mut self, file: &DataFile, limit: usize) -> Result {
-        if file.lines().next().is_none() {
-            self.sim.warn(format!("{}: there are no links in this file", file.name));
-        }
-        let mut skipped = 0;
-        for (number, line) in file.lines() {
-            let words = line.split_whitespace().take(limit.saturating_add(1));
-            let indices = words.map(|word| file.number::<i64>(number, word, "a node index"));
-            let indices = indices.collect::<Result<Vec<_>>>()?;
-            let size = self.size as i64;
-            let exists = |index: i64| (0..size).contains(&index);
-            skipped += usize::from(!indices.iter().copied().all(exists));
-            let from = indices[0];
-            let targets = indices[1..].iter().filter(|&&to| exists(from) && exists(to));
-            self.link_all(targets.map(|&to| (from as usize, to as usize))).await?;
-        }
-        if skipped > 0 {
-            let (name, last) = (&file.name, self.size - 1);
-            self.sim
-                .warn(format!("{name}: skipped indices outside 0 to {last} on {skipped} lines"));
         }
         Ok(())
     }

@@ -88,7 +88,12 @@ impl Axis {
 
     /// An axis from the round number below `values`, which ascend, to the one above them.
     pub(super) fn rounded(name: String, scale: Scale, values: &[f64]) -> Self {
-        Self::between_ticks(name, ticks(&scale, span(&scale, values), STEPS, false), scale)
+        let mut ticks = ticks(&scale, span(&scale, values), STEPS, false);
+        // If one label needs an exponent, all get one.
+        if scale == Scale::Logarithmic && ticks.iter().any(|(_, label)| label.contains('e')) {
+            ticks.iter_mut().for_each(|(value, label)| *label = format!("{value:.0e}"));
+        }
+        Self::between_ticks(name, ticks, scale)
     }
 
     /// The same without a name, in about so many `steps`.
@@ -174,7 +179,7 @@ mod tests {
     fn labels_are_round_and_differ() {
         assert_eq!(labels(Scale::Fitting, &[0.3, 0.8]), "0.3 0.4 0.5 0.6 0.7 0.8");
         assert_eq!(labels(Scale::Fitting, &[-30.0, 560.0]), "-100 0 100 200 300 400 500 600");
-        assert_eq!(labels(Scale::Fitting, &[2e-9, 800.0]), "1e-10 1e-8 1e-6 1e-4 0.01 1 100 1e4");
+        assert_eq!(labels(Scale::Fitting, &[2e-9, 800.0]), "1e-10 1e-8 1e-6 1e-4 1e-2 1e0 1e2 1e4");
         assert_eq!(labels(Scale::Fitting, &[50.0, 50.0]), "44 46 48 50 52 54 56");
         assert_eq!(labels(Scale::Fitting, &[0.0]), "-1.0 -0.5 0 0.5 1.0");
         assert_eq!(

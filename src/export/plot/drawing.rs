@@ -30,11 +30,14 @@ impl Plot {
         let mut sheet = Sheet::new(painter, WIDTH);
         let labels = self.y.ticks.iter().map(|(_, label)| text(label, (0.0, 0.0), 0.0).width());
         let left = 48.0 + labels.fold(0.0, f64::max);
-        let at = |(x, y): Spot| (left + x * (RIGHT - left), BOTTOM - y * (BOTTOM - TOP));
+        let top = if self.title.is_empty() { FONT } else { TOP };
+        let at = |(x, y): Spot| (left + x * (RIGHT - left), BOTTOM - y * (BOTTOM - top));
 
-        let title = Text::new(&self.title, Black).at((left, 30.0), 0.0).bold();
-        sheet.write(fitted(title, RIGHT - left));
-        sheet.write(Text::new(&self.caption, Grey).sized(13.0).at((left, 52.0), 0.0));
+        if !self.title.is_empty() {
+            let title = Text::new(&self.title, Black).at((left, 30.0), 0.0).bold();
+            sheet.write(fitted(title, RIGHT - left));
+            sheet.write(Text::new(&self.caption, Grey).sized(13.0).at((left, 52.0), 0.0));
+        }
         for (value, label) in &self.y.ticks {
             let (_, y) = at((0.0, self.y.share(*value)));
             sheet.line((left, y), (RIGHT, y), Mist.pen(1.0));
@@ -47,12 +50,12 @@ impl Plot {
                 if self.has_lines() { WIDTH } else { (RIGHT - left) / self.x.ticks.len() as f64 };
             sheet.place([fitted(text(label, (x, BOTTOM + 22.0), 0.5), room - 10.0)], 0);
         }
-        sheet.line((left, TOP), (left, BOTTOM), Black.pen(1.0));
+        sheet.line((left, top), (left, BOTTOM), Black.pen(1.0));
         sheet.line((left, BOTTOM), (RIGHT, BOTTOM), Black.pen(1.0));
         let name = text(&self.x.name, ((left + RIGHT) / 2.0, BOTTOM + 46.0), 0.5);
         sheet.write(fitted(name, RIGHT - left));
-        let name = text(&self.y.name, (24.0, (TOP + BOTTOM) / 2.0), 0.5);
-        sheet.write(Text { angle: -FRAC_PI_2, ..fitted(name, BOTTOM - TOP) });
+        let name = text(&self.y.name, (24.0, (top + BOTTOM) / 2.0), 0.5);
+        sheet.write(Text { angle: -FRAC_PI_2, ..fitted(name, BOTTOM - top) });
 
         for (nth, curve) in self.curves.iter().enumerate() {
             self.draw_curve(nth, curve, |x, y| at(self.spot(nth, x, y)), &mut sheet);
@@ -68,7 +71,7 @@ impl Plot {
         at: impl Fn(f64, f64) -> Spot,
         sheet: &mut Sheet,
     ) {
-        let (points, colour) = (&curve.points, COLOURS[nth % COLOURS.len()]);
+        let (points, colour) = (&curve.points, self.look(nth).0);
         let edge = |side: usize| points.iter().map(move |it| (it.x, it.interval()[side]));
         if !self.has_marks() {
             let band = edge(0).chain(edge(1).rev()).map(|(x, y)| at(x, y));
@@ -86,8 +89,22 @@ impl Plot {
                     sheet.line((x - 6.0, y), (x + 6.0, y), colour.pen(1.3));
                 }
             }
-            draw_mark(nth, at(point.x, point.y), sheet);
+            draw_mark(self.look(nth), at(point.x, point.y), sheet);
         }
+    }
+
+    /// The colour and the mark of a curve. Where they suffice, each stands for a part of its name.
+    fn look(&self, nth: usize) -> (Colour, usize) {
+        let count =
+            |part: usize| self.curves.iter().map(|it| it.groups[part] + 1).max().unwrap_or(0);
+        let suffice = |[colour, mark]: &[usize; 2]| {
+            (2..=COLOURS.len()).contains(&count(*colour))
+                && (2..=MARKS.len() + 1).contains(&count(*mark))
+        };
+        let parts = [[0, 1], [1, 0]].into_iter().find(suffice);
+        let [colour, mark] =
+            parts.map_or([nth; 2], |it| it.map(|part| self.curves[nth].groups[part]));
+        (COLOURS[colour % COLOURS.len()], mark % (MARKS.len() + 1))
     }
 
     /// Returns where it ends.
@@ -98,7 +115,7 @@ impl Plot {
             if x + 14.0 + name.width() > RIGHT {
                 (x, y) = (left, y + 22.0);
             }
-            draw_mark(nth, (x + 4.0, y - 5.0), sheet);
+            draw_mark(self.look(nth), (x + 4.0, y - 5.0), sheet);
             sheet.write(Text { at: (x + 14.0, y), ..name });
             x += name.width() + 36.0;
         }
@@ -106,9 +123,8 @@ impl Plot {
     }
 }
 
-fn draw_mark(nth: usize, at: Spot, sheet: &mut Sheet) {
-    let colour = COLOURS[nth % COLOURS.len()];
-    let outline = match nth % (MARKS.len() + 1) {
+fn draw_mark((colour, mark): (Colour, usize), at: Spot, sheet: &mut Sheet) {
+    let outline = match mark {
         0 => Outline::Circle(at, 2.8),
         mark => Outline::around(at, 0.0, MARKS[mark - 1]),
     };

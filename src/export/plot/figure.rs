@@ -23,6 +23,9 @@ pub struct Plot {
 pub struct Curve {
     /// Empty if it is the only one.
     pub name: String,
+    /// The curves that agree in the first part of their names share the first number, and those
+    /// that agree in the rest the second. Both count from 0.
+    pub groups: [usize; 2],
     pub points: Vec<Point>,
 }
 

@@ -57,7 +57,11 @@ impl Plot {
         let below: Vec<_> = legend.lines().chain(numbers.iter().map(String::as_str)).collect();
         let height = style.size.1.saturating_sub(LINES_AROUND + below.len() as u16).clamp(12, 24);
 
-        writeln!(out, "{}\n{}\n{}", printable(&self.title), self.caption, printable(&self.y.name))?;
+        for line in
+            [&self.title, &self.caption, &self.y.name].into_iter().filter(|it| !it.is_empty())
+        {
+            writeln!(out, "{}", printable(line))?;
+        }
         let buffer = self.draw(width, height, style);
         for row in buffer.content.chunks(width.into()) {
             let runs = visible(row).chunk_by(|cell| cell.fg);

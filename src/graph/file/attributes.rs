@@ -8,6 +8,8 @@ use itertools::Itertools;
 use super::draft::{Flaw, excerpt};
 use crate::graph::link::Link;
 
+/// Every edge is checked against all keys, which a small file could make take hours.
+pub(super) const MAX_KEYS: usize = 256;
 /// What stands for `weight` where that is missing: as a key, or as its first word.
 const WEIGHTS: [&str; 7] = ["weight", "cost", "distance", "dist", "length", "metric", "w"];
 /// Drawings give a weight as the label, which is all that Graphviz shows.

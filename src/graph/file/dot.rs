@@ -6,11 +6,14 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::attributes::{Attribute, Links};
+use super::attributes::{Attribute, Links, MAX_KEYS};
 use super::draft::{Draft, Flaw};
 use super::tokens::{Token, Tokens};
+use crate::graph::adjacency::Graph;
 
 const MAX_DEPTH: usize = 64;
+/// One label can be given to many nodes, so only this many of its characters are kept.
+const MAX_LABEL: usize = 200;
 
 /// Whether `text` starts as DOT does. A list of edges may well start with a node called `graph`.
 pub(super) fn is_dot(text: &str) -> bool {
@@ -22,11 +25,12 @@ pub(super) fn is_dot(text: &str) -> bool {
 }
 
 pub(super) fn read(text: &str) -> Result<Draft<'_>, Flaw> {
-    let (draft, links, named) = Default::default();
-    let mut reader = Reader { tokens: Tokens::new(text)?, draft, links, named };
+    let (draft, links, named, members) = Default::default();
+    let mut reader = Reader { tokens: Tokens::new(text)?, draft, links, named, members };
     reader.tokens.eat("strict")?;
     if !reader.tokens.eat("digraph")? {
         reader.tokens.expect("graph")?;
+        reader.draft.is_undirected = true;
     }
     reader.block(&Attributes::new(), 0)?;
     match reader.tokens.next {
@@ -41,6 +45,8 @@ struct Reader<'a> {
     links: Links,
     /// The nodes of each subgraph that has a name, by which it can be used again.
     named: FxHashMap<Cow<'a, str>, Vec<usize>>,
+    /// The nodes of all subgraphs so far, counted each time that one is used.
+    members: usize,
 }
 
 /// By their keys.
@@ -60,12 +66,19 @@ impl<'a> Reader<'a> {
         while !self.tokens.eat("}")? {
             if self.tokens.eat("edge")? {
                 defaults.to_mut().extend(self.attributes()?);
+                self.check_count(&defaults)?;
             } else if self.tokens.eat("graph")? || self.tokens.eat("node")? {
                 self.attributes()?;
             } else if !self.tokens.eat(";")? {
                 let chain = self.chain(&defaults, depth)?;
                 nodes.extend(chain.into_iter().flatten().filter(|_| depth > 0));
             }
+        }
+        self.members += nodes.len();
+        if self.members > Graph::MAX_LISTED {
+            let message =
+                format!("the subgraphs hold more nodes than the limit of {}", Graph::MAX_LISTED);
+            return Err(Flaw::at(self.tokens.line, message));
         }
         nodes = nodes.into_iter().unique().collect();
         self.named.extend(name.map(|name| (name, nodes.clone())));
@@ -83,7 +96,9 @@ impl<'a> Reader<'a> {
         if let [nodes] = &groups[..] {
             // `\N` stands for the node's own id.
             if let Some(label) = name_in(&attributes).filter(|it| !it.contains("\\N")) {
-                self.draft.labels.extend(nodes.iter().map(|&node| (node, label.to_owned().into())));
+                self.draft
+                    .labels
+                    .extend(nodes.iter().map(|&node| (node, format!("{label:.MAX_LABEL$}"))));
             }
             return Ok(groups);
         }
@@ -131,6 +146,14 @@ impl<'a> Reader<'a> {
             }
         }
         Ok(attributes)
+    }
+
+    fn check_count(&self, defaults: &Attributes) -> Result<(), Flaw> {
+        if defaults.len() > MAX_KEYS {
+            let message = format!("edges have more keys than the limit of {MAX_KEYS}");
+            return Err(Flaw::at(self.tokens.line, message));
+        }
+        Ok(())
     }
 }
 

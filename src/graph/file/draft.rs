@@ -21,6 +21,15 @@ pub struct GraphFile {
     pub names: Vec<(u32, String)>,
 }
 
+/// The same as an experiment takes it: in the file's order, and with any loops and repeats.
+#[derive(Debug, PartialEq)]
+pub struct DirectedEdges {
+    /// The nodes' own numbers if all have one, or else from 0 in the order in which they come.
+    pub pairs: Vec<[u32; 2]>,
+    /// Whether any edge has a weight, a delay or a loss.
+    pub has_values: bool,
+}
+
 /// Why a file holds no graph.
 #[derive(Debug, PartialEq)]
 pub struct Flaw {
@@ -42,12 +51,20 @@ pub(super) fn excerpt(text: &str) -> String {
     if start.len() < text.len() { start + "..." } else { start }
 }
 
+/// The 7 of `7`, `7.0` or `P7`.
+fn number(id: &str) -> Option<u32> {
+    let number: f64 = id.strip_prefix('P').unwrap_or(id).trim().parse().ok()?;
+    (number as u32 as f64 == number).then_some(number as u32)
+}
+
 /// Nodes in the order in which the file first names them, and the edges among them.
 #[derive(Default)]
 pub(super) struct Draft<'a> {
     ids: IndexSet<Cow<'a, str>, FxBuildHasher>,
-    pub labels: FxHashMap<usize, Cow<'a, str>>,
+    pub labels: FxHashMap<usize, String>,
     edges: Vec<Listed>,
+    /// Whether the file says that each edge goes both ways.
+    pub is_undirected: bool,
 }
 
 struct Listed {
@@ -70,11 +87,31 @@ impl<'a> Draft<'a> {
         Ok(())
     }
 
+    pub fn directed(self) -> Result<DirectedEdges, Flaw> {
+        // One spoilt cell must not give all nodes other numbers.
+        let is_name = |end: &u32| number(&self.ids[*end as usize]).is_none();
+        let named = |edge: &Listed| Some((edge.line, edge.ends.into_iter().find(is_name)?));
+        if self.ids.iter().any(|id| number(id).is_some())
+            && let Some((line, end)) = self.edges.iter().find_map(named)
+        {
+            let name = excerpt(&self.ids[end as usize]);
+            return Err(Flaw::at(line, format!("`{name}` is no index, as other nodes are")));
+        }
+        let index = |end: u32| number(&self.ids[end as usize]).unwrap_or(end);
+        let mut pairs = Vec::new();
+        for [from, to] in self.edges.iter().map(|edge| edge.ends.map(index)) {
+            pairs.push([from, to]);
+            pairs.extend(self.is_undirected.then_some([to, from]));
+        }
+        let has_values = self.edges.iter().any(|edge| edge.link != Link::PLAIN);
+        Ok(DirectedEdges { pairs, has_values })
+    }
+
     pub fn finish(self) -> Result<GraphFile, Flaw> {
         if self.ids.is_empty() {
             return Err(Flaw { line: None, message: "there are no nodes in this file".into() });
         }
-        let numbered = self.numbers();
+        let numbered = self.pids();
         let has_names = numbered.is_none();
         let pid_of = numbered.unwrap_or_else(|| (1..=self.ids.len() as u32).collect());
         let pids = pid_of.iter().copied().sorted_unstable().dedup().collect_vec();
@@ -82,8 +119,8 @@ impl<'a> Draft<'a> {
         let graph = self.graph(pids.len(), &index_of)?.into();
 
         let name = |(node, (id, &pid)): (usize, (&Cow<str>, &u32))| {
-            let label = self.labels.get(&node).filter(|label| *label != id);
-            let name = label.or(has_names.then_some(id))?.trim();
+            let label = self.labels.get(&node).map(String::as_str).filter(|label| *label != &**id);
+            let name = label.or(has_names.then_some(&**id))?.trim();
             (!name.is_empty() && name != format!("P{pid}")).then(|| (pid, name.to_owned()))
         };
         let names = self.ids.iter().zip(&pid_of).enumerate().filter_map(name).sorted().collect();
@@ -91,12 +128,8 @@ impl<'a> Draft<'a> {
     }
 
     /// The PID of each node, if all are numbered. Numbers from 0 go up by one.
-    fn numbers(&self) -> Option<Vec<u32>> {
-        let number = |id: &Cow<str>| {
-            let number: f64 = id.strip_prefix('P').unwrap_or(id).trim().parse().ok()?;
-            (number as u32 as f64 == number).then_some(number as u32)
-        };
-        let numbers: Vec<u32> = self.ids.iter().map(number).collect::<Option<_>>()?;
+    fn pids(&self) -> Option<Vec<u32>> {
+        let numbers: Vec<u32> = self.ids.iter().map(|id| number(id)).collect::<Option<_>>()?;
         let shift = u32::from(numbers.contains(&0));
         numbers.into_iter().map(|number| number.checked_add(shift)).collect()
     }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::attributes::{Attribute, Links};
+use super::attributes::{Attribute, Links, MAX_KEYS};
 use super::draft::{Draft, Flaw, excerpt};
 use super::fields::{fields, is_number, outside, unquoted, without_comment};
 use super::first_line::{FirstLine, Header};
@@ -38,7 +38,14 @@ fn read_rows<'a>(rows: &[Row<'a>], separator: Option<char>) -> Result<Draft<'a>,
     let (mut draft, mut links) = (Draft::default(), Links::default());
     let [(line, first), rest @ ..] = rows else { return Ok(draft) };
     let later = rest.iter().map(|(_, text)| fields(text, separator));
-    let first = FirstLine::of(&fields(first, separator), later);
+    let first = fields(first, separator);
+    if first.len() > MAX_KEYS {
+        return Err(Flaw::at(
+            *line,
+            format!("there are more columns than the limit of {MAX_KEYS}"),
+        ));
+    }
+    let first = FirstLine::of(&first, later);
     let (header, rows) = match first.map_err(|why| Flaw::at(*line, why))? {
         FirstLine::Edge => (None, rows),
         FirstLine::Counts => (None, rest),

@@ -8,20 +8,35 @@ mod fields;
 mod first_line;
 mod tokens;
 
-pub use draft::{Flaw, GraphFile};
+use draft::Draft;
+pub use draft::{DirectedEdges, Flaw, GraphFile};
 
 impl GraphFile {
     /// Reads `text`, whose format is told by its first word.
     pub fn parse(text: &str) -> Result<Self, Flaw> {
-        let text = &*text.replace("\r\n", "\n").replace('\r', "\n");
-        let start = text.trim_start();
-        if start.starts_with(['<', '{', '[', '*']) || start.starts_with("graph [") {
-            let message = "this is neither DOT nor a list of edges; networkx can convert it \
-                with `write_edgelist`";
-            return Err(Flaw { line: None, message: message.into() });
-        }
-        if dot::is_dot(text) { dot::read(text) } else { edge_list::read(text) }?.finish()
+        read(&with_line_feeds(text))?.finish()
     }
+}
+
+impl DirectedEdges {
+    /// Reads the same formats as [`GraphFile::parse`].
+    pub fn parse(text: &str) -> Result<Self, Flaw> {
+        read(&with_line_feeds(text))?.directed()
+    }
+}
+
+fn with_line_feeds(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
+fn read(text: &str) -> Result<Draft<'_>, Flaw> {
+    let start = text.trim_start();
+    if start.starts_with(['<', '{', '[', '*']) || start.starts_with("graph [") {
+        let message = "this is neither DOT nor a list of edges; networkx can convert it \
+            with `write_edgelist`";
+        return Err(Flaw { line: None, message: message.into() });
+    }
+    if dot::is_dot(text) { dot::read(text) } else { edge_list::read(text) }
 }
 
 #[cfg(test)]

@@ -138,6 +138,11 @@ fn mistakes_are_named_with_their_lines() {
         ("graph { a - b }", "1: expected a name, `--` or a bracket, found `- b }`"),
         ("graph {\n\n a -- b [weight=0,5] }", "3: `5` has no key"),
         ("graph { a } graph { b }", "1: expected the end of the file"),
+        (
+            &format!("graph {{ edge [{}] }}", (0..300).map(|it| format!("k{it}=a")).join(" ")),
+            "1: edges have more keys",
+        ),
+        (&format!("from to {}", "x ".repeat(300)), "1: there are more columns"),
         (&format!("graph {}", "{".repeat(999)), "1: nested deeper than the limit"),
     ] {
         assert!(read(text).starts_with(error), "{text}: {}", read(text));
@@ -210,5 +215,6 @@ proptest! {
         text in r#"(graph \{)?([a-b0-2é “\n\t,;:#/*<>=+\\"'(){}\[\]-]|--|weight|delay|subgraph){0,24}"#
     ) {
         read(&text);
+        let _ = super::DirectedEdges::parse(&text);
     }
 }

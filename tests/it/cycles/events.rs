@@ -90,6 +90,27 @@ fn a_protocol_without_ticks_gets_a_warning() {
 }
 
 #[test]
+fn newcomers_without_ticks_get_a_warning() {
+    let warnings = |added: &str| {
+        let churn = "control.c DynamicNetwork\ncontrol.c.step 9\ncontrol.c.add";
+        experiment(&format!("{MESSAGES}{churn} {added}")).unwrap().warnings()
+    };
+    assert!(warnings("2")[0].starts_with("a.cfg:16: control.c: its newcomers never take a turn"));
+    assert_eq!(warnings("-2\ncontrol.c.substitute"), warnings("2"));
+    assert!(warnings("-2").is_empty());
+    assert!(warnings("2\ncontrol.c.init.t CDScheduler\ncontrol.c.init.t.protocol avg").is_empty());
+}
+
+#[test]
+fn only_events_of_one_time_count_against_its_limit() {
+    let run =
+        |most| events(&format!("{MESSAGES}protocol.wire.mindelay 0\nsim.limit.instant {most}"));
+    let error = run(1).unwrap_err().to_string();
+    assert!(error.contains("more than 1 events without a delay at time"), "{error}");
+    run(20).unwrap();
+}
+
+#[test]
 fn figures_and_snapshots_carry_the_time() {
     let (mut snapshots, mut records) = (Vec::new(), Vec::new());
     for event in experiment(&format!("{MESSAGES}control.out.FINAL")).unwrap().watch(4) {

@@ -6,9 +6,11 @@ mod engine;
 mod events;
 mod files;
 mod fuzz;
+mod links;
 mod matrix;
 mod own;
 mod peersim;
+mod saved;
 mod sweep;
 mod views;
 
@@ -41,6 +43,13 @@ fn experiment(text: &str) -> Result<Experiment> {
 
 fn events(text: &str) -> Result<Vec<Event>> {
     experiment(text)?.run().collect()
+}
+
+fn warnings(events: &[Event]) -> Vec<&str> {
+    events
+        .iter()
+        .filter_map(|it| if let Event::Warning(text) = it { Some(&**text) } else { None })
+        .collect()
 }
 
 /// What a run prints.

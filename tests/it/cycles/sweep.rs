@@ -147,3 +147,12 @@ fn a_text_cell_is_no_formula() {
     let csv = lanesim(&["sweep", "dummy", "--vary", "dummy.greeting=a;=1,=\"b\""]).out;
     assert!(csv.contains("\n1,\"a;=1\",") && csv.contains("\n2,\"'=\"\"b\"\"\","), "{csv}");
 }
+
+#[test]
+fn a_table_without_rows_says_why() {
+    let folder = folder_with(AVERAGE);
+    for command in ["sweep a.cfg", "run a.cfg --format csv"] {
+        let ran = lanesim_in(folder.path(), &words(command));
+        assert!(ran.status == 0 && ran.err.contains("`sim:record`"), "{ran:?}");
+    }
+}

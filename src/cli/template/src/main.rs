@@ -1,17 +1,17 @@
-//! All of lanesim, with the class `MyProtocol` added.
+//! All of lanesim, with the classes `MyProtocol` and `MyProtocolObserver` added.
 //!
 //! ```sh
 //! cargo run --release -- NAME.cfg        # watch it
 //! cargo run --release -- run NAME.cfg    # print it
-//! cargo run --release -- sweep NAME.cfg --vary 'LOSS=0:0.8|0.2' --seeds 10 --plot mean:5
+//! cargo run --release -- sweep NAME.cfg --vary 'LOSS=0:0.8|0.2' --seeds 10 --plot informed:5
 //! cargo test
-//! cargo doc --open -p lanesim            # the API is under `cycles`
+//! cargo doc --open -p lanesim            # `cycles` has the API, and a protocol with messages
 //! ```
 
 use std::process::ExitCode;
 
 use lanesim::Library;
-use lanesim::cycles::{Column, Linkable, Node, Params, Protocol, Result, Sim};
+use lanesim::cycles::{Column, Control, Field, Linkable, Node, Params, Protocol, Result, Sim};
 
 /// In each cycle a node calls a random neighbour, and both keep the higher of their values.
 ///
@@ -48,9 +48,26 @@ impl Protocol for MyProtocol {
     }
 }
 
+/// Measures the share of the nodes that hold the highest value.
+struct MyProtocolObserver(Field);
+
+impl Control for MyProtocolObserver {
+    async fn run(&mut self, sim: &mut Sim) -> Result {
+        let stats = sim.stats(self.0).await?;
+        let informed = stats.max_count as f64 / stats.count as f64;
+        // A line is for the log, and a record for the charts, the CSV and sweeps.
+        sim.print(format!("{}: {} {informed}", sim.name(), sim.time()));
+        sim.record("informed", informed);
+        Ok(())
+    }
+}
+
 fn library() -> Library {
     let mut library = Library::default();
     library.components.protocol("MyProtocol", "Spreads the highest value", MyProtocol::new);
+    library.components.control("MyProtocolObserver", "Prints who holds it", |p| {
+        MyProtocolObserver(p.field("protocol", "value", "Protocol to observe"))
+    });
     library
 }
 

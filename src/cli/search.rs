@@ -44,12 +44,10 @@ impl Files {
         if let Some(script) = document.scenario.scripts.first()
             && source.on_disk().is_none()
             && Path::new(script).is_file()
+            && std::fs::read(script).ok().as_deref() != Some(&*source.sibling(script)?.bytes)
         {
             let advice = "for the one in this folder, name your own .ron file";
-            tell(
-                "note",
-                format_args!("{} is an example, with its own {script}; {advice}", self.input.file),
-            );
+            tell("note", format_args!("{source} is an example, with its own {script}; {advice}"));
         }
         self.output.check_scenario(&source, &document)?;
         document.setup()?;

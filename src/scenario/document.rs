@@ -17,20 +17,14 @@ pub struct Document {
     pub scenario: Scenario,
     pub(super) source: Option<Source>,
     /// The scenario that `source` holds.
-    pub(super) saved: Arc<Scenario>,
+    pub(super) saved: Scenario,
     /// It was rescued from a crash, so no file holds it yet.
     pub(super) is_recovered: bool,
     /// Edits are carried into this text, so that one that is undone after a save leaves no trace.
-    opened: Opened,
+    opened: (Arc<[u8]>, Scenario),
     built_in: Registry,
     pub(super) registry: Registry,
     warnings: Vec<String>,
-}
-
-#[derive(Clone)]
-struct Opened {
-    bytes: Arc<[u8]>,
-    scenario: Arc<Scenario>,
 }
 
 impl Document {
@@ -80,12 +74,11 @@ impl Document {
     }
 
     fn of(bytes: Arc<[u8]>, scenario: Scenario, built_in: &Registry, registry: Registry) -> Self {
-        let saved = Arc::new(scenario.clone());
         Self {
+            opened: (bytes, scenario.clone()),
+            saved: scenario.clone(),
             scenario,
             source: None,
-            opened: Opened { bytes, scenario: saved.clone() },
-            saved,
             is_recovered: false,
             built_in: built_in.clone(),
             registry,
@@ -134,16 +127,15 @@ impl Document {
 
     /// Checks the scenario as it is now.
     pub fn setup(&self) -> Result<Setup, Error> {
-        let setup = Setup::new(self.scenario.clone(), &self.registry);
-        setup
-            .map_err(|problem| locate::problem(problem, &self.scenario, &self.saved, self.source()))
+        let locate = |problem| locate::problem(problem, &self.scenario, &self.saved, self.source());
+        Setup::new(self.scenario.clone(), &self.registry).map_err(locate)
     }
 
     /// What saving would write: the user's own text, with the edits carried into it.
     pub fn text(&self) -> String {
-        let Opened { bytes, scenario } = &self.opened;
+        let (bytes, scenario) = &self.opened;
         let text = files::as_text(bytes).expect("it was decoded or written here");
-        if **scenario == self.scenario {
+        if *scenario == self.scenario {
             return text.into_owned();
         }
         merge::merge(&text, scenario, &self.scenario).expect("it was parsed or written here")

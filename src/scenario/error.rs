@@ -27,9 +27,6 @@ pub enum Error {
     /// Saving would replace another file. Ask, and save again with `overwrite`.
     #[error("{} already exists", printable(&.0.to_string_lossy()))]
     Exists(PathBuf),
-    /// It is new, bundled or imported, so it can only be saved under a new name.
-    #[error("this scenario has no file of its own yet; save it under a name")]
-    NoPath,
 }
 
 impl Error {

@@ -15,18 +15,13 @@ use crate::files::{self, MAX_INPUT_MIB, folder_of, same_file};
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 impl Document {
-    /// The file that [`save`](Self::save) writes. A new, bundled or imported scenario has none.
+    /// Its own file. A new, bundled or imported scenario has none.
     pub fn path(&self) -> Option<&Path> {
         self.source().filter(|source| source.kind() != Kind::VsSim).and_then(Source::on_disk)
     }
 
-    /// Saves to its own file. One that has changed on disk is replaced only with `overwrite`.
-    pub fn save(&mut self, overwrite: bool) -> Result<(), Error> {
-        let path = self.path().ok_or(Error::NoPath)?.to_owned();
-        self.save_as(&path, overwrite)
-    }
-
-    /// Saves to `path`, which becomes its file. Another file is replaced only with `overwrite`.
+    /// Saves to `path`, which becomes its file. Another file, or its own if that has changed on
+    /// disk, is replaced only with `overwrite`.
     ///
     /// The paths of its scripts and graph are made to work from there. Bundled ones are copied
     /// beside it.
@@ -35,8 +30,8 @@ impl Document {
         let bytes = self.encode(&moved.text());
         self.source = Some(save(self.source(), path, bytes, &needs, overwrite)?);
         self.registry.read_graph = Some(Arc::new(graph_files::reader(self.source())));
-        self.scenario.clone_from(&moved.scenario);
-        (self.saved, self.is_recovered) = (moved.scenario.into(), false);
+        (self.saved, self.scenario) = (moved.scenario.clone(), moved.scenario);
+        self.is_recovered = false;
         Ok(())
     }
 

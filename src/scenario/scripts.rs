@@ -20,6 +20,26 @@ use crate::script::{self, Folder, Launch, is_program, module_file};
 pub type Needs = BTreeMap<PathBuf, Source>;
 
 impl Source {
+    /// Reads it as a script: Lua, or a program, which is started if `trust` lets it.
+    pub fn protocol(&self, trust: &Trust) -> Result<Definition, Error> {
+        let (path, bytes) = (self.path(), &self.bytes);
+        let protocol = match self.origin {
+            _ if !is_program(path) => {
+                let text = files::decode(bytes).map_err(|why| Error::new(self, None, why))?;
+                let folder = match self.origin {
+                    Origin::File(_) => Folder::Path(self.folder().into()),
+                    Origin::Bundled(_) => {
+                        Folder::Bundled(self.folder().into(), Self::bundled_bytes)
+                    }
+                };
+                script::protocol_in(folder, &self.to_string(), &text)
+            }
+            Origin::File(_) => Launch::file(path, bytes, trust).and_then(script::program),
+            Origin::Bundled(_) => Launch::bundled(path, bytes).and_then(script::program),
+        };
+        protocol.map_err(Error::Script)
+    }
+
     /// The content of a bundled file.
     pub(crate) fn bundled_bytes(path: &str) -> Option<Vec<u8>> {
         Some(Self::bundled(path.as_ref())?.bytes.to_vec())
@@ -137,29 +157,4 @@ pub(super) fn read(scenario: Option<&Source>, name: &str) -> io::Result<Source> 
         return Err(io::Error::other(format!("{name}: not a regular file{ending}")));
     }
     Source::read(&path)
-}
-
-impl Source {
-    /// Reads it as a script: Lua, or a program, which is started if `trust` lets it.
-    pub fn protocol(&self, trust: &Trust) -> Result<Definition, Error> {
-        let (path, bytes) = (self.path(), &self.bytes);
-        let protocol = match self.origin {
-            _ if !is_program(path) => {
-                let text = files::decode(bytes).map_err(|why| Error::new(self, None, why))?;
-                script::protocol_in(folder(self), &self.to_string(), &text)
-            }
-            Origin::File(_) => Launch::file(path, bytes, trust).and_then(script::program),
-            Origin::Bundled(_) => Launch::bundled(path, bytes).and_then(script::program),
-        };
-        protocol.map_err(Error::Script)
-    }
-}
-
-/// Where the modules of `script` are.
-fn folder(script: &Source) -> Folder {
-    let path = script.folder().to_owned();
-    match script.origin {
-        Origin::File(_) => Folder::Path(path),
-        Origin::Bundled(_) => Folder::Bundled(path, Source::bundled_bytes),
-    }
 }

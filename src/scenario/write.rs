@@ -16,6 +16,8 @@ use crate::text::printable;
 
 /// One level of indentation.
 pub(super) const INDENT: &str = "    ";
+const LIST: [&str; 2] = ["[", "]"];
+const MAP: [&str; 2] = ["{ ", " }"];
 const LINE_WIDTH: usize = 100;
 /// No map of more processes fits on one line.
 const FEW_PROCESSES: usize = LINE_WIDTH / 5;
@@ -25,8 +27,8 @@ pub(super) fn scenario(scenario: &Scenario) -> String {
 }
 
 /// The text of `scenario`, with empty brackets for the events at both ends and the processes that
-/// `other` has too, and no events or edges if it has them all. So a large file is not written only to find
-/// that most of it is unchanged.
+/// `other` has too, and no events or edges if it has them all. So a large file is not written only
+/// to find that most of it is unchanged.
 pub(super) fn beside(scenario: &Scenario, other: &Scenario) -> String {
     let Scenario {
         title,
@@ -44,12 +46,12 @@ pub(super) fn beside(scenario: &Scenario, other: &Scenario) -> String {
     let has_many = processes.len().min(other.processes.len()) > FEW_PROCESSES;
     let processes = processes.iter().map(|(pid, own)| {
         let is_shared = has_many && other.processes.get(pid) == Some(own);
-        map(pid.0, if is_shared { Vec::new() } else { entries(own) }, 2)
+        field(&pid.0, MAP, if is_shared { Vec::new() } else { entries(own) }, 2)
     });
     let head = events.iter().zip(&other.events).take_while(|(a, b)| a == b).count();
     let rests = events[head..].iter().rev().zip(other.events[head..].iter().rev());
     let differing = head..events.len() - rests.take_while(|(a, b)| a == b).count();
-    let events = events.iter().enumerate().map(|(index, event)| {
+    let mut events = events.iter().enumerate().map(|(index, event)| {
         if differing.contains(&index) { Cow::Owned(ron(event)) } else { Cow::Borrowed("()") }
     });
     let edges_to_write: &[Edge] = if *edges == other.edges { &[] } else { edges };
@@ -60,16 +62,17 @@ pub(super) fn beside(scenario: &Scenario, other: &Scenario) -> String {
         (!notes.is_empty()).then(|| format!("notes: {}", ron(notes))),
         (*seed != Scenario::default().seed).then(|| format!("seed: {seed}")),
         (!pids.is_empty()).then(|| format!("pids: {}", ron(pids))),
-        (names.len() > 0).then(|| map("names", names.collect(), 1)),
-        (!edges.is_empty()).then(|| list("edges", edges_to_write.iter().map(edge).collect())),
+        (names.len() > 0).then(|| field(&"names", MAP, names.collect(), 1)),
+        (!edges.is_empty())
+            .then(|| field(&"edges", LIST, edges_to_write.iter().map(edge).collect(), 1)),
         (!scripts.is_empty()).then(|| format!("scripts: {}", ron(scripts))),
         (!judge.is_empty()).then(|| format!("judge: {}", ron(judge))),
-        (!prefs.is_empty()).then(|| map("prefs", entries(prefs), 1)),
-        (processes.len() > 0).then(|| map("processes", processes.collect(), 1)),
+        (!prefs.is_empty()).then(|| field(&"prefs", MAP, entries(prefs), 1)),
+        (processes.len() > 0).then(|| field(&"processes", MAP, processes.collect(), 1)),
         (events.len() > 0 && scenario.events != other.events)
-            .then(|| format!("events: [{}]", lines(events, 1))),
+            .then(|| format!("events: [{}]", lines(&mut events, 1))),
     ];
-    format!("Scenario({})\n", lines(fields.iter().flatten(), 0))
+    format!("Scenario({})\n", lines(&mut fields.into_iter().flatten().map(Cow::Owned), 0))
 }
 
 fn edge(Edge { ends: (from, to), link }: &Edge) -> String {
@@ -91,16 +94,6 @@ fn edge(Edge { ends: (from, to), link }: &Edge) -> String {
     format!("({})", given.join(", "))
 }
 
-/// A field of the scenario, on one line if that fits.
-fn list(key: &str, items: Vec<String>) -> String {
-    let line = format!("{key}: [{}]", items.join(", "));
-    if INDENT.len() + line.len() < LINE_WIDTH {
-        line
-    } else {
-        format!("{key}: [{}]", lines(items.iter(), 1))
-    }
-}
-
 /// The simulation's values come first and the protocols' last, and a minimum before its maximum.
 fn entries(prefs: &Prefs) -> Vec<String> {
     let groups = ["sim.", "process.", "message.", ""];
@@ -109,20 +102,21 @@ fn entries(prefs: &Prefs) -> Vec<String> {
     sorted.map(|(key, value)| format!("{}: {}", ron(key), ron(value))).collect()
 }
 
-/// On one line if that fits.
-fn map(key: impl Display, entries: Vec<String>, depth: usize) -> String {
-    let line = format!("{key}: {{ {} }}", entries.join(", "));
-    if entries.is_empty() {
-        format!("{key}: {{}}")
+/// A list or a map, on one line if that fits.
+fn field(key: &dyn Display, [open, close]: [&str; 2], items: Vec<String>, depth: usize) -> String {
+    let line = format!("{key}: {open}{}{close}", items.join(", "));
+    let (open, close) = (open.trim(), close.trim());
+    if items.is_empty() {
+        format!("{key}: {open}{close}")
     } else if depth * INDENT.len() + line.len() < LINE_WIDTH {
         line
     } else {
-        format!("{key}: {{{}}}", lines(entries.iter(), depth))
+        format!("{key}: {open}{}{close}", lines(&mut items.into_iter().map(Cow::Owned), depth))
     }
 }
 
 /// What goes between two brackets at `depth`, with one item to a line.
-fn lines(items: impl Iterator<Item: Display>, depth: usize) -> String {
+fn lines<'a>(items: &mut dyn Iterator<Item = Cow<'a, str>>, depth: usize) -> String {
     let indent = INDENT.repeat(depth);
     let items = items.format_with("", |item, put| put(&format_args!("{indent}{INDENT}{item},\n")));
     format!("\n{items}{indent}")

@@ -65,7 +65,8 @@ pub(super) fn import(bytes: &[u8], registry: &Registry) -> Result<(Scenario, Vec
         Action::Start(name) => !import.idle.contains(&(event.on[0], name.clone())),
         _ => true,
     });
-    scenario.events = events.into_iter().coalesce(join).collect();
+    events.dedup_by(join);
+    scenario.events = events.into();
     Ok((scenario, import.warnings))
 }
 
@@ -103,15 +104,12 @@ fn events(mut tasks: Vec<Task>) -> Result<Vec<Event>> {
     tasks.into_iter().map(event).collect()
 }
 
-/// Makes one event of two that differ only in their processes.
-#[expect(clippy::result_large_err, reason = "the signature that `coalesce` asks for")]
-fn join(mut first: Event, next: Event) -> std::result::Result<Event, (Event, Event)> {
-    if (&first.at, &first.action) != (&next.at, &next.action) || first.on.last() >= next.on.first()
-    {
-        return Err((first, next));
-    }
-    first.on.extend(next.on);
-    Ok(first)
+/// Moves the processes of `next` to the event before it, if the two differ in nothing else.
+fn join(next: &mut Event, first: &mut Event) -> bool {
+    let is_same = (&first.at, &first.action) == (&next.at, &next.action);
+    let joins = is_same && first.on.last() < next.on.first();
+    first.on.extend(next.on.iter().filter(|_| joins));
+    joins
 }
 
 fn activation(event: &Event) -> Option<(Pid, String, Role)> {

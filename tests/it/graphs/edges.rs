@@ -72,10 +72,10 @@ fn edits_that_are_undone_after_a_save_leave_the_text_as_it_was() {
     let edges = document.scenario.edges.clone();
     document.scenario.edges[0].link.weight = 5.into();
     document.scenario.edges.remove(1);
-    document.save(false).unwrap();
+    document.save_as(&path, false).unwrap();
     assert!(text().contains("5), // backbone") && !text().contains("(1,3,7)"), "{}", text());
     document.scenario.edges = edges;
-    document.save(false).unwrap();
+    document.save_as(&path, false).unwrap();
     assert_eq!(text(), before);
 }
 

@@ -25,7 +25,7 @@ fn an_unedited_file_keeps_its_bytes() {
     let utf16 = marked.encode_utf16().flat_map(u16::to_be_bytes).collect();
     for bytes in [LAB.into(), marked.into_bytes(), utf16] {
         let (_folder, path) = file("lab.ron", &bytes);
-        load(&path).save(false).unwrap();
+        load(&path).save_as(&path, false).unwrap();
         assert_eq!(fs::read(&path).unwrap(), bytes);
     }
 }
@@ -37,7 +37,7 @@ fn each_save_builds_on_the_last() {
     for seed in [3, 4] {
         document.scenario.seed = seed;
         assert!(document.is_modified());
-        document.save(false).unwrap();
+        document.save_as(&path, false).unwrap();
         assert!(!document.is_modified());
     }
     assert_eq!(fs::read_to_string(&path).unwrap(), "\u{feff}// mine\n(version: 1, seed: 4)");
@@ -84,7 +84,7 @@ fn imports_and_examples_need_a_new_name() {
     let (folder, path) = file("lab.dat", &bytes);
     let example = Document::open(Source::find("ping-pong").unwrap(), &registry()).unwrap();
     for mut document in [load(&path), example, Document::new(Scenario::default(), &registry())] {
-        assert_eq!(document.save(true), Err(Error::NoPath));
+        assert_eq!(document.path(), None);
         assert!(document.save_as(&path, true).is_err());
         let new = folder.path().join("new.ron");
         document.save_as(&new, true).unwrap();
@@ -104,11 +104,11 @@ fn recovered_work_is_unsaved_and_asks_before_it_overwrites() {
     let mut found =
         Document::recover(&lost.text(), lost.original().as_deref(), &registry()).unwrap();
     assert!(found.is_modified());
-    assert_eq!(found.save(false), Err(Error::ChangedOnDisk(path.clone())));
-    found.save(true).unwrap();
+    assert_eq!(found.save_as(&path, false), Err(Error::ChangedOnDisk(path.clone())));
+    found.save_as(&path, true).unwrap();
     assert_eq!(fs::read_to_string(&path).unwrap(), LAB.replace('2', "3"));
 
     let example = Document::open(Source::find("ping-pong").unwrap(), &registry()).unwrap();
     let found = Document::recover(&example.text(), example.original().as_deref(), &registry());
-    assert_eq!(found.unwrap().save(true), Err(Error::NoPath));
+    assert_eq!(found.unwrap().path(), None);
 }

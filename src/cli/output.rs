@@ -92,7 +92,7 @@ impl Output {
     }
 
     /// Refuses the files that `document` names. A program need not look like a script.
-    pub fn check_graph(&self, document: &Document) -> Result<()> {
+    pub fn check_named(&self, document: &Document) -> Result<()> {
         let mut named = document.files_on_disk().into_iter();
         named.try_for_each(|path| self.protect(&path, "a script or the graph of the scenario"))
     }
@@ -108,7 +108,7 @@ impl Output {
 
     /// [`check`](Self::check), for a command that saves a scenario.
     pub fn check_scenario(&self, input: &Source, document: &Document) -> Result<()> {
-        self.check_graph(document)?;
+        self.check_named(document)?;
         let regular = self.regular_file();
         // This comes first where it is what --force could not lift.
         if regular.is_some_and(|path| Kind::of(path) != Kind::VsSim) {

@@ -110,7 +110,7 @@ pub fn run(args: &Args, library: &Library) -> Result<ExitCode> {
     }
     let format: export::Format = args.format_for(&source, "a scenario")?;
     let document = args.input.overrides.open(&source, &library.protocols)?;
-    args.output.check_graph(&document)?;
+    args.output.check_named(&document)?;
     let setup = document.setup()?;
     let show = narration::view_at(&setup, args.pictures.to.unwrap_or(Time::NEVER));
     let options = args.options(if format.is_drawing() { show } else { "" });

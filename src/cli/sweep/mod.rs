@@ -111,7 +111,7 @@ impl Args {
         self.output.check(&source, &FORMATS)?;
         if source.kind() != Kind::Experiment {
             let document = overrides.open(&source, &library.protocols)?;
-            self.output.check_graph(&document)?;
+            self.output.check_named(&document)?;
             return Ok((Box::new(Scenarios::new(document, self.picks())?), grid));
         }
         let subject =

@@ -14,7 +14,7 @@ const TIMER_BYTES: usize = 160;
 impl Engine {
     /// For a handler that runs in a role of the protocol with this index. The arms only call, as
     /// each protocol has a copy of this.
-    #[inline(always)]
+    #[inline(never)]
     pub fn apply<P: Protocol>(
         &mut self,
         system: &System,

@@ -4,7 +4,7 @@ use std::fmt;
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
-use strum::{EnumDiscriminants, VariantArray, VariantNames};
+use strum::{EnumDiscriminants, IntoStaticStr, VariantArray, VariantNames};
 
 use super::agenda::Phase;
 use crate::prefs::{Value, ViewSettings};
@@ -80,7 +80,8 @@ pub enum When {
 /// Files are read and written from this declaration, and a mistake in one is shown the form that
 /// stands above its action.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize, EnumDiscriminants, VariantNames)]
-#[strum_discriminants(name(ActionKind), derive(VariantArray))]
+#[strum_discriminants(name(ActionKind), derive(IntoStaticStr, VariantArray))]
+#[strum_discriminants(strum(serialize_all = "lowercase"))]
 #[strum_discriminants(doc = "An [`Action`] without its arguments, for listing them all.")]
 pub enum Action {
     /// The process does nothing until it recovers or reboots.

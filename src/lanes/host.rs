@@ -110,23 +110,19 @@ impl<P: Protocol, C: Fn(&mut Vars) -> P> Hosted<P, C> {
         let is_plain = engine.is_plain(system);
         if is_plain && system.is_uniform() {
             // The compiler makes a short copy of the loop for this, the commonest case.
-            self.deliver_each(system, processes, engine, |host, processes, engine, arrival| {
-                host.deliver_one(system, processes, engine, arrival, true)
-            });
+            self.deliver_each::<true>(system, processes, engine, is_plain);
         } else {
-            self.deliver_each(system, processes, engine, |host, processes, engine, arrival| {
-                host.deliver_any(system, processes, engine, arrival, is_plain)
-            });
+            self.deliver_each::<false>(system, processes, engine, is_plain);
         }
     }
 
     #[inline(always)]
-    fn deliver_each(
+    fn deliver_each<const IS_SHORT: bool>(
         &mut self,
         system: &System,
         processes: &mut [Process],
         engine: &mut Engine,
-        deliver: impl Fn(&mut Self, &mut [Process], &mut Engine, Arrival),
+        is_plain: bool,
     ) {
         loop {
             if engine.queue.arrivals.is_large() {
@@ -138,8 +134,10 @@ impl<P: Protocol, C: Fn(&mut Vars) -> P> Hosted<P, C> {
                 self.preview.show(own, system, processes, &mut engine.queue);
             }
             let arrival = engine.queue.pop();
-            if arrival.fate != Fate::Moved {
-                deliver(self, processes, engine, arrival);
+            match arrival.fate {
+                Fate::Moved => {}
+                _ if IS_SHORT => self.deliver_one(system, processes, engine, arrival, true),
+                _ => self.deliver_any(system, processes, engine, arrival, is_plain),
             }
             if engine.queue.turn(processes) != Turn::Arrival(self.listing.index) {
                 return;
@@ -345,6 +343,7 @@ struct Cause {
 }
 
 impl<P: Protocol> Effects<P::Message, P::Timer> for Outbox<'_, P> {
+    #[inline(always)]
     fn apply(&mut self, process: &mut Process, effect: Effect<P::Message, P::Timer>) -> bool {
         let handler = (self.listing.index, self.cause.role);
         self.engine.apply::<P>(self.system, process, handler, effect);

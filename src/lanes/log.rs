@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::{self, Write};
 
-use super::event::Action;
+use super::event::ActionKind;
 use super::trace::{Clocks, Loss, Message, Record, What};
 use crate::text::printable;
 
@@ -119,31 +119,7 @@ impl What {
             Self::Tick => "tick",
             Self::Thaw => "thaw",
             Self::Violation(_) => "violation",
-            Self::Act(action) => match **action {
-                Action::Crash | Action::CrashSending { .. } => "crash",
-                Action::Recover => "recover",
-                Action::Reboot => "reboot",
-                Action::Freeze(_) => "freeze",
-                Action::Join => "join",
-                Action::Leave => "leave",
-                Action::Activate(..) => "activate",
-                Action::Deactivate(..) => "deactivate",
-                Action::Start(_) => "start",
-                Action::Request(..) => "request",
-                Action::Set(..) => "set",
-                Action::Partition(_) => "partition",
-                Action::Cut(..) => "cut",
-                Action::Heal => "heal",
-                Action::Drop { .. } => "drop",
-                Action::Duplicate { .. } => "duplicate",
-                Action::Delay { .. } => "delay",
-                Action::Deliver { .. } => "recv",
-                Action::Fire(_) => "timer",
-                Action::Seed(_) => "seed",
-                Action::Mark(_) => "mark",
-                Action::Send { .. } => "send",
-                Action::Caption(_) => "caption",
-            },
+            Self::Act(action) => ActionKind::from(&**action).into(),
         }
     }
 }

@@ -43,26 +43,16 @@ pub fn read(path: &Path) -> io::Result<Vec<u8>> {
 
 /// `bytes` as text: UTF-8, or UTF-16 if a byte order mark says so. The mark is left out.
 pub fn as_text(bytes: &[u8]) -> io::Result<Cow<'_, str>> {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let (pairs, odd) = bytes.as_chunks();
-        let text = String::from_utf16(&Vec::from_iter(pairs.iter().copied().map(unit))).ok();
-        text.filter(|_| odd.is_empty()).map(Cow::Owned).ok_or("damaged UTF-16".to_owned())
-    };
-    let text = match bytes {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => {
-            str::from_utf8(rest).map(Cow::from).map_err(|bad| {
-                let line = rest[..bad.valid_up_to()].split(|byte| *byte == b'\n').count();
-                format!("line {line} is not UTF-8")
-            })
-        }
-    };
-    let is_utf16 = matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
-    if text.as_ref().map_or(!is_utf16 && bytes.contains(&0), |text| text.contains('\0')) {
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+    if text.contains('\0') {
         return Err(io::Error::other("a binary file, not text"));
     }
-    text.map_err(|why| io::Error::other(why + "; save the file as UTF-8"))
+    if malformed {
+        let good = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
+        let line = good.split('\n').count();
+        return Err(io::Error::other(format!("line {line} is not UTF-8; save the file as UTF-8")));
+    }
+    Ok(text)
 }
 
 /// [`as_text`], for a text that outlives its bytes.
@@ -223,7 +213,7 @@ mod tests {
         assert_eq!(decode(b"\xff\xfea\0").unwrap(), "a");
         assert_eq!(decode(b"\xfe\xff\xd8\x3e\xdd\x80").unwrap(), "🦀");
         for cut in [&b"\xff\xfea\0b"[..], b"\xfe\xff\xd8\x3e"] {
-            assert!(decode(cut).unwrap_err().to_string().starts_with("damaged UTF-16"));
+            assert!(decode(cut).unwrap_err().to_string().ends_with("save the file as UTF-8"));
         }
         assert!(decode(b"a\nGr\xfc\xdfe").unwrap_err().to_string().starts_with("line 2 "));
         assert!(decode(b"\x7fELF\0").unwrap_err().to_string().contains("binary"));

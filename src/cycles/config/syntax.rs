@@ -48,11 +48,8 @@ pub fn next_line(bytes: &[u8], position: usize) -> usize {
 
 /// UTF-8, or else the Western encoding of the older files.
 pub fn text(bytes: &[u8]) -> String {
-    // Windows-1252 is Latin-1 but for these, from 0x80 on.
-    let windows = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
-    let western =
-        |&byte: &u8| windows.chars().nth(byte.wrapping_sub(0x80).into()).unwrap_or(byte.into());
-    str::from_utf8(bytes).map_or_else(|_| bytes.iter().map(western).collect(), str::to_owned)
+    let western = |_| encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes).0.into_owned();
+    str::from_utf8(bytes).map_or_else(western, str::to_owned)
 }
 
 /// The lines of the comment at the top, without rules such as `#######`.

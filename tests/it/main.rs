@@ -14,6 +14,7 @@ mod imports;
 mod lanes;
 mod lessons;
 mod lua;
+mod manual;
 mod new_crate;
 mod output;
 mod programs;

@@ -229,7 +229,7 @@ fn states(home: &Path) {
 fn storm(home: &Path) {
     let mut pty =
         open(&["ping-pong-storm", "--set", "sim.seconds=600", "--set", "sim.clock.speed=1"], home);
-    pty.send("0g46s\r").sees("46.000s / ").send(" ").sees("space pause");
+    pty.send("0g46s\r").sees("‖ 46.00").send(" ").sees("space pause");
     report_keys("while a storm plays", playing_keys(&mut pty, "f", "not following"));
     pty.send("zzzzzz");
     report_keys("the same, zoomed in", playing_keys(&mut pty, "f", "not following"));

@@ -1,7 +1,10 @@
 //! Following a search from another thread, and why it may end without a result.
 
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
+
+use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
 use crate::lanes::{Halt, Problem};
 
@@ -44,6 +47,19 @@ impl Progress {
 
     pub(crate) fn reach(&self, depth: u64) {
         self.depth.store(depth, Relaxed);
+    }
+
+    /// Threads for the search, on which cancelling also ends a script's call. 0 is one for each core.
+    pub(crate) fn pool(
+        self: &Arc<Self>,
+        threads: usize,
+    ) -> Result<ThreadPool, ThreadPoolBuildError> {
+        let shared = self.clone();
+        let listen = move |_| {
+            let progress = shared.clone();
+            crate::script::interrupt_when(move || progress.is_cancelled());
+        };
+        ThreadPoolBuilder::new().num_threads(threads).start_handler(listen).build()
     }
 
     /// Whether [`cancel`](Self::cancel) has been called.

@@ -23,7 +23,7 @@ use crate::check::Progress;
 use crate::files::Trust;
 use crate::grade::{Grade, Homework, Verdict};
 use crate::scenario::{Kind, Needs, Source};
-use crate::{Library, files, script};
+use crate::{Library, files};
 
 /// Well within what a file system allows.
 const MAX_NAME_BYTES: usize = 120;
@@ -152,14 +152,9 @@ impl Args {
     fn grade(&self, homework: &Homework, path: &Path, threads: usize) -> Result<Grade> {
         let options = self.search.options();
         let progress = Arc::new(Progress::default());
-        let shared = progress.clone();
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).start_handler(move |_| {
-            let progress = shared.clone();
-            script::interrupt_when(move || progress.is_cancelled());
-        });
         let seconds = self.timeout.map_or(60 * options.seeds.end.div_ceil(1000), u64::from);
         let (done, result) = mpsc::channel();
-        pool.build()?.in_place_scope(|scope| {
+        progress.pool(threads)?.in_place_scope(|scope| {
             scope.spawn(|_| drop(done.send(homework.grade(path, &options, &progress))));
             if let Ok(grade) = result.recv_timeout(Duration::from_secs(seconds)) {
                 return Ok(grade);

@@ -39,6 +39,7 @@ impl<T> Ring<T> {
     }
 
     pub fn pop(&mut self) -> Option<T> {
+        release_room(&mut self.items);
         self.items.pop_front().inspect(|_| self.first += 1)
     }
 
@@ -74,6 +75,13 @@ impl<T> std::ops::Index<u64> for Ring<T> {
 impl<T> std::ops::IndexMut<u64> for Ring<T> {
     fn index_mut(&mut self, index: u64) -> &mut T {
         &mut self.items[(index - self.first) as usize]
+    }
+}
+
+/// Gives memory back once most of `queue` is gone, as when a limit is lowered.
+fn release_room<T>(queue: &mut VecDeque<T>) {
+    if queue.len() + 256 < queue.capacity() / 4 {
+        queue.shrink_to_fit();
     }
 }
 
@@ -129,6 +137,7 @@ impl Tracks {
             _ => None,
         };
         self.entries -= usize::from(removed.is_some());
+        release_room(list);
         if list.is_empty() {
             entry.remove();
         }

@@ -16,6 +16,9 @@ use crate::Library;
 use crate::export::Figure;
 use crate::scenario::{Document, Source};
 
+/// What a tab in the background keeps of its trace in any case.
+const LEAST_TRACE_MIB: u64 = 8;
+
 pub type Popup = popup::Popup<App>;
 pub type Picker = popup::Picker<App>;
 pub type Item = popup::Item<App>;
@@ -115,6 +118,7 @@ impl App {
     /// Lets `passed` go by in every tab, working no longer than until `deadline`.
     pub fn tick(&mut self, passed: Duration, deadline: Instant) -> Pace {
         let mut pace = self.watch_check().max(self.watch_exports()).max(self.watch_loadings());
+        self.share_memory();
         // The tab on screen gets the first go at the time there is.
         for index in (self.current..self.tabs.len()).chain(0..self.current) {
             let Some(work) = self.tabs[index].work_mut() else { continue };
@@ -127,7 +131,21 @@ impl App {
             }
         }
         self.back_up();
-        pace
+        if self.share_memory() { Pace::Busy } else { pace }
+    }
+
+    /// The limit on the trace holds for all tabs together. The one on screen is served first.
+    /// Says whether a share has changed.
+    fn share_memory(&mut self) -> bool {
+        let (before, after) = self.tabs.split_at_mut(self.current);
+        let (mut used, mut has_changed) = (0, false);
+        for (nth, tab) in after.iter_mut().chain(before.iter_mut().rev()).enumerate() {
+            let Content::Scenario(tab) = &mut tab.content else { continue };
+            let room = tab.setup.view().max_trace_mib.saturating_sub(used).max(LEAST_TRACE_MIB);
+            has_changed |= tab.set_room((nth > 0).then_some(room));
+            used += room.min(tab.run.history.bytes() as u64 >> 20);
+        }
+        has_changed
     }
 
     fn back_up(&mut self) {

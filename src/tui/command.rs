@@ -59,7 +59,7 @@ macro_rules! commands {
 commands! {
     SectionPlay {
         Play "space" RUNS,
-        StepBack "left h" LANES,
+        StepBack "left h" RUNS,
         Step "right l" RUNS,
         ScrubBack "H" LANES,
         Scrub "L" LANES,
@@ -140,6 +140,7 @@ commands! {
         Fields "" LANES,
         NextChart "tab" CHARTS,
         Notes "a" RUNS,
+        EditNotes "" LANES,
     }
     SectionLog {
         Filter "/" RUNS,

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::command::TABLE;
 use super::environment::Environment;
 use super::keymap::Keymap;
-use super::labels::{Catalogue, Label, Outcome, say};
+use super::labels::{Catalogue, LABELS, Outcome, say};
 use super::work::Pref;
 use crate::diagram::{Glyphs, Look, Palette};
 use crate::files;
@@ -158,7 +158,7 @@ impl Choices {
         if key == "lang" {
             self.catalogue.language = value.parse()?;
         } else if let Some(name) = key.strip_prefix("lang.") {
-            let label = Label::ALL.iter().find(|label| label.name() == name).ok_or_else(unknown)?;
+            let label = LABELS.iter().find(|label| label.name() == name).ok_or_else(unknown)?;
             self.catalogue.reword(*label, value);
         } else if let Some(name) = key.strip_prefix("keyevent.") {
             let row = TABLE.iter().find(|row| row.label.name() == name).ok_or_else(unknown)?;
@@ -173,8 +173,10 @@ impl Choices {
 }
 
 /// Every key that the file can have.
-fn keys() -> impl Iterator<Item = String> {
-    let commands = TABLE.iter().map(|row| format!("keyevent.{}", row.label.name()));
-    let labels = Label::ALL.iter().map(|label| format!("lang.{}", label.name()));
-    variables().into_iter().map(|var| var.key).chain(["lang".into()]).chain(commands).chain(labels)
+fn keys() -> Vec<String> {
+    let mut keys = vec!["lang".to_owned()];
+    keys.extend(variables().into_iter().map(|var| var.key));
+    keys.extend(TABLE.iter().map(|row| format!("keyevent.{}", row.label.name())));
+    keys.extend(LABELS.iter().map(|label| format!("lang.{}", label.name())));
+    keys
 }

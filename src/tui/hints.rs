@@ -24,6 +24,8 @@ pub const MOST_USED: [Hint; 12] = [
 
 pub const CAPTIONS: &[Hint] = &[(&[C::PreviousCaption, C::NextCaption], Label::HintCaption)];
 
+pub const SCRIPTS: &[Hint] = &[(&[C::Check], Label::HintCheck)];
+
 /// For steps that are chosen by hand. The list of what is due has the keys that concern one row.
 pub const MANUAL: &[Hint] = &[
     (&[C::NextProcess], Label::HintProcess),
@@ -51,6 +53,7 @@ pub fn of(scope: Scope, has_selection: bool) -> &'static [Hint] {
     const STEER: Hint = (&[C::Steer], Label::HintSteer);
     const SELECT: Hint = (&[C::LineUp, C::LineDown], Label::HintSelect);
     const INSPECT: Hint = (&[C::Inspect], Label::HintInspect);
+    const EXPORT: Hint = (&[C::Export], Label::HintExport);
     const SAVE: Hint = (&[C::Save], Label::HintSave);
     match scope {
         Scope::START => &[MOVE, CHOOSE, SEARCH, (&[C::Open], Label::HintOpen)],
@@ -67,11 +70,11 @@ pub fn of(scope: Scope, has_selection: bool) -> &'static [Hint] {
             UNDO,
         ],
         Scope::LANES => {
-            &[PLAY, STEP, VIEW, PREFS, EVENTS, STEER, FILTER, SELECT, INSPECT, UNDO, SAVE]
+            &[PLAY, STEP, VIEW, STEER, EVENTS, PREFS, FILTER, INSPECT, EXPORT, UNDO, SAVE, SELECT]
         }
         Scope::CHARTS => &[
             PLAY,
-            (&[C::Step], Label::HintStep),
+            STEP,
             (&[C::NextChart], Label::HintCharts),
             FILTER,
             PREFS,

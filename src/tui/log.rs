@@ -211,15 +211,11 @@ impl Log {
         self.selected = reached.or(self.selected).or_else(|| self.upwards(lines, u64::MAX).next());
     }
 
-    /// A line of each row on a screen of `height` rows: around the selection, or else the latest.
+    /// A line of each row on a screen of `height`: around the selection, or else the latest. A row
+    /// is as high as `height_of` says.
     ///
     /// While lines keep coming, a tall screen `turns` by half, since scrolling would send all of it.
-    pub fn page(&mut self, lines: &dyn Lines, height: usize, turns: bool) -> Vec<u64> {
-        self.page_of(lines, height, turns, &|_| 1)
-    }
-
-    /// The same, where the row with a line is as high as `height_of` says.
-    pub fn page_of(
+    pub fn page(
         &mut self,
         lines: &dyn Lines,
         height: usize,

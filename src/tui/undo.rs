@@ -8,12 +8,6 @@ pub struct Versions<T> {
     after: Vec<T>,
 }
 
-impl<T> Default for Versions<T> {
-    fn default() -> Self {
-        Self { before: Vec::new(), after: Vec::new() }
-    }
-}
-
 /// Which way to go, in time or through a list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Way {
@@ -32,6 +26,8 @@ impl Way {
 }
 
 impl<T> Versions<T> {
+    pub const NONE: Self = Self { before: Vec::new(), after: Vec::new() };
+
     /// Notes that an edit has replaced `old`.
     pub fn push(&mut self, old: T) {
         self.before.push(old);

@@ -109,9 +109,8 @@ pub fn tab_name(source: Option<&Source>) -> String {
 
 /// The next faster or slower of the speeds 1, 2, 5, 10 and so on, both ways.
 pub fn next_speed(speed: f64, faster: bool) -> f64 {
-    let thousandths = (0..10).flat_map(|power| [1, 2, 5].map(|digit| digit * 10_i64.pow(power)));
-    let speeds = thousandths.map(|thousandths| thousandths as f64 / 1000.0);
-    let (slower, mut others): (Vec<_>, Vec<_>) = speeds.partition(|other| *other < speed);
-    others.retain(|other| *other > speed);
-    *if faster { others.first() } else { slower.last() }.unwrap_or(&speed)
+    let thousandths = |nth: u32| [1, 2, 5][nth as usize % 3] * 10_i64.pow(nth / 3);
+    let mut speeds = (0..30).map(|nth| thousandths(nth) as f64 / 1000.0);
+    if faster { speeds.find(|it| *it > speed) } else { speeds.rfind(|it| *it < speed) }
+        .unwrap_or(speed)
 }

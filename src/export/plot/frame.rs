@@ -4,7 +4,8 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::{Color, Style};
 use ratatui::symbols::Marker;
-use ratatui::widgets::{self, Chart, Dataset, GraphType, Widget};
+use ratatui::widgets::Widget;
+use ratatui::widgets::canvas::{Canvas, Context, Line, Points};
 use unicode_width::UnicodeWidthStr;
 
 use super::axis::Axis;
@@ -65,17 +66,22 @@ impl<'a> Frame<'a> {
     }
 
     pub fn draw_lines(&self, lines: &[Stroke], buffer: &mut Buffer) {
-        let datasets = lines.iter().map(|(spots, colour, sign)| {
-            let marker = if self.ascii { Marker::Custom(*sign) } else { Marker::Braille };
-            Dataset::default().data(spots).marker(marker).graph_type(GraphType::Line).style(*colour)
-        });
+        let paint = |context: &mut Context| {
+            for &(ref spots, color, sign) in lines {
+                context.marker(if self.ascii { Marker::Custom(sign) } else { Marker::Braille });
+                context.draw(&Points { coords: spots, color });
+                for &[(x1, y1), (x2, y2)] in spots.array_windows() {
+                    context.draw(&Line { x1, y1, x2, y2, color });
+                }
+            }
+        };
         // Marks and labels are in the middle of their cells, but Braille reaches to the edges.
-        let axis = |cells: u16, dots: f64| {
+        let bounds = |cells: u16, dots: f64| {
             let beyond =
                 if self.ascii { 0.0 } else { (1.0 - 1.0 / dots) / 2.0 / f64::from(cells - 1) };
-            widgets::Axis::default().bounds([-beyond, 1.0 + beyond])
+            [-beyond, 1.0 + beyond]
         };
-        let chart = Chart::new(datasets.collect()).x_axis(axis(self.inside.width, 2.0));
-        chart.y_axis(axis(self.inside.height, 4.0)).render(self.inside, buffer);
+        let canvas = Canvas::default().x_bounds(bounds(self.inside.width, 2.0));
+        canvas.y_bounds(bounds(self.inside.height, 4.0)).paint(paint).render(self.inside, buffer);
     }
 }

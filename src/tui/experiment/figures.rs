@@ -50,11 +50,13 @@ impl Observer {
         let lines = || self.statistics.iter().filter(|(_, series)| series.points.len() > 1);
         let spread = SPREAD.iter().filter_map(|word| lines().find(|(known, _)| known == word));
         let curves = spread.map(|(word, series)| (word.as_str(), series)).collect_vec();
-        let spread = (!curves.is_empty()).then(|| Figure {
+        let is_shared = |word: &str| curves.len() > 1 && SPREAD.contains(&word);
+        let others =
+            lines().filter(|(word, _)| !COUNTS.contains(&word.as_str()) && !is_shared(word));
+        let spread = (curves.len() > 1).then(|| Figure {
             title: name.to_owned(),
-            plot: Plot::Curves { curves, is_logarithmic: false },
+            plot: Plot::Curves { curves: curves.clone(), is_logarithmic: false },
         });
-        let others = lines().filter(|(word, _)| !COUNTS.iter().chain(&SPREAD).contains(&&***word));
         let others = others.filter_map(|(word, series)| {
             let is_variance = word == "variance";
             let has_spread = series.points.iter().filter(|(_, value)| *value > 0.0).count() > 1;

@@ -1,4 +1,4 @@
-//! An experiment in a tab. It only runs forwards, so an edit replays it up to the same cycle.
+//! An experiment in a tab. It only runs forwards, so an edit or a step back replays it.
 
 mod figures;
 mod results;
@@ -12,23 +12,16 @@ use self::results::Results;
 pub use self::results::Series;
 use super::command::Command;
 use super::environment::Options;
-use super::labels::Outcome;
-use super::labels::say;
+use super::labels::{Outcome, say};
 use super::log::{Lines, Log};
 use super::state::{Draft, fingerprint};
 use super::undo::{Versions, Way};
-use super::work::Changes;
-use super::work::Pace;
-use super::work::Pref;
-use super::work::Work;
-use super::work::next_speed;
-use super::work::tab_name;
+use super::work::{Changes, Pace, Pref, Work, next_speed, tab_name};
 use crate::cycles::{Experiment, Registry, Run, Setting};
 use crate::lanes::Pid;
 use crate::prefs::Value;
 use crate::scenario::{Error, Origin, Source};
 
-const SEED: &str = "random.seed";
 const BINS: usize = 60;
 const CYCLES_PER_SECOND: f64 = 5.0;
 
@@ -87,7 +80,7 @@ impl ExperimentTab {
             kept: Some(experiment.config().to_bytes()),
             is_trusted: false,
             changes: Changes::default(),
-            versions: Versions::default(),
+            versions: Versions::NONE,
             run: Some(experiment.watch(BINS)),
             experiment,
             results: Results::default(),
@@ -187,6 +180,11 @@ impl Work for ExperimentTab {
             Command::Step if self.run.is_some() => {
                 (self.is_playing, self.goal) = (false, self.goal.saturating_add(1))
             }
+            Command::StepBack => {
+                let now = if self.goal == u64::MAX { self.results.snapshots } else { self.goal };
+                self.is_playing = false;
+                self.restart(now.max(2) - 1);
+            }
             Command::ToEnd if self.run.is_some() => {
                 (self.is_playing, self.goal) = (false, u64::MAX)
             }
@@ -195,11 +193,8 @@ impl Work for ExperimentTab {
                 self.speed = next_speed(self.speed, command == Command::Faster)
             }
             Command::NewSeed => {
-                self.set_pref(
-                    None,
-                    SEED,
-                    Some(&self.experiment.seed().wrapping_add(1).to_string()),
-                )?;
+                let seed = self.experiment.seed().wrapping_add(1).to_string();
+                self.set_pref(None, "random.seed", Some(&seed))?;
             }
             Command::Reload => {
                 let config = self.experiment.config().clone();

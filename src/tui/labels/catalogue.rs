@@ -1,17 +1,16 @@
 //! The labels, in English and German. `{}` is a gap for a value.
+//!
+//! Users' config files name them, so a label that has been released keeps its name.
 
 macro_rules! labels {
     ($($name:ident $english:literal $german:literal)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[derive(Clone, Copy, PartialEq, Eq)]
         pub enum Label { $($name),* }
 
-        impl Label {
-            pub const ALL: &[Self] = &[$(Self::$name),*];
+        pub const LABELS: &[Label] = &[$(Label::$name),*];
 
-            pub(super) fn texts(self) -> [&'static str; 2] {
-                [$([$english, $german]),*][self as usize]
-            }
-        }
+        /// The name and the texts of each, with tabs between.
+        pub static TEXTS: &[&str] = &[$(concat!(stringify!($name), '\t', $english, '\t', $german)),*];
     };
 }
 
@@ -96,6 +95,7 @@ labels! {
     Fields "Hide or reorder the fields of the states" "Felder der Zustände ausblenden oder ordnen"
     NextChart "Next page of charts" "Nächste Seite mit Diagrammen"
     Notes "Read the title and notes" "Titel und Notizen lesen"
+    EditNotes "Change the title and notes" "Titel und Notizen ändern"
     SectionLog "Log" "Log"
     Filter "Filter the log by a regex" "Das Log mit einer Regex filtern"
     NextMatch "Go to the next match" "Zum nächsten Treffer"
@@ -143,6 +143,8 @@ labels! {
     HintAdd "add" "neu"
     HintCancel "cancel" "abbrechen"
     HintCausality "causality" "Kausalität"
+    HintCheck "check" "prüfen"
+    HintExport "export" "Export"
     HintChange "change" "ändern"
     HintCaption "caption" "Untertitel"
     HintDoNext "do it now" "jetzt tun"
@@ -307,6 +309,7 @@ labels! {
     NoScripts "This scenario has no scripts." "Dieses Szenario hat keine Skripte."
     WaitingForProgram "waiting for the program…" "wartet auf das Programm…"
     LoadingCancelled "The scripts were not loaded." "Die Skripte wurden nicht geladen."
+    Mended "With the new scripts, `{}` holds up to here." "Mit den neuen Skripten gilt `{}` bis hierher."
     Reloaded "Reloaded the scripts." "Skripte neu geladen."
 
     // The inspector.
@@ -380,6 +383,8 @@ labels! {
     AboutCrash "Stop until it recovers" "Steht still bis zur Erholung"
     AboutCrashSending "Stop in the middle of a send" "Absturz mitten im Senden"
     CrashAtWhich "While sending which of its messages?" "Beim Senden welcher seiner Nachrichten?"
+    AlreadySent "{} has sent that one already. Its next message is number {}."
+        "Die hat {} schon gesendet. Die nächste Nachricht hat die Nummer {}."
     WhoStillGetsIt "Who still gets it?" "Wer bekommt sie noch?"
     ReceiversHint "Such as 1 3, or nothing for nobody." "Etwa 1 3, oder nichts für niemanden."
     AboutRecover "Resume, with its memory" "Läuft mit altem Zustand weiter"
@@ -399,6 +404,10 @@ labels! {
     AboutDice "Give it other random numbers" "Andere Zufallszahlen geben"
     AboutMark "A local event, with a name" "Ein lokales Ereignis mit Namen"
     AboutSend "A message of no protocol" "Eine Nachricht ohne Protokoll"
+    AboutCutLine "A line across the lanes, as for a snapshot" "Eine Linie quer über die Zeitlinien, ein Schnitt"
+    WhichCutTimes "When does it cross each lane?" "Wann kreuzt sie jede Zeitlinie?"
+    CutHint "A time for each process from the top, such as 2s 3.5s 3s, or one for all."
+        "Je Prozess eine Zeit, von oben, etwa 2s 3.5s 3s, oder eine für alle."
     AboutView "Another view, from then on" "Eine andere Ansicht ab dann"
     WhichView "What is shown?" "Was wird gezeigt?"
     AboutCaption "A line of text, from then on" "Eine Textzeile ab dann"
@@ -529,6 +538,7 @@ labels! {
     TopicByzantine "Byzantine" "Byzantinische Fehler"
     TopicGossip "Gossip experiments" "Gossip-Experimente"
     TopicExercises "Exercises" "Übungen"
+    TopicBenchmarks "Benchmarks" "Benchmarks"
     TopicHomework "Homework" "Hausaufgaben"
     NothingOpen "Nothing is open in this tab." "In diesem Tab ist nichts geöffnet."
     OnlyScenarios "That works only in a scenario." "Das geht nur in einem Szenario."

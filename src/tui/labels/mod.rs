@@ -5,11 +5,11 @@
 mod catalogue;
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
-pub use self::catalogue::Label;
+use self::catalogue::TEXTS;
+pub use self::catalogue::{LABELS, Label};
 use crate::diagram::{Sign, Words};
 use crate::scenario::Topic;
 
@@ -41,7 +41,7 @@ impl FromStr for Language {
 #[derive(Default)]
 pub struct Catalogue {
     pub language: Language,
-    reworded: HashMap<Label, String>,
+    reworded: Vec<(Label, String)>,
 }
 
 impl Catalogue {
@@ -50,7 +50,7 @@ impl Catalogue {
     }
 
     pub fn reword(&mut self, label: Label, text: &str) {
-        self.reworded.insert(label, crate::text::printable(text).into_owned());
+        self.reworded.push((label, crate::text::printable(text).into_owned()));
     }
 
     /// Makes this the catalogue that labels are displayed from.
@@ -60,31 +60,38 @@ impl Catalogue {
 }
 
 impl Label {
+    fn column(self, nth: usize) -> &'static str {
+        TEXTS[self as usize].split('\t').nth(nth).unwrap_or_default()
+    }
+
     /// Its name in the config: `HintPlay` is `hint-play`.
     pub fn name(self) -> String {
-        let words = format!("{self:?}").chars().fold(String::new(), |name, letter| match letter {
-            'A'..='Z' if !name.is_empty() => format!("{name}-{letter}"),
-            _ => format!("{name}{letter}"),
-        });
-        words.to_lowercase()
+        let mut name = String::new();
+        for letter in self.column(0).chars() {
+            name.extend((letter.is_uppercase() && !name.is_empty()).then_some('-'));
+            name.push(letter.to_ascii_lowercase());
+        }
+        name
     }
 
     /// Its text, with each `{}` replaced by the next of `values`.
     pub fn with(self, values: &[&dyn Display]) -> String {
-        let text = self.to_string();
-        let values = values.iter().map(ToString::to_string).chain(std::iter::repeat(String::new()));
-        itertools::Itertools::interleave_shortest(
-            text.split("{}").map(str::to_owned),
-            values.take(text.matches("{}").count()),
-        )
-        .collect()
+        let (mut text, mut values) = (String::new(), values.iter());
+        for (nth, piece) in self.to_string().split("{}").enumerate() {
+            if nth > 0 {
+                text.extend(values.next().map(ToString::to_string));
+            }
+            text += piece;
+        }
+        text
     }
 }
 
 impl Display for Label {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         IN_USE.with_borrow(|Catalogue { language, reworded }| {
-            f.write_str(reworded.get(self).map_or(self.texts()[*language as usize], String::as_str))
+            let own = reworded.iter().find(|(label, _)| label == self);
+            f.write_str(own.map_or(self.column(1 + *language as usize), |(_, text)| text))
         })
     }
 }
@@ -151,7 +158,7 @@ impl From<Topic> for Label {
     fn from(topic: Topic) -> Self {
         match topic {
             Topic::Lessons => Self::TopicLessons,
-            Topic::FirstSteps | Topic::Benchmarks => Self::TopicFirstSteps,
+            Topic::FirstSteps => Self::TopicFirstSteps,
             Topic::Clocks => Self::TopicClocks,
             Topic::Multicast => Self::TopicMulticast,
             Topic::Ordering => Self::TopicOrdering,
@@ -171,6 +178,7 @@ impl From<Topic> for Label {
             Topic::Gossip => Self::TopicGossip,
             Topic::Exercises => Self::TopicExercises,
             Topic::Homework => Self::TopicHomework,
+            Topic::Benchmarks => Self::TopicBenchmarks,
         }
     }
 }
@@ -181,9 +189,9 @@ mod tests {
 
     #[test]
     fn both_languages_have_the_same_gaps() {
-        for label in Label::ALL {
-            let [english, german] = label.texts().map(|text| text.matches("{}").count());
-            assert_eq!(english, german, "{label:?}");
+        for label in LABELS {
+            let [english, german] = [1, 2].map(|nth| label.column(nth).matches("{}").count());
+            assert_eq!(english, german, "{label}");
         }
     }
 

@@ -3,9 +3,8 @@
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
-use ratatui::widgets::Clear;
 
-use super::parts::{ALARM, KEY, PLAIN, SELECTED, STRONG, draw_lines, fit, span, widest, wrap};
+use super::parts::*;
 use crate::tui::app::{App, Content, Tab};
 use crate::tui::command::{Command, Scope};
 use crate::tui::hints::{self, Hint};
@@ -39,11 +38,9 @@ pub fn tabs(app: &App, frame: &mut Frame, area: Rect) {
     let fits =
         |first: &usize| names[*first..=app.current].iter().map(Span::width).sum::<usize>() <= room;
     let first = (0..app.current).find(fits).unwrap_or(app.current);
-    frame.render_widget(Line::from(names.split_off(first)), Rect { width: room as u16, ..area });
-    frame.render_widget(
-        Line::styled(status, STRONG).right_aligned(),
-        Rect { x: area.x + room as u16, width: area.width - room as u16, ..area },
-    );
+    let [left, right] = areas::left(area, room as u16);
+    frame.render_widget(Line::from(names.split_off(first)), left);
+    frame.render_widget(Line::styled(status, STRONG).right_aligned(), right);
 }
 
 pub fn hints(app: &App, frame: &mut Frame, area: Rect) {
@@ -81,6 +78,7 @@ pub fn hints(app: &App, frame: &mut Frame, area: Rect) {
     let own = match tab {
         Some(tab) if tab.captions().next().is_some() => hints::CAPTIONS,
         Some(tab) if tab.setup.settings().manual && tab.lists_due() => hints::MANUAL,
+        Some(tab) if tab.scenario().script_files().next().is_some() => hints::SCRIPTS,
         _ => &[],
     };
     let usual = hints::of(scope, has_selection).iter().filter(|hint| !own.contains(hint));
@@ -95,9 +93,6 @@ pub fn hints(app: &App, frame: &mut Frame, area: Rect) {
 /// Covers the hints, and as much above them as it needs.
 pub fn notice(app: &App, frame: &mut Frame, area: Rect) {
     let Some(notice) = &app.notice else { return };
-    let lines = wrap(&notice.text, area.width - 2, if notice.is_error { ALARM } else { STRONG });
-    let height = lines.len().min(usize::from(area.height / 2)) as u16;
-    let area = Rect { y: area.bottom() - height, height, ..area };
-    frame.render_widget(Clear, area);
-    draw_lines(lines, frame, Rect { x: area.x + 1, width: area.width - 1, ..area });
+    let style = if notice.is_error { ALARM } else { STRONG };
+    draw_news(&notice.text, style, area.height / 2, frame, area);
 }

@@ -1,7 +1,7 @@
 //! The caption that stands at the cursor.
 
 use ratatui::Frame;
-use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::layout::Rect;
 use ratatui::widgets::Padding;
 
 use super::parts::*;
@@ -17,8 +17,7 @@ pub fn draw(tab: &ScenarioTab, config: &Config, frame: &mut Frame, area: Rect) -
     let lines = |text| wrap(text, area.width - 4, STRONG);
     let Some(height) = tab.captions().map(|text| lines(text).len()).max() else { return area };
     let height = (height.max(1) + 2).min(usize::from(area.height / 2)) as u16;
-    let [above, own] =
-        Layout::vertical([Constraint::Fill(1), Constraint::Length(height)]).areas(area);
+    let [above, own] = areas::foot(area, height);
     let (history, cursor) = (&tab.run.history, tab.run.cursor());
     let (title, nth) = (&tab.scenario().title, history.captions_before(cursor));
     let place = format!("{nth}/{}", tab.captions().count().max(nth));

@@ -1,7 +1,7 @@
 //! The small popups: a prompt, the filter line, a text to read, and the progress of a check.
 
 use ratatui::Frame;
-use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::layout::Rect;
 use ratatui::text::Line;
 use ratatui::widgets::{Clear, Padding};
 
@@ -17,7 +17,11 @@ const TEXT_WIDTH: u16 = 96;
 
 /// Opens a box with room for `height` lines, and returns that room.
 fn open_box(name: &str, (width, height): (u16, usize), frame: &mut Frame, area: Rect) -> Rect {
-    open(pane(name).padding(Padding::horizontal(1)), frame, centred(area, width.into(), height + 2))
+    open(
+        pane(name).padding(Padding::horizontal(1)),
+        frame,
+        areas::centred(area, width.into(), height + 2),
+    )
 }
 
 pub fn prompt(prompt: &Prompt, frame: &mut Frame, area: Rect) {
@@ -25,10 +29,8 @@ pub fn prompt(prompt: &Prompt, frame: &mut Frame, area: Rect) {
     let mut lines = wrap(&prompt.hint, width - 4, PLAIN);
     lines.extend(prompt.error.iter().flat_map(|error| wrap(error, width - 4, ALARM)));
     let inside = open_box(&prompt.title, (width, lines.len() + 1), frame, area);
-    let [field, below] =
-        Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]).areas(inside);
-    let [arrow, field] =
-        Layout::horizontal([Constraint::Length(2), Constraint::Fill(1)]).areas(field);
+    let [field, below] = areas::top(inside, 1);
+    let [arrow, field] = areas::left(field, 2);
     frame.render_widget(span("›", KEY), arrow);
     draw_input(&prompt.input, if prompt.is_proposal { SELECTED } else { STRONG }, frame, field);
     draw_lines(lines, frame, below);
@@ -39,12 +41,9 @@ pub fn filter(filter: &Filter, frame: &mut Frame, area: Rect) {
         .error
         .as_ref()
         .map_or_else(|| span(Label::FilterHint, PLAIN), |error| span(error, ALARM));
-    let widths = [
-        Constraint::Length(2),
-        Constraint::Min(area.width / 3),
-        Constraint::Length(note.width() as u16 + 1),
-    ];
-    let [slash, field, aside] = Layout::horizontal(widths).areas(area);
+    let [slash, rest] = areas::left(area, 2);
+    let [field, aside] =
+        areas::right(rest, (note.width() + 1).min(usize::from(rest.width) * 2 / 3) as u16);
     frame.render_widget(Clear, area);
     frame.render_widget(span(" /", KEY), slash);
     frame.render_widget(note, aside);

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use ratatui::Frame;
-use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::layout::Rect;
 use ratatui::style::{Color, Style};
 use ratatui::text::Line;
 
@@ -22,7 +22,8 @@ const CHART_HEIGHT: u16 = 11;
 const TABLE_COLOURS: [Color; 4] = [Color::Reset, Look::CYAN, Color::Magenta, Look::GREEN];
 
 pub fn draw(tab: &mut ExperimentTab, config: &Config, frame: &mut Frame, area: Rect) {
-    let area = log::draw_alarm(tab.results.error.as_deref().unwrap_or_default(), frame, area);
+    let error = tab.results.error.as_deref().unwrap_or_default();
+    let area = draw_news(error, ALARM, area.height / 4, frame, area);
     let (figures, has_lines) = (tab.results.figures(), !tab.results.rows.kept().is_empty());
     let is_unread = tab.results.snapshots <= 1 && tab.log.filter().is_none();
     let notes = match tab.experiment.config().notes() {
@@ -36,18 +37,15 @@ pub fn draw(tab: &mut ExperimentTab, config: &Config, frame: &mut Frame, area: R
         (Some(notes), _) => log::notes_height(notes, area.width).min(area.height / 2),
         _ if !has_lines && tab.log.filter().is_none() => 0,
         (_, 0) => (area.height / 4).max(8).min(area.height / 2),
-        (_, percent) => (u32::from(area.height) * u32::from(percent) / 100) as u16,
+        (_, share) => areas::percent(area.height, share),
     };
-    let [above, below] =
-        Layout::vertical([Constraint::Fill(1), Constraint::Length(height)]).areas(area);
+    let [above, below] = areas::foot(area, height);
     if !figures.is_empty() {
         draw_grid(tab, &figures, config, frame, above);
     }
     match notes {
         Some(notes) => {
-            let (heading, key) =
-                (tab.experiment.config().title(), config.keymap.name(Command::Notes));
-            log::draw_notes(&heading, &notes, &key, frame, below);
+            log::draw_notes(&tab.experiment.config().title(), &notes, config, frame, below)
         }
         None => draw_log(tab, frame, below),
     }
@@ -69,18 +67,18 @@ fn draw_grid(
     let per_page = columns * most_rows;
     let pages = figures.len().div_ceil(per_page);
     let page = &figures.chunks(per_page).nth(tab.page % pages).unwrap_or_default();
-    let rows =
-        Layout::vertical(vec![Constraint::Fill(1); page.len().div_ceil(columns)]).split(area);
-    for (row, figures) in rows.iter().zip(page.chunks(columns)) {
-        let cells = Layout::horizontal(vec![Constraint::Fill(1); figures.len()]).split(*row);
-        for (cell, figure) in cells.iter().zip(figures) {
-            charts::draw(figure, &tab.experiment, &config.look, frame, *cell);
+    for (row, figures) in page.chunks(columns).enumerate() {
+        let (y, height) = areas::part(area.height, row, page.len().div_ceil(columns));
+        for (column, figure) in figures.iter().enumerate() {
+            let (x, width) = areas::part(area.width, column, figures.len());
+            let cell = Rect::new(area.x + x, area.y + y, width, height);
+            charts::draw(figure, &tab.experiment, &config.look, frame, cell);
         }
     }
     if pages > 1 {
-        let (key, page) = (config.keymap.name(Command::NextChart), tab.page % pages + 1);
+        let hint = config.keymap.hint(Command::NextChart, Label::HintCharts);
         draw_legend(
-            vec![span(format!("{key} {} {page}/{pages}", Label::HintCharts), KEY)],
+            vec![span(format!("{hint} {}/{pages}", tab.page % pages + 1), KEY)],
             frame,
             area,
         );
@@ -97,7 +95,7 @@ fn draw_log(tab: &mut ExperimentTab, frame: &mut Frame, area: Rect) {
         let firsts = named.unique_by(|index| rows.table_of(*index));
         firsts.sorted_unstable_by_key(|index| rows.table_of(*index)).take(height / 2).collect_vec()
     };
-    let headed = kinds(&log.page(rows, height, false));
+    let headed = kinds(&log.page(rows, height, false, &|_| 1));
     let style = |index| {
         let kind = headed.iter().position(|first| rows.table_of(*first) == rows.table_of(index));
         Style::new().fg(TABLE_COLOURS[kind.unwrap_or(0) % TABLE_COLOURS.len()])
@@ -106,7 +104,7 @@ fn draw_log(tab: &mut ExperimentTab, frame: &mut Frame, area: Rect) {
     let headings =
         headed.iter().map(|index| Line::styled(rows.heading(*index, &clock), style(*index).bold()));
     draw_lines(headings, frame, inside);
-    let page = log.page(rows, height - headed.len(), false);
+    let page = log.page(rows, height - headed.len(), false, &|_| 1);
     for (index, row) in page.into_iter().zip(inside.rows().skip(headed.len())) {
         let mut text = String::new();
         rows.write(index, &mut text);

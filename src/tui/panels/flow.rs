@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use ratatui::Frame;
-use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::layout::Rect;
 use ratatui::widgets::{Block, Borders};
 
 use super::log;
@@ -33,12 +33,8 @@ pub fn draw(tab: &mut ScenarioTab, config: &Config, frame: &mut Frame, area: Rec
         true => inside.height / 2,
         false => (inside.height / 5).clamp(2, 8),
     };
-    let heights = [
-        Constraint::Length(1),
-        Constraint::Fill(1),
-        Constraint::Length(if has_next { 1 + listed } else { 0 }),
-    ];
-    let [top, past, below] = Layout::vertical(heights).areas(inside);
+    let [top, rest] = areas::top(inside, 1);
+    let [past, below] = areas::foot(rest, if has_next { 1 + listed } else { 0 });
     draw_lines([columns.heading(view.lane)], frame, top);
 
     let chosen = tab.chosen_process();
@@ -56,7 +52,7 @@ pub fn draw(tab: &mut ScenarioTab, config: &Config, frame: &mut Frame, area: Rec
         flow.row(index).map(lines).unwrap_or_default()
     };
     let height_of = |index| lines_at(index).len();
-    let page = tab.log.page_of(&tab.run, past.height.into(), is_playing, &height_of);
+    let page = tab.log.page(&tab.run, past.height.into(), is_playing, &height_of);
     for (line, area) in page.iter().flat_map(|index| lines_at(*index)).zip(past.rows()) {
         log::draw_matched(line, tab.log.filter(), frame, area);
     }
@@ -86,14 +82,12 @@ pub fn draw(tab: &mut ScenarioTab, config: &Config, frame: &mut Frame, area: Rec
 fn heading(tab: &ScenarioTab, config: &Config) -> String {
     let run = &tab.run;
     let origin = run.causes.as_ref().and_then(|causes| run.history.get(causes.origin));
-    let modes = [
+    let modes = dotted(&[
         Some(say!(Flow)),
         run.goal.as_ref().map(|_| say!(CatchingUp)),
         origin.map(|origin| say!(CausesOf, origin.time, config.keymap.name(Command::Causality))),
-        (!run.view.hidden.is_empty())
-            .then(|| format!("{}: {}", say!(Hidden), run.view.hidden.iter().join(" "))),
-    ];
-    let modes = modes.into_iter().flatten().join(" · ");
+        hidden_kinds(&run.view),
+    ]);
     if tab.log.filter().is_some() || tab.log.held.is_some() {
         log::heading(modes, &tab.log, run)
     } else {

@@ -62,7 +62,7 @@ fn key(scene: &Scene, look: &Look) -> Vec<Span<'static>> {
 /// Names each mode that is on, so that nobody wonders why the picture looks as it does.
 fn heading(tab: &ScenarioTab) -> String {
     let view = &tab.run.view;
-    let modes = [
+    dotted(&[
         Some(say!(Lanes)),
         tab.run.goal.as_ref().map(|_| say!(CatchingUp)),
         (view.spacing == Spacing::Order).then(|| say!(ModeOrder)),
@@ -71,8 +71,6 @@ fn heading(tab: &ScenarioTab) -> String {
         (view.stamps == Stamps::Blank).then(|| say!(ModeBlank)),
         view.causality.then(|| say!(HintCausality)),
         (!tab.follows).then(|| say!(ModeStill)),
-        (!view.hidden.is_empty())
-            .then(|| format!("{}: {}", say!(Hidden), view.hidden.iter().join(" "))),
-    ];
-    modes.into_iter().flatten().join(" · ")
+        hidden_kinds(view),
+    ])
 }

@@ -9,6 +9,8 @@ use regex::Regex;
 use unicode_width::UnicodeWidthStr;
 
 use super::parts::*;
+use crate::tui::command::Command;
+use crate::tui::config::Config;
 use crate::tui::labels::{Label, say};
 use crate::tui::log::{Lines, Log};
 
@@ -50,22 +52,13 @@ pub fn notes_height(notes: &str, width: u16) -> u16 {
     wrap(notes, width.saturating_sub(4), PLAIN).len().min(200) as u16 + 2
 }
 
-/// `key` opens all of them, where they do not fit.
-pub fn draw_notes(heading: &str, notes: &str, key: &str, frame: &mut Frame, area: Rect) {
+pub fn draw_notes(heading: &str, notes: &str, config: &Config, frame: &mut Frame, area: Rect) {
     let heading = if heading.is_empty() { say!(Untitled) } else { heading.to_owned() };
     let mut block = pane(heading).padding(Padding::horizontal(1));
     if notes_height(notes, area.width) > area.height {
-        block = block.title_bottom(title(format!("{key} {}", Label::HintMore)).right_aligned());
+        let more = config.keymap.hint(Command::Notes, Label::HintMore);
+        block = block.title_bottom(title(more).right_aligned());
     }
     let inside = open(block, frame, area);
     draw_lines(wrap(notes, inside.width, PLAIN), frame, inside);
-}
-
-/// Draws `text` in alarm at the foot of `area`, and returns the room that is left above it.
-pub fn draw_alarm(text: &str, frame: &mut Frame, area: Rect) -> Rect {
-    let lines = wrap(text, area.width - 2, ALARM);
-    let height = lines.len().min(usize::from(area.height / 4)) as u16;
-    let above = Rect { height: area.height - height, ..area };
-    draw_lines(lines, frame, Rect::new(area.x + 1, above.bottom(), area.width - 1, height));
-    above
 }

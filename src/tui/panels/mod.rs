@@ -1,5 +1,6 @@
 //! The view: one file for each panel.
 
+mod areas;
 mod bars;
 mod caption;
 mod charts;
@@ -21,7 +22,7 @@ mod scenario;
 mod states;
 
 use ratatui::Frame;
-use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::layout::Rect;
 use ratatui::text::Line;
 
 use super::app::{App, Content, Popup};
@@ -35,8 +36,8 @@ pub fn draw(app: &mut App, frame: &mut Frame) {
     if area.width < MIN_WIDTH || area.height < MIN_HEIGHT {
         frame.render_widget(Line::raw(say!(TooSmall, MIN_WIDTH, MIN_HEIGHT)), area);
     } else {
-        let rows = [Constraint::Length(1), Constraint::Fill(1), Constraint::Length(1)];
-        let [top, body, bottom] = Layout::vertical(rows).areas(area);
+        let [top, rest] = areas::top(area, 1);
+        let [body, bottom] = areas::foot(rest, 1);
         bars::tabs(app, frame, top);
         bars::hints(app, frame, bottom);
         draw_tab(app, frame, body);

@@ -1,8 +1,7 @@
 //! The network at the cursor, beside a list of the messages on it.
 
-use itertools::Itertools;
 use ratatui::Frame;
-use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::layout::Rect;
 use ratatui::style::Color;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, Borders};
@@ -24,7 +23,6 @@ const NODE_COLUMNS: f64 = 12.0;
 
 pub fn draw(tab: &ScenarioTab, config: &Config, frame: &mut Frame, area: Rect) {
     let (history, view, look) = (&tab.run.history, &tab.run.view, &config.look);
-    let hidden = format!("{}: {}", say!(Hidden), view.hidden.iter().join(" "));
     let network = Network::new(history, view, &look.words);
     let (shown, count) = (network.nodes.len(), history.setup().pids().len());
     let part = match &network.extent {
@@ -32,8 +30,7 @@ pub fn draw(tab: &ScenarioTab, config: &Config, frame: &mut Frame, area: Rect) {
         Extent::Sample => Some(say!(PartSampled, shown, count)),
         _ => None,
     };
-    let heading = [Some(say!(Network)), part, (!view.hidden.is_empty()).then_some(hidden)];
-    let heading = heading.iter().flatten().join(" · ");
+    let heading = dotted(&[Some(say!(Network)), part, hidden_kinds(view)]);
     let inside = open(pane(&heading), frame, area);
     let least = match network.extent {
         Extent::Circle => MIN_PICTURE,
@@ -45,14 +42,11 @@ pub fn draw(tab: &ScenarioTab, config: &Config, frame: &mut Frame, area: Rect) {
             (MIN_PICTURE.0.max(width), MIN_PICTURE.1.max(height))
         }
     };
-    let picture = Constraint::Fill(1);
     let [picture, list] = if inside.width < 3 * inside.height && inside.height > least.1 {
-        let height = (inside.height / 4).min(inside.height - least.1);
-        Layout::vertical([picture, Constraint::Length(height)]).areas(inside)
+        areas::foot(inside, (inside.height / 4).min(inside.height - least.1))
     } else {
         let width = (inside.width * 2 / 5).min(inside.width.saturating_sub(least.0));
-        let width = if width < MIN_LIST { 0 } else { width };
-        Layout::horizontal([picture, Constraint::Length(width)]).areas(inside)
+        areas::right(inside, if width < MIN_LIST { 0 } else { width })
     };
     draw_network(&network, look, picture, frame.buffer_mut());
     let rule = if list.x > inside.x { Borders::LEFT } else { Borders::TOP };

@@ -2,17 +2,19 @@
 
 use std::fmt::Display;
 
+use itertools::Itertools;
 use ratatui::Frame;
-use ratatui::layout::{Constraint, Rect};
+use ratatui::layout::Rect;
 use ratatui::style::{Color, Style};
-use ratatui::symbols::Marker;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, Clear};
 use tui_input::Input;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use crate::diagram::{Glyphs, Look};
+pub(super) use super::areas;
+use crate::diagram::{Look, View};
 use crate::text::printable;
+use crate::tui::labels::Label;
 use crate::tui::menu::Menu;
 
 pub const PLAIN: Style = Style::new();
@@ -66,6 +68,16 @@ pub fn title(text: impl Display) -> Line<'static> {
     Line::from(vec![Span::styled("─", FAINT), span(format!(" {text} "), STRONG.fg(Color::Reset))])
 }
 
+/// A heading made of those of `parts` that apply.
+pub fn dotted(parts: &[Option<String>]) -> String {
+    parts.iter().flatten().join(" · ")
+}
+
+pub fn hidden_kinds(view: &View) -> Option<String> {
+    (!view.hidden.is_empty())
+        .then(|| format!("{}: {}", Label::Hidden, view.hidden.iter().join(" ")))
+}
+
 pub fn pane(name: impl Display) -> Block<'static> {
     Block::bordered().border_style(FAINT).title(title(name))
 }
@@ -78,13 +90,17 @@ pub fn open(block: Block, frame: &mut Frame, area: Rect) -> Rect {
     inside
 }
 
-pub fn centred(area: Rect, width: usize, height: usize) -> Rect {
-    let length = |wanted: usize| Constraint::Length(wanted.min(u16::MAX.into()) as u16);
-    area.centered(length(width), length(height))
-}
-
 pub fn draw_lines<'a>(lines: impl IntoIterator<Item = Line<'a>>, frame: &mut Frame, area: Rect) {
     lines.into_iter().zip(area.rows()).for_each(|(line, row)| frame.render_widget(line, row));
+}
+
+/// Draws `text` in up to `rows` rows at the foot of `area`, and returns the room that is left above.
+pub fn draw_news(text: &str, style: Style, rows: u16, frame: &mut Frame, area: Rect) -> Rect {
+    let lines = wrap(text, area.width - 2, style);
+    let [above, own] = areas::foot(area, lines.len().min(rows.into()) as u16);
+    frame.render_widget(Clear, own);
+    draw_lines(lines, frame, areas::left(own, 1)[1]);
+    above
 }
 
 /// Draws a line that is being typed, with the terminal's cursor in it.
@@ -103,10 +119,13 @@ pub fn draw_input(input: &Input, style: Style, frame: &mut Frame, area: Rect) {
     ));
 }
 
+fn bottom_edge(area: Rect) -> Rect {
+    Rect::new(area.x + 2, area.bottom().saturating_sub(1), area.width.saturating_sub(4), 1)
+}
+
 /// Writes the search of `menu`, and how far down its `rows` it is, into the bottom edge of `area`.
 pub fn draw_menu_edge(menu: &Menu, rows: usize, frame: &mut Frame, area: Rect) {
-    let edge =
-        Rect::new(area.x + 2, area.bottom().saturating_sub(1), area.width.saturating_sub(4), 1);
+    let edge = bottom_edge(area);
     if menu.is_scrolling() {
         let place = format!(" {}/{rows} ", menu.selected + 1);
         frame.render_widget(Line::raw(place).right_aligned(), edge);
@@ -133,15 +152,9 @@ pub fn draw_scrolled(lines: Vec<Line>, top: &mut usize, frame: &mut Frame, area:
     }
 }
 
-/// What a chart's lines are drawn with.
-pub fn marker(look: &Look) -> Marker {
-    if look.glyphs == Glyphs::Braille { Marker::Braille } else { Marker::Dot }
-}
-
 /// Writes as many of `entries` as fit whole into the bottom edge of `area`, and returns the others.
 pub fn draw_legend<'a>(entries: Vec<Span<'a>>, frame: &mut Frame, area: Rect) -> Vec<Span<'a>> {
-    let edge =
-        Rect::new(area.x + 2, area.bottom().saturating_sub(1), area.width.saturating_sub(4), 1);
+    let edge = bottom_edge(area);
     let mut used = 0;
     let (fitting, rest): (Vec<_>, _) = entries.into_iter().partition(|entry| {
         let fits = used + entry.width() + 2 <= edge.width.into();

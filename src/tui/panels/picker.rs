@@ -1,7 +1,7 @@
 //! A list to choose from: the start screen, help, and every question with a few answers.
 
 use ratatui::Frame;
-use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::layout::Rect;
 use ratatui::text::Line;
 
 use super::parts::*;
@@ -45,18 +45,15 @@ pub fn place(picker: &Picker, area: Rect) -> Rect {
     ];
     let width = wants.into_iter().fold(30, usize::max).min(MAX_WIDTH).min(area.width.into());
     let height = preface(picker, width as u16 - 2).len() + entries(picker.overview()).len();
-    centred(area, width, height + 2)
+    areas::centred(area, width, height + 2)
 }
 
 pub fn draw(picker: &mut Picker, frame: &mut Frame, area: Rect) {
     let inside = open(pane(&picker.title), frame, area);
     let preface = preface(picker, inside.width);
-    let rows = [
-        Constraint::Length(preface.len() as u16),
-        Constraint::Min(picker.items.len().min(3) as u16),
-    ];
-    let [above, list] = Layout::vertical(rows).areas(inside);
-    draw_lines(preface, frame, Rect { x: above.x + 1, width: above.width - 1, ..above });
+    let room = inside.height.saturating_sub(picker.items.len().min(3) as u16);
+    let [above, list] = areas::top(inside, preface.len().min(room.into()) as u16);
+    draw_lines(preface, frame, areas::left(above, 1)[1]);
 
     let found = picker.found();
     let entries = entries(found.iter().map(|place| &picker.items[*place]));

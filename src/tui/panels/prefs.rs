@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use ratatui::Frame;
-use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::layout::Rect;
 use ratatui::text::Line;
 
 use super::parts::*;
@@ -13,7 +13,7 @@ use crate::tui::labels::{Label, say};
 use crate::tui::popup::PrefsTable;
 use crate::tui::work::Pref;
 
-const VALUE_WIDTH: usize = 12;
+const MIN_VALUE_WIDTH: usize = 12;
 const RANGE_WIDTH: usize = 26;
 /// From this width on, the range has a column.
 const WIDE: usize = 116;
@@ -31,15 +31,17 @@ pub fn draw(app: &App, table: &mut PrefsTable, frame: &mut Frame, area: Rect) {
         block = block.title(title(say!(ModeKey, mode, app.key(Command::Expert))).right_aligned());
     }
     let inside = open(block, frame, area);
-    let heights = [Constraint::Length(1), Constraint::Fill(1), Constraint::Length(3)];
-    let [head, list, foot] = Layout::vertical(heights).areas(inside);
+    let [head, rest] = areas::top(inside, 1);
+    let [list, foot] = areas::foot(rest, 3);
 
     let width = usize::from(inside.width);
     let key_width = widest(rows.iter().map(|row| &row.var.key)).clamp(10, width * 2 / 5);
+    let values = rows.iter().map(|row| with_unit(&row.value, &row.var));
+    let value_width = widest(values).min(width / 5).max(MIN_VALUE_WIDTH);
     let range_width = if width >= WIDE { RANGE_WIDTH } else { 0 };
     let line = |mark: char, [key, value, range, about]: [&str; 4]| {
         let (key, value, range) =
-            (fit(key, key_width), fit(value, VALUE_WIDTH), fit(range, range_width));
+            (fit(key, key_width), fit(value, value_width), fit(range, range_width));
         fit(&format!("{mark}{key} {value} {range}{about}"), width)
     };
     let heads = [Label::Variable, Label::Value, Label::Range, Label::Description]

@@ -20,7 +20,7 @@ const MAX_CLOCKS_COLUMN: usize = 100;
 
 pub fn draw(tab: &mut ScenarioTab, config: &Config, frame: &mut Frame, area: Rect) {
     let inside = open(pane(log::heading(say!(SectionLog), &tab.log, &tab.run)), frame, area);
-    let page = tab.log.page(&tab.run, inside.height.into(), tab.is_playing());
+    let page = tab.log.page(&tab.run, inside.height.into(), tab.is_playing(), &|_| 1);
     let (history, view, look) = (&tab.run.history, &tab.run.view, &config.look);
     let in_sight = page.first().zip(page.last()).map_or(0..0, |(first, last)| *first..last + 1);
     let records = page.into_iter().filter_map(|index| Some((index, history.get(index)?)));

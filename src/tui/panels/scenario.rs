@@ -2,11 +2,11 @@
 
 use itertools::Itertools;
 use ratatui::Frame;
-use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::layout::Rect;
 
 use super::parts::*;
 use super::{caption, clocks, flow, inspector, lanes, log, network, next, records, states};
-use crate::diagram::rows_wanted;
+use crate::diagram::{Ink, rows_wanted};
 use crate::lanes::What;
 use crate::tui::command::Command;
 use crate::tui::config::Config;
@@ -24,8 +24,12 @@ const STATES_FRAME: usize = 4;
 const TALL: u16 = 32;
 
 pub fn draw(tab: &mut ScenarioTab, config: &Config, frame: &mut Frame, area: Rect) {
-    let alarms = if is_explained(tab) { String::new() } else { alarms(&tab.run) };
-    let area = log::draw_alarm(&alarms, frame, area);
+    let (news, style) = match tab.mended_property() {
+        Some(property) => (say!(Mended, property), config.look.style(Ink::Mended).bold()),
+        None if is_explained(tab) => (String::new(), ALARM),
+        None => (alarms(&tab.run), ALARM),
+    };
+    let area = draw_news(&news, style, area.height / 4, frame, area);
     // Until a lecture begins, its notes stand in the caption's place.
     let notes = opening_notes(tab, config).filter(|_| !tab.panes.is_alone);
     let notes = notes.filter(|_| !tab.lists_due_under_states());
@@ -33,10 +37,9 @@ pub fn draw(tab: &mut ScenarioTab, config: &Config, frame: &mut Frame, area: Rec
     let area = if notes.is_some() { area } else { caption::draw(tab, config, frame, area) };
     let extra = if area.width < WIDE { NARROW_EXTRA_SHARE } else { 0 };
     let share = if tab.inspector.is_some() { config.sizes.inspector + extra } else { 0 };
-    let beside =
-        |area| Layout::horizontal([Constraint::Fill(1), Constraint::Percentage(share)]).areas(area);
+    let beside = |area: Rect| areas::right(area, areas::percent(area.width, share));
     let [main, side] = if area.width >= WIDE { beside(area) } else { [area, Rect::ZERO] };
-    tab.panes.set_width(main.width);
+    tab.panes.size = main.as_size();
     tab.run.is_flow = tab.panes.shown().contains(&Pane::Flow);
     tab.run.view.record = tab.log.selected;
 
@@ -45,8 +48,7 @@ pub fn draw(tab: &mut ScenarioTab, config: &Config, frame: &mut Frame, area: Rec
     let has_next = tab.lists_due_under_states();
     let has_log = has_next || !tab.panes.is_alone && !tab.run.is_flow && has_room;
     let height = lower_height(tab, has_log, notes.as_deref(), config, main);
-    let [upper, lower] =
-        Layout::vertical([Constraint::Fill(1), Constraint::Length(height)]).areas(main);
+    let [upper, lower] = areas::foot(main, height);
     let [lower, side] = match area.width >= WIDE {
         true => [lower, side],
         false if has_log || notes.is_some() || tab.shows_clock_errors => beside(lower),
@@ -57,18 +59,24 @@ pub fn draw(tab: &mut ScenarioTab, config: &Config, frame: &mut Frame, area: Rec
     let hides_log =
         tab.shows_clock_errors && area.height < TALL && (!has_log || tab.log.filter().is_none());
     let chart_share = if tab.shows_clock_errors && !hides_log { 45 } else { 0 };
-    let [upper, chart] =
-        Layout::vertical([Constraint::Fill(1), Constraint::Percentage(chart_share)]).areas(upper);
+    let [upper, chart] = areas::foot(upper, areas::percent(upper.height, chart_share));
 
     let panes = tab.panes.shown();
-    for (pane, area) in
-        panes.iter().zip(&*Layout::horizontal(vec![Constraint::Fill(1); panes.len()]).split(upper))
-    {
+    let places = match panes[..] {
+        [_] => [upper; 2],
+        [_, Pane::States] if tab.panes.is_pair => {
+            let rows = tab.setup.pids().len() + STATES_FRAME;
+            areas::foot(upper, rows.min(usize::from(upper.height / 2)) as u16)
+        }
+        _ if tab.panes.is_pair => areas::foot(upper, upper.height / 3),
+        _ => areas::right(upper, upper.width / 2),
+    };
+    for (pane, area) in panes.into_iter().zip(places) {
         match pane {
-            Pane::Lanes => lanes::draw(tab, config, frame, *area),
-            Pane::Flow => flow::draw(tab, config, frame, *area),
-            Pane::States => states::draw(tab, config, frame, *area),
-            Pane::Network => network::draw(tab, config, frame, *area),
+            Pane::Lanes => lanes::draw(tab, config, frame, area),
+            Pane::Flow => flow::draw(tab, config, frame, area),
+            Pane::States => states::draw(tab, config, frame, area),
+            Pane::Network => network::draw(tab, config, frame, area),
         }
     }
     if tab.shows_clock_errors {
@@ -77,13 +85,7 @@ pub fn draw(tab: &mut ScenarioTab, config: &Config, frame: &mut Frame, area: Rec
     }
     match notes {
         _ if hides_log => {}
-        Some(notes) => log::draw_notes(
-            &tab.scenario().title,
-            &notes,
-            &config.keymap.name(Command::Notes),
-            frame,
-            lower,
-        ),
+        Some(notes) => log::draw_notes(&tab.scenario().title, &notes, config, frame, lower),
         None if has_next => next::draw(tab, config, frame, lower),
         None if has_log => records::draw(tab, config, frame, lower),
         None => {}
@@ -139,7 +141,7 @@ fn lower_height(
         }
         0 if !tab.panes.shown().contains(&Pane::Lanes) => (area.height / 5).max(MIN_LOG_HEIGHT),
         0 => left(usize::MAX).max(left(6).min(area.height / 4)).max(MIN_LOG_HEIGHT),
-        percent => (u32::from(area.height) * u32::from(percent) / 100) as u16,
+        share => areas::percent(area.height, share),
     };
     let usual = if tab.shows_clock_errors { usual.min(area.height / 4 + 1) } else { usual };
     let notes = notes.map_or(0, |notes| log::notes_height(notes, area.width));

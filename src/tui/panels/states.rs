@@ -27,7 +27,7 @@ pub fn draw(tab: &mut ScenarioTab, config: &Config, frame: &mut Frame, area: Rec
     let protocols = States::protocols(&tab.setup).map(|protocol| &protocol.name).join(", ");
     let protocols =
         Some(protocols).filter(|names| (1..area.width.into()).contains(&(3 * names.len())));
-    let heading = [Some(say!(States)), protocols, part].into_iter().flatten().join(" · ");
+    let heading = dotted(&[Some(say!(States)), protocols, part]);
     let inside = open(pane(&heading), frame, area);
 
     let names = lanes.clone().map(|place| States::name(history, order.node(place)));

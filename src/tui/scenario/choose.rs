@@ -29,6 +29,7 @@ impl ScenarioTab {
         (self.panes.shown().contains(&Pane::Flow) || self.lists_due_under_states())
             && self.run.causes.is_none()
             && !self.run.is_over()
+            && !self.panes.is_pair
     }
 
     /// In a manual run, the list takes the place of the log under the states.

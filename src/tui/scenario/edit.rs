@@ -15,7 +15,9 @@ impl ScenarioTab {
     /// Makes a change that can be undone, and replays up to the cursor. If the change leaves the
     /// scenario invalid, nothing happens.
     pub fn edit(&mut self, change: impl FnOnce(&mut Scenario)) -> Outcome {
-        if self.commit(change)? {
+        let mut scenario = self.scenario().clone();
+        change(&mut scenario);
+        if self.commit(scenario)? {
             self.replay();
         }
         Ok(())
@@ -30,9 +32,20 @@ impl ScenarioTab {
         let mut document = self.document.clone();
         document.adopt_scripts(reloaded);
         self.setup = document.setup().map_err(|error| error.to_string())?;
-        self.document = document;
+        (self.document, self.watch.is_loaded) = (document, true);
+        let broken = self.run.violations().next().cloned().or(self.former_violation.take());
+        self.explains |= self.run.causes.is_some();
         self.replay();
+        self.former_violation = broken;
         Ok(())
+    }
+
+    /// The property that was broken at the cursor, and with the new scripts is not.
+    pub fn mended_property(&self) -> Option<&str> {
+        let (former, run) = (self.former_violation.as_ref()?, &self.run);
+        let is_past =
+            run.goal.is_none() && run.halt().is_none() && run.cursor().time >= former.time;
+        (is_past && run.violations().next().is_none()).then_some(&former.property)
     }
 
     /// Starts the next round of a periodic run. Its seed is no edit of the user's.
@@ -61,9 +74,7 @@ impl ScenarioTab {
     }
 
     /// Returns whether the change is one to the story, and not only to how it is shown.
-    pub(super) fn commit(&mut self, change: impl FnOnce(&mut Scenario)) -> Outcome<bool> {
-        let mut scenario = self.scenario().clone();
-        change(&mut scenario);
+    pub(super) fn commit(&mut self, scenario: Scenario) -> Outcome<bool> {
         let old = self.adopt(scenario)?;
         let is_edit = self.seen_as_now(&old) != *self.scenario();
         if is_edit {
@@ -79,7 +90,6 @@ impl ScenarioTab {
         let setup = setup.map_err(|problem| problem.message)?;
         let old = std::mem::replace(&mut self.setup, setup);
         let (old_pids, old, new) = (old.pids(), old.view(), self.setup.view());
-        self.run.history.set_limit(new.max_trace_mib);
         if old.view_seconds != new.view_seconds {
             self.run.zoom = Zoom::Unfitted;
         }
@@ -101,10 +111,10 @@ impl ScenarioTab {
     fn seen_as_now(&self, other: &Scenario) -> Scenario {
         let mut other = other.clone();
         for var in self.variables().into_iter().filter(|var| var.level == Level::View) {
-            other.prefs.remove(&var.key);
-            other
-                .prefs
-                .extend(self.scenario().prefs.get(&var.key).map(|now| (var.key, now.clone())));
+            match self.scenario().prefs.get(&var.key) {
+                Some(now) => other.prefs.insert(var.key, now.clone()),
+                None => other.prefs.remove(&var.key),
+            };
         }
         other
     }
@@ -128,7 +138,7 @@ impl ScenarioTab {
         self.log.restart();
         self.show_causes(None);
         self.probe = Probe::default();
-        (self.run.view.message, self.next_row) = (None, None);
+        (self.run.view.message, self.next_row, self.former_violation) = (None, None, None);
     }
 }
 

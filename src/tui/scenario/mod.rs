@@ -1,6 +1,7 @@
 //! A scenario in a tab. Whatever the user does to its run is an edit of the scenario.
 
 mod choose;
+mod commands;
 mod edit;
 mod links;
 mod panes;
@@ -13,6 +14,7 @@ mod select;
 mod show;
 mod steer;
 mod table;
+mod watch;
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -22,21 +24,17 @@ use self::probe::Probe;
 pub use self::run::Run;
 use self::run::Zoom;
 use self::show::Show;
+pub use self::watch::Watch;
 use super::command::Command;
-use super::labels::Outcome;
-use super::labels::say;
+use super::labels::{Outcome, say};
 use super::log::{Lines, Log};
 use super::state::{Draft, fingerprint};
 use super::undo::{Versions, Way};
-use super::work::Changes;
-use super::work::Pace;
-use super::work::Pref;
-use super::work::Work;
-use super::work::tab_name;
+use super::work::{Changes, Pace, Pref, Work, tab_name};
 use crate::diagram::Glyphs;
 use crate::export::{Figure, Shown};
 use crate::history::full_name_of;
-use crate::lanes::{Pid, Scenario, Setup, Time};
+use crate::lanes::{Pid, Scenario, Setup, Time, Violation};
 use crate::scenario::{self, Document};
 
 pub struct ScenarioTab {
@@ -47,6 +45,11 @@ pub struct ScenarioTab {
     alias: Option<String>,
     changes: Changes,
     versions: Versions<Scenario>,
+    pub watch: Watch,
+    /// What was broken before the scripts were reloaded.
+    former_violation: Option<Violation>,
+    /// While it is not on screen, the MiB that the other tabs leave for its trace.
+    room: Option<u64>,
 
     pub run: Run,
     pub log: Log,
@@ -84,9 +87,12 @@ impl ScenarioTab {
             alias: None,
             changes: Changes::default(),
             run: Run::new(&setup),
+            watch: Watch::new(&document, true),
+            former_violation: None,
+            room: None,
             document,
             setup,
-            versions: Versions::default(),
+            versions: Versions::NONE,
             log: Log::default(),
             probe: Probe::default(),
             waits_for_program: false,
@@ -139,6 +145,7 @@ impl ScenarioTab {
     pub fn duplicate(&self) -> Self {
         let mut copy = Self::checked(self.document.clone(), self.setup.clone());
         (copy.alias, copy.changes) = (self.alias.clone(), self.changes);
+        copy.watch.is_loaded = !self.watch.is_outdated();
         copy.go_to(self.run.aim());
         copy
     }
@@ -223,7 +230,7 @@ impl Work for ScenarioTab {
         self.document.save_as(path, overwrite)?;
         // Undo must not bring back a path from the old folder. Saving has shown that this works.
         self.versions.all_mut().for_each(|version| drop(old.move_paths(version, path)));
-        self.alias = None;
+        (self.alias, self.watch) = (None, Watch::new(&self.document, !self.watch.is_outdated()));
         self.note_edit();
         Ok(())
     }

@@ -2,13 +2,18 @@
 
 use std::ops::Range;
 
+use ratatui::layout::Size;
+
 use crate::diagram::Order;
-use crate::tui::command::Command;
 
 /// From this width on, two views stand beside each other.
 const WIDE: u16 = 150;
+/// From this size on, they can stand one above the other.
+const LARGE: Size = Size::new(120, 32);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr, strum::EnumString,
+)]
 #[strum(serialize_all = "lowercase")]
 pub enum Pane {
     Lanes,
@@ -18,16 +23,6 @@ pub enum Pane {
 }
 
 impl Pane {
-    pub fn chosen_by(command: Command) -> Option<Self> {
-        match command {
-            Command::ShowLanes => Some(Self::Lanes),
-            Command::ShowFlow => Some(Self::Flow),
-            Command::ShowStates => Some(Self::States),
-            Command::ShowNetwork => Some(Self::Network),
-            _ => None,
-        }
-    }
-
     /// Whether it shows what only a running simulation knows, such as timers.
     pub fn needs_state(self) -> bool {
         matches!(self, Self::Flow | Self::States)
@@ -41,13 +36,16 @@ pub struct Panes {
     previous: Option<Pane>,
     /// Whether the current one has the whole screen.
     pub is_alone: bool,
-    /// Whether the last frame had room for two.
-    is_wide: bool,
+    /// The scenario has asked for both alone, so a large screen has one above the other.
+    pub is_pair: bool,
+    /// The room in the last frame.
+    pub size: Size,
 }
 
 impl Default for Panes {
     fn default() -> Self {
-        Self { current: Pane::Lanes, previous: Some(Pane::Flow), is_alone: false, is_wide: false }
+        let (is_alone, is_pair, size) = Default::default();
+        Self { current: Pane::Lanes, previous: Some(Pane::Flow), is_alone, is_pair, size }
     }
 }
 
@@ -55,6 +53,7 @@ impl Panes {
     /// Choosing the current one again closes the one beside it.
     pub fn choose(&mut self, pane: Pane) {
         self.previous = Some(std::mem::replace(&mut self.current, pane)).filter(|old| *old != pane);
+        self.is_pair = false;
     }
 
     /// Shows the last two of `panes`. With none, it is as at the start.
@@ -66,14 +65,20 @@ impl Panes {
         };
     }
 
-    pub fn set_width(&mut self, width: u16) {
-        self.is_wide = width >= WIDE;
+    pub fn switch_alone(&mut self) {
+        (self.is_alone, self.is_pair) = (!self.is_alone, false);
     }
 
-    /// From left to right.
+    /// From left to right, or from top to bottom.
     pub fn shown(&self) -> Vec<Pane> {
-        let beside = self.previous.filter(|_| self.is_wide && !self.is_alone);
-        itertools::sorted(beside.into_iter().chain([self.current])).collect()
+        let has_room = match self.is_pair {
+            true => self.size.width >= LARGE.width && self.size.height >= LARGE.height,
+            false => self.size.width >= WIDE && !self.is_alone,
+        };
+        match self.previous.filter(|_| has_room) {
+            Some(other) => vec![other.min(self.current), other.max(self.current)],
+            None => vec![self.current],
+        }
     }
 }
 

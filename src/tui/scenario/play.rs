@@ -1,23 +1,16 @@
-//! Playing, travelling in time, and the commands that only change the view.
+//! What happens in a tab as time passes: playing, and catching up with the cursor.
 
 use std::time::{Duration, Instant};
 
 use super::ScenarioTab;
 use super::panes::Pane;
-use super::run::{Goal, Progress, Sought, Zoom};
-use crate::diagram::{Spacing, Stamps};
-use crate::lanes::{Action, Time, What};
-use crate::prefs::ViewSettings;
-use crate::tui::command::Command;
+use super::run::{Goal, Progress};
+use crate::lanes::{Time, What};
 use crate::tui::labels::{Outcome, say};
-use crate::tui::undo::Way;
-use crate::tui::work::{Pace, next_speed};
+use crate::tui::work::Pace;
 
-/// One scrub crosses this part of the diagram.
-const SCRUBS_PER_WINDOW: i64 = 50;
 /// Steps that were chosen by hand are played as if they were at least so many milliseconds apart.
 const PLAYED_STEP: f64 = 300.0;
-const PAN_SHARE: f64 = 0.25;
 
 impl ScenarioTab {
     pub fn go_to(&mut self, time: Time) {
@@ -54,7 +47,8 @@ impl ScenarioTab {
     }
 
     pub(super) fn advance(&mut self, passed: Duration, deadline: Instant) -> Outcome<Pace> {
-        let is_tidying = self.run.tidy();
+        let limit = self.setup.view().max_trace_mib;
+        let is_tidying = self.run.tidy(self.room.map_or(limit, |room| room.min(limit)));
         // The filter goes first, so that a storm cannot outrun it.
         self.log.scan(&self.run, deadline);
         let progress = match self.run.goal {
@@ -65,14 +59,20 @@ impl ScenarioTab {
         if let Progress::Found(index) = progress {
             self.select_record(Some(index));
         }
-        if self.run.goal.is_none() {
+        if self.run.goal.is_none() && self.room.is_none() {
             self.show.follow(&mut self.run, &mut self.panes);
+        }
+        // A lecture's second view tells what happens, and leaves the words to the caption.
+        if self.run.hides_captions != self.panes.is_pair {
+            self.run.hides_captions = self.panes.is_pair;
+            self.log.rescan();
         }
         if self.run.goal.is_none() && std::mem::take(&mut self.explains) {
             self.explain();
             return Ok(Pace::Busy);
         }
         let is_probing = self.needs_state()
+            && self.room.is_none()
             && self.run.is_set_up()
             && self.run.goal.is_none()
             && !self.probe.follow(&self.run, self.is_playing, deadline + Duration::from_millis(2));
@@ -88,8 +88,19 @@ impl ScenarioTab {
         }
     }
 
+    /// Says how many MiB its trace may take in the background, or with none that it is on screen.
+    /// Returns whether that is news.
+    pub fn set_room(&mut self, room: Option<u64>) -> bool {
+        let old = std::mem::replace(&mut self.room, room);
+        let is_back = old.is_some() && room.is_none();
+        if is_back && self.run.goal.is_none() && self.run.is_forgotten(self.run.cursor().time) {
+            self.go_to(self.run.aim());
+        }
+        old != room
+    }
+
     /// Whether anything on screen shows protocol state.
-    pub fn needs_state(&self) -> bool {
+    fn needs_state(&self) -> bool {
         self.inspector.is_some() || self.panes.shown().into_iter().any(Pane::needs_state)
     }
 
@@ -112,168 +123,5 @@ impl ScenarioTab {
             self.is_playing = false;
         }
         Ok(progress)
-    }
-
-    pub(super) fn handle(&mut self, command: Command) -> Outcome<Option<String>> {
-        let ViewSettings { speed, periodic, expert, .. } = *self.setup.view();
-        match command {
-            Command::Play if self.is_playing => self.is_playing = false,
-            Command::Play if !self.run.is_over() && !self.run.is_waiting() => self.start_playing(),
-            Command::Play | Command::Replay => {
-                self.go_to(Time(0));
-                self.start_playing();
-            }
-            Command::Reset => self.pause_at(Time(0)),
-            Command::ToEnd => self.pause_at(self.run.end()),
-            Command::Step => self.seek(Way::Forward, Sought::Step),
-            Command::StepBack => self.seek(Way::Back, Sought::Step),
-            Command::NextMatch => self.seek_match(Way::Forward)?,
-            Command::PreviousMatch => self.seek_match(Way::Back)?,
-            Command::NextCaption => self.seek_caption(Way::Forward)?,
-            Command::PreviousCaption => self.seek_caption(Way::Back)?,
-            Command::DeliverAll => return self.deliver_all().map(Some),
-            Command::DropAll => return self.drop_all().map(Some),
-            // The states alone cannot show which message is selected.
-            Command::NextMessage | Command::PreviousMessage
-                if self.panes.shown() == [Pane::States] && !self.lists_due() =>
-            {
-                self.change_selection(command)?;
-                return Ok(self.run.view.message.map(|id| self.describe(id)));
-            }
-            Command::ToSelection if let Some(outcome) = self.do_next() => return outcome,
-            Command::ToSelection if self.lists_due() && self.log.selected.is_none() => {
-                return Err(if self.due_rows(1).is_empty() {
-                    say!(NothingDue)
-                } else {
-                    say!(SelectDue)
-                });
-            }
-            Command::Scrub => self.scrub(1),
-            Command::ScrubBack => self.scrub(-1),
-            Command::ToSelection => {
-                self.run.goal =
-                    Some(Goal::Record(self.log.selected.ok_or_else(|| say!(SelectLine))?));
-                self.is_playing = false;
-            }
-            Command::Faster | Command::Slower => {
-                let speed = next_speed(speed, command == Command::Faster);
-                self.assign(None, "sim.clock.speed", Some(&speed.to_string()))?;
-            }
-            Command::Periodic => self.switch("sim.periodic", periodic)?,
-            Command::Expert => self.switch("sim.mode.expert", expert)?,
-            Command::NewSeed => {
-                self.edit(|scenario| scenario.seed = scenario.seed.wrapping_add(1))?
-            }
-            Command::ClearSteering => return self.clear_steering().map(Some),
-            Command::Close if self.run.goal.take().is_some() => {}
-            _ => self.change_view(command)?,
-        }
-        Ok(None)
-    }
-
-    fn change_view(&mut self, command: Command) -> Outcome {
-        let (history, view) = (&self.run.history, &mut self.run.view);
-        match command {
-            _ if let Some(pane) = Pane::chosen_by(command) => self.panes.choose(pane),
-            Command::Alone => self.panes.is_alone ^= true,
-            Command::ZoomIn | Command::ZoomOut => {
-                view.zoom(history, if command == Command::ZoomIn { 2.0 } else { 0.5 });
-                self.run.zoom = Zoom::ByUser;
-            }
-            Command::ZoomAll => {
-                view.fit(history);
-                self.run.zoom = Zoom::ByUser;
-            }
-            Command::PanLeft | Command::PanRight => {
-                view.pan(history, if command == Command::PanLeft { -PAN_SHARE } else { PAN_SHARE });
-                self.follows = false;
-            }
-            Command::Follow => self.follows = !self.follows,
-            Command::Stamps => self.switch_stamps(),
-            Command::Payloads => view.labels = !view.labels,
-            Command::LogicalOrder => {
-                let is_on = view.spacing == Spacing::Order;
-                view.set_spacing(history, if is_on { Spacing::Time } else { Spacing::Order });
-                self.run.zoom = Zoom::Unfitted;
-            }
-            Command::ClockErrors => self.shows_clock_errors = !self.shows_clock_errors,
-            Command::Inspect => {
-                self.inspector = self.inspector.xor(Some(0));
-                view.lane =
-                    view.lane.or(self.inspector.map(|_| history.order().node(view.first_lane)));
-            }
-            Command::InspectorUp if self.inspector.is_none() => {
-                self.table.page = self.table.page.saturating_sub(1)
-            }
-            Command::InspectorDown if self.inspector.is_none() => self.table.page += 1,
-            Command::InspectorUp => {
-                self.inspector = self.inspector.map(|top| top.saturating_sub(5))
-            }
-            Command::InspectorDown => self.inspector = self.inspector.map(|top| top + 5),
-            _ => self.change_selection(command)?,
-        }
-        Ok(())
-    }
-
-    pub fn switch_stamps(&mut self) {
-        self.run.view.stamps = match self.run.view.stamps {
-            Stamps::Off => Stamps::Lamport,
-            Stamps::Lamport if self.setup.settings().vector_time => Stamps::Vector,
-            Stamps::Lamport | Stamps::Vector => Stamps::Blank,
-            Stamps::Blank => Stamps::Off,
-        };
-    }
-
-    fn start_playing(&mut self) {
-        (self.is_playing, self.follows, self.next_row) = (true, true, None);
-        // The log follows the run unless a line is selected, which only causality has a use for.
-        if !self.run.view.causality {
-            self.log.selected = None;
-        }
-    }
-
-    pub fn pause_at(&mut self, time: Time) {
-        self.is_playing = false;
-        self.go_to(time);
-    }
-
-    fn seek(&mut self, way: Way, sought: Sought) {
-        self.run.search(way, sought, self.log.selected);
-        (self.is_playing, self.follows, self.next_row) = (false, true, None);
-    }
-
-    fn seek_match(&mut self, way: Way) -> Outcome {
-        let regex = self.log.filter().cloned().ok_or_else(|| say!(NoFilter))?;
-        self.seek(way, Sought::Match(regex));
-        Ok(())
-    }
-
-    fn seek_caption(&mut self, way: Way) -> Outcome {
-        self.captions().next().ok_or_else(|| say!(NoCaptions))?;
-        self.select_record(None);
-        self.seek(way, Sought::Caption);
-        Ok(())
-    }
-
-    /// The texts of the scenario's captions.
-    pub fn captions(&self) -> impl Iterator<Item = &str> {
-        self.scenario().events.iter().filter_map(|event| match &event.action {
-            Action::Caption(text) => Some(&**text),
-            _ => None,
-        })
-    }
-
-    fn scrub(&mut self, sign: i64) {
-        let view = &self.run.view;
-        let span = match view.spacing {
-            Spacing::Time => view.window.span(),
-            Spacing::Order => self.run.end().0,
-        };
-        let from = if self.run.goal.is_some() { self.run.aim() } else { view.cursor.time };
-        self.pause_at(from + sign * (span / SCRUBS_PER_WINDOW).max(1));
-    }
-
-    fn switch(&mut self, key: &str, is_on: bool) -> Outcome {
-        self.assign(None, key, (!is_on).then_some("true"))
     }
 }

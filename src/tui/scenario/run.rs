@@ -22,10 +22,24 @@ pub fn slice(setup: &Setup) -> u64 {
     if setup.scenario().script_files().next().is_none() { 16 } else { 1 }
 }
 
+fn is_caption(record: &Record) -> bool {
+    matches!(&record.what, What::Act(action) if matches!(**action, Action::Caption(_)))
+}
+
+/// Lowers the limit of `history` a little towards `mib`. Says whether it has further to go.
+fn shrink(history: &mut History, mib: u64) -> bool {
+    let before = history.bytes();
+    let limit = (before as u64 >> 20).saturating_sub(TIDIED_MIB).max(mib);
+    history.set_limit(limit);
+    limit > mib && history.bytes() < before
+}
+
 /// Where the cursor is heading.
 pub enum Goal {
     /// To the start of this millisecond.
     Time(Time),
+    /// The same, or to its end if something happens in it.
+    Moment(Time),
     /// To just after the step that made the record with this index. State exists only between steps.
     Record(u64),
     /// To the millisecond after the first violation, or else to the end.
@@ -77,6 +91,7 @@ pub struct Run {
     pub causes: Option<Causes>,
     /// Whether the lines are shown as the flow, a row for each step.
     pub is_flow: bool,
+    pub hides_captions: bool,
     /// None if it could not be set up, or has not been yet.
     simulation: Option<Simulation>,
     prefetcher: Prefetcher,
@@ -100,6 +115,7 @@ impl Run {
             goal: None,
             causes: None,
             is_flow: false,
+            hides_captions: false,
             simulation: None,
             prefetcher: Prefetcher::default(),
             is_held_up: false,
@@ -147,15 +163,10 @@ impl Run {
         self.goal = Some(Goal::Time(time + 1));
     }
 
-    /// Frees a little of the earlier histories. Returns whether there is more to free.
-    pub fn tidy(&mut self) -> bool {
-        if let Some(history) = self.old_histories.last_mut() {
-            match (history.bytes() as u64 >> 20).checked_sub(TIDIED_MIB) {
-                Some(mib @ 1..) if !history.indices().is_empty() => history.set_limit(mib),
-                _ => drop(self.old_histories.pop()),
-            }
-        }
-        !self.old_histories.is_empty()
+    /// Frees a little of the earlier histories, and of what exceeds `mib`. Says if there is more.
+    pub fn tidy(&mut self, mib: u64) -> bool {
+        self.old_histories.pop_if(|old| !shrink(old, 1));
+        shrink(&mut self.history, mib) || !self.old_histories.is_empty()
     }
 
     fn simulate(&mut self, setup: &Setup) {
@@ -201,7 +212,7 @@ impl Run {
     /// The first millisecond not yet begun at the cursor, or at where it is heading.
     pub fn aim(&self) -> Time {
         match self.goal {
-            Some(Goal::Time(time)) => time,
+            Some(Goal::Time(time) | Goal::Moment(time)) => time,
             _ => self.cursor().time + i64::from(self.record_at_cursor().is_some()),
         }
     }
@@ -261,7 +272,7 @@ impl Run {
         self.goal = Some(Goal::Search { way, from, sought });
     }
 
-    fn is_forgotten(&self, time: Time) -> bool {
+    pub fn is_forgotten(&self, time: Time) -> bool {
         self.history.indices().start > 0 && time < self.history.kept_since()
     }
 
@@ -272,6 +283,7 @@ impl Run {
             let Some(mut goal) = self.goal.take() else { return Progress::Arrived };
             let progress = match &mut goal {
                 Goal::Time(time) => self.approach(*time),
+                Goal::Moment(time) => self.approach_moment(*time),
                 Goal::Violation => self.approach_violation(),
                 Goal::Record(index) => self.approach_record(*index),
                 Goal::Search { way, from, sought } => self.look(*way, from, sought),
@@ -324,6 +336,15 @@ impl Run {
         if is_underway { Progress::Underway } else { Progress::Arrived }
     }
 
+    fn approach_moment(&mut self, time: Time) -> Progress {
+        match self.approach(time + 1) {
+            Progress::Arrived if self.history.index_at(time) == self.cursor().records => {
+                self.approach(time)
+            }
+            progress => progress,
+        }
+    }
+
     fn approach_violation(&mut self) -> Progress {
         let first = self.simulation.iter().flat_map(Simulation::violations).next();
         self.approach(first.map_or(Time::NEVER, |violation| violation.time + 1))
@@ -353,9 +374,13 @@ impl Run {
         };
         *from = index + u64::from(way == Way::Forward);
         let record = &self.history.records[index];
+        let is_caption = is_caption(record);
+        let is_last = self.history.get(index + 1).is_none_or(|next| next.time > record.time);
         match sought {
-            Sought::Caption if matches!(&record.what, What::Act(action) if matches!(**action, Action::Caption(_))) =>
-            {
+            // A caption tells of its whole millisecond, so no step stops between the two.
+            Sought::Step if is_caption && way == Way::Back && !is_last => Progress::Underway,
+            Sought::Step if is_caption && way == Way::Back => self.approach_record(index),
+            Sought::Step | Sought::Caption if is_caption => {
                 self.goal = Some(Goal::Time(record.time + 1));
                 Progress::Underway
             }
@@ -416,6 +441,7 @@ impl Lines for Run {
 
     fn is_hidden(&self, index: u64) -> bool {
         self.view.hides(&self.history, index)
+            || self.hides_captions && self.history.get(index).is_some_and(is_caption)
             || self.causes.as_ref().is_some_and(|causes| causes.excludes(&self.history, index))
     }
 

@@ -30,16 +30,12 @@ impl Show {
         let mut show = Self::default();
         for word in ViewSettings::words(text) {
             match word {
-                "lanes" => show.panes.push(Pane::Lanes),
-                "flow" => show.panes.push(Pane::Flow),
-                "states" => show.panes.push(Pane::States),
-                "network" => show.panes.push(Pane::Network),
                 "alone" => show.is_alone = true,
                 "lamport" => show.stamps = Stamps::Lamport,
                 "vector" => show.stamps = Stamps::Vector,
                 "blank" => show.stamps = Stamps::Blank,
                 "order" => show.spacing = Spacing::Order,
-                _ => {}
+                _ => show.panes.extend(word.parse::<Pane>()),
             }
         }
         show
@@ -58,6 +54,9 @@ impl Show {
         }
         if self.is_alone != old.is_alone {
             panes.is_alone = self.is_alone;
+        }
+        if (&self.panes, self.is_alone) != (&old.panes, old.is_alone) {
+            panes.is_pair = self.panes.len() > 1 && self.is_alone;
         }
         if self.stamps != old.stamps {
             view.stamps = self.stamps;

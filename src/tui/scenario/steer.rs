@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::ScenarioTab;
 use super::edit::{global_time, steered_time};
-use crate::history::{Fate, PacketState, Plan};
+use crate::history::{Fate, PacketState, Plan, Track};
 use crate::lanes::{Action, ActionKind, Event, Pid, Scenario, Settings, Time, When};
 use crate::tui::labels::{Outcome, say};
 
@@ -29,8 +29,21 @@ impl ScenarioTab {
         (self.run.aim() + -1).max(Time(0))
     }
 
+    /// The number that the next message of `pid` will have.
+    pub fn next_message(&self, pid: Pid) -> u64 {
+        let (history, lane) = (&self.run.history, self.setup.index_of(pid).unwrap_or(0));
+        let sends = history.list(Track::Sends(lane as u32));
+        let last = sends.within(0..history.index_at(self.run.aim())).iter().next_back();
+        last.and_then(|index| history.message_of(index)).map_or(1, |it| it.envelope.id.nth + 1)
+    }
+
     /// Adds an event now.
     pub fn steer(&mut self, on: Vec<Pid>, action: Action) -> Outcome<String> {
+        if let Action::CrashSending { nth, .. } = action
+            && let Some(pid) = on.iter().find(|pid| nth < self.next_message(**pid))
+        {
+            return Err(say!(AlreadySent, self.name_of(*pid), self.next_message(*pid)));
+        }
         let time =
             if action.is_narration() { self.time_to_narrate() } else { self.time_to_steer() };
         self.steer_at(time, on, action)
@@ -47,15 +60,9 @@ impl ScenarioTab {
         let sent = history.send_of(copy.id.message).and_then(time_of).unwrap_or(landing);
         let (now, midway) =
             (self.time_to_steer(), sent + (landing - sent) / 2 + (landing - sent) % 2);
-        let is_in_time = match copy.fate {
-            Fate::InFlight => true,
-            _ => now <= landing,
-        };
-        self.steer_at(
-            if is_in_time { now.min(landing).max(self.run.aim()) } else { midway },
-            Vec::new(),
-            action,
-        )
+        let is_in_time = copy.fate == Fate::InFlight || now <= landing;
+        let time = if is_in_time { now.min(landing).max(self.run.aim()) } else { midway };
+        self.steer_at(time, Vec::new(), action)
     }
 
     fn steer_at(&mut self, time: Time, on: Vec<Pid>, action: Action) -> Outcome<String> {
@@ -83,13 +90,13 @@ impl ScenarioTab {
             is_news && time.is_some_and(|time| time >= from)
         };
         let outdated = self.scenario().events.iter().filter(|event| is_outdated(event)).count();
-        self.commit(|scenario| {
-            scenario.events.retain(|old| !is_outdated(old) && !is_retold(old, &events[0]));
-            scenario.events.extend(events);
-            if is_too_late {
-                lengthen(scenario, last);
-            }
-        })?;
+        let mut scenario = self.scenario().clone();
+        scenario.events.retain(|old| !is_outdated(old) && !is_retold(old, &events[0]));
+        scenario.events.extend(events);
+        if is_too_late {
+            lengthen(&mut scenario, last);
+        }
+        self.commit(scenario)?;
         if is_too_late {
             self.replay();
         } else {
@@ -112,13 +119,17 @@ impl ScenarioTab {
         Ok(say!(SteeringCleared, count))
     }
 
-    /// Leaves the protocols' setup and the user's own steps. An example loses its title and notes
-    /// too, which tell of what has gone.
+    /// Removes what the scenario would do of itself from now on. An example loses its title and
+    /// notes too, which tell of what has gone.
     pub fn clear_script(&mut self) -> Outcome<String> {
-        let count = self.scenario().events.iter().filter(|event| is_scripted(event)).count();
+        let (count, now) = (self.count_scripted(), self.run.aim());
         let is_example = self.document.path().is_none();
         self.edit(|scenario| {
-            scenario.events.retain(|event| !is_scripted(event));
+            let has_begun = |event: &Event| global_time(event).is_some_and(|time| time < now);
+            scenario.events.retain(|event| !is_scripted(event, now) || has_begun(event));
+            for repeated in scenario.events.iter_mut().filter(|event| is_scripted(event, now)) {
+                repeated.until = Some(now.0 - 1);
+            }
             if is_example {
                 (scenario.title, scenario.notes) = Default::default();
             }
@@ -126,8 +137,8 @@ impl ScenarioTab {
         Ok(say!(ScriptCleared, count))
     }
 
-    pub fn has_script(&self) -> bool {
-        self.scenario().events.iter().any(is_scripted)
+    pub fn count_scripted(&self) -> usize {
+        self.scenario().events.iter().filter(|event| is_scripted(event, self.run.aim())).count()
     }
 
     /// Adds events from the editor. The run grows to hold one that ends at `until`.
@@ -144,11 +155,12 @@ fn lengthen(scenario: &mut Scenario, beyond: Time) {
     scenario.prefs.insert(Settings::SECONDS.into(), (beyond.0 / 1000 + MORE_SECONDS).into());
 }
 
-/// Whether the scenario has it happen of itself, once the run has begun.
-fn is_scripted(event: &Event) -> bool {
-    let is_setup = matches!(event.action, Action::Activate(..) | Action::Join)
-        || global_time(event) == Some(Time(0)) && event.every.is_none();
-    !is_setup && !event.steered && !event.action.is_narration()
+/// Whether the scenario has it happen of itself, from `now` on and once the run has begun.
+fn is_scripted(event: &Event, now: Time) -> bool {
+    let last = if event.every.is_some() { event.until.map(Time) } else { global_time(event) };
+    let is_setup = matches!(event.action, Action::Activate(..) | Action::Join);
+    let is_ahead = last.is_none_or(|last| last >= now.max(Time(1)));
+    is_ahead && !is_setup && !event.steered && !event.action.is_narration()
 }
 
 /// Of two captions or views for one moment, only the `new` one would ever be seen.

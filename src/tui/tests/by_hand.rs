@@ -2,9 +2,8 @@
 
 use super::*;
 
-fn manual(example: &str) -> User {
-    let options = Options { set: vec!["sim.manual=true".into()], ..Options::default() };
-    User::start(&home(&[]), &[example], options)
+fn manual(name: &str) -> User {
+    example(name, &["sim.manual=true"])
 }
 
 impl User {
@@ -246,4 +245,44 @@ fn lists_and_the_editor_call_processes_by_their_names() {
         User::with_file("named.ron", &COMMIT.replace("prefs:", "names: { 2: \"boss\" }, prefs:"));
     user.keys("?to-process").sees("P2 boss").keys("'boss enter s").sees("(P2 boss)");
     user.keys("esc e").sees("P2 boss").keys("a 'crash enter").sees("[ ] P2 boss");
+}
+
+#[test]
+fn a_cut_line_has_a_mark_on_each_lane() {
+    let mut user = User::with_file("empty.ron", "Scenario(version: 1)");
+    user.keys("e a 'cut_line enter '1s_2s enter '1s_2s_1.5s enter a 'cut_line enter '3s enter");
+    let mut marks = user.scenario_tab().scenario().events.iter().map(|event| match &event.action {
+        crate::lanes::Action::Mark(name) => format!("{:?} {:?} {name}", event.at, event.on),
+        other => panic!("{other}"),
+    });
+    assert_eq!(
+        marks.join(", "),
+        "Global(1000) [P1] cut, Global(2000) [P2] cut, Global(1500) [P3] cut, Global(3000) [] cut 2"
+    );
+}
+
+#[test]
+fn no_step_shows_a_caption_before_what_it_tells_of() {
+    let mut user = example("lamport-clocks", &[]);
+    for key in ["right"; 4].into_iter().chain(["left"; 5]) {
+        let screen = user.keys(key).small();
+        assert!(screen.contains('●') || !screen.contains("event a gets"), "{screen}");
+    }
+}
+
+#[test]
+fn a_lesson_fills_a_large_screen_with_a_second_view() {
+    let mut user = example("raft-figure-8", &[]);
+    let mut views = |keys, width, height| {
+        let screen = user.keys(keys).screen(width, height);
+        ["─ Lanes", "─ States", "─ Next"].map(|title| screen.contains(title))
+    };
+    assert_eq!(views(")", 80, 24), [false, true, false]);
+    assert_eq!(views(")", 160, 45), [true, true, false]);
+    assert_eq!(views("1", 160, 45), [true, false, false]);
+
+    let mut user = example("vector-clocks", &[]);
+    user.screen(160, 45);
+    let screen = user.keys(") ) )").screen(160, 45);
+    assert!(screen.contains("event  a") && screen.matches("caption").count() == 1, "{screen}");
 }

@@ -55,7 +55,7 @@ fn pickers_offer_only_what_is_valid() {
     assert_eq!(user.events()[5], "Global(7000) [P2] start two-phase-commit");
     user.keys("a 'set_change enter").sees("message.prob.outage").misses("sim.seconds");
     user.keys("esc esc g '3s enter s 'recover enter");
-    assert_eq!(user.events()[6], "Global(3000) [P1] recover");
+    assert_eq!(user.events()[6], "Global(3001) [P1] recover");
     user.keys("s 'recover enter").sees("No process can do that now");
 }
 
@@ -121,7 +121,68 @@ fn a_script_error_pauses_the_run_and_a_reload_replays_with_the_fix() {
     fs::write(user.path("mine.lua"), script("(")).unwrap();
     user.keys("ctrl-e").sees("mine.lua:").sees("P3 activate");
     fs::write(user.path("mine.lua"), script("print('mended')")).unwrap();
-    user.keys("ctrl-e").sees("log   mended").misses("oops");
+    user.keys("esc").sees("Reloaded").sees("log   mended").misses("oops");
+}
+
+/// A protocol whose property fails at 1 s, unless the module `rule` says otherwise.
+fn user_with_rule(rule: &str) -> User {
+    let script = "local rule = require 'rule'
+        local mine = protocol { name = 'mine', state = { starts = 0 } }
+        function mine.on_start(_, state) state.starts = rule() end
+        mine.always('calm', 'delay', function(it) expect(it.state.starts == 0, 'started') end)";
+    let scenario = r#"Scenario(version: 1, scripts: ["mine.lua"],
+        prefs: { "sim.limit.lua.instructions": 1000000000000 }, events: [
+        (at: Global(0), action: Activate("mine", Peer)), (at: Global(1000), action: Start("mine"))])"#;
+    let rule = format!("return function() {rule} end");
+    let home = home(&[("mine.ron", scenario), ("mine.lua", script), ("rule.lua", &rule)]);
+    User::start(&home, &["mine.ron"], Options::default())
+}
+
+#[test]
+fn a_check_is_of_the_scripts_on_disk_and_a_fix_is_confirmed() {
+    let mut user = user_with_rule("return 1");
+    user.keys("G").sees("VIOLATED").sees("! check");
+    fs::write(user.path("rule.lua"), "return (").unwrap();
+    user.keys("esc").sees("rule.lua:1").keys("esc").misses("rule.lua:1");
+    user.keys("!").sees("rule.lua:1").misses("as claimed");
+    fs::write(user.path("rule.lua"), "return function() return 0 end").unwrap();
+    user.keys("!").sees("as claimed").keys("esc").sees("`calm` holds up to here");
+    user.misses("VIOLATED").keys("r").misses("holds").keys("G S").misses("holds");
+}
+
+#[test]
+fn cancelling_a_search_ends_a_script_that_loops() {
+    for command in ["!", "?explore"] {
+        let mut user = user_with_rule("while true do end");
+        user.keys(command).keys("enter");
+        let Some(Popup::Check(check)) = user.app.popups.last() else { panic!("no search") };
+        let progress = std::sync::Arc::downgrade(&check.progress);
+        std::thread::sleep(Duration::from_millis(100));
+        user.keys("esc");
+        // Each of its threads holds on to the progress until it ends.
+        let began = Instant::now();
+        while progress.strong_count() > 0 {
+            assert!(began.elapsed() < Duration::from_secs(30), "{command} goes on");
+            std::thread::sleep(Duration::from_millis(5));
+        }
+    }
+}
+
+#[test]
+fn a_steered_crash_while_sending_concerns_a_message_that_is_yet_to_come() {
+    let mut user = User::with_commit();
+    user.keys("g '1.5s enter tab tab s 'while_sending enter '1 enter enter").sees("is number 2");
+    user.keys("esc s 'while_sending enter enter enter g '2.2s enter").sees("P2 crash");
+}
+
+#[test]
+fn a_demo_drops_the_later_script_and_gets_its_own_words() {
+    let repeated = r#"events: [(at: Global(0), every: 1000, on: [3], action: Mark("x")),"#;
+    let mut user = User::with_file("demo.ron", &COMMIT.replace("events: [", repeated));
+    user.keys("g '2.7s enter s 'script enter").sees("removed: 2").keys("s 'script");
+    assert_eq!(user.sees("Nothing found").events().last().unwrap(), "Global(2500) [P1] crash");
+    assert_eq!(user.scenario_tab().scenario().events[0].until, Some(2699));
+    user.keys("esc esc ?edit-notes 'Mine enter 'Watch_P1 enter r").sees("─ Mine").sees("Watch P1");
 }
 
 impl User {

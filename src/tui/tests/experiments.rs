@@ -16,7 +16,8 @@ fn shown_lines(user: &mut User) -> Vec<String> {
 #[test]
 fn an_experiment_steps_plays_and_resets() {
     let mut user = User::with_file("average.cfg", AVERAGE);
-    user.sees("cycle 0 / 10").sees("All values meet").keys("right right").sees("cycle 2 / 10");
+    user.sees("cycle 0 / 10").sees("All values meet").keys("right right right left");
+    user.sees("cycle 2 / 10");
     user.keys("space").wait(600).sees("▶ cycle 6 / 10").sees("variance");
     user.wait(9000).sees("‖ cycle 10 / 10").keys("/ '[89]_avg").sees("[89] avg  2 of ");
     user.keys("esc r").sees("cycle 0 / 10");
@@ -63,7 +64,7 @@ fn a_cycle_yields_part_way() {
 
 #[test]
 fn a_saved_example_takes_its_scripts_along() {
-    let mut user = User::start(&home(&[]), &["rumour"], Options::default());
+    let mut user = example("rumour", &[]);
     user.keys("W '~/mine enter").sees("Saved").misses("mine*");
     User::start(&user.home, &["mine.cfg"], Options::default()).keys("right").sees("cycle 1 / ");
     fs::write(user.path("Rumour.lua"), "(").unwrap();
@@ -85,7 +86,7 @@ fn no_panel_is_empty_and_each_column_has_a_name() {
 
 #[test]
 fn only_a_line_of_bare_figures_gives_way_to_its_row() {
-    let mut user = User::start(&home(&[]), &["rumour"], Options::default());
+    let mut user = example("rumour", &[]);
     assert_eq!(shown_lines(user.keys("right")), ["control.spread: 0 knowing 1 spreading 1"]);
 
     let star = "network.size 5\nsimulation.cycles 1\nprotocol.net IdleProtocol\n\

@@ -80,6 +80,12 @@ struct User {
     home: Rc<TempDir>,
 }
 
+/// A user who has opened a bundled example, with `--set` for each of `values`.
+fn example(name: &str, values: &[&str]) -> User {
+    let set = values.iter().map(ToString::to_string).collect();
+    User::start(&home(&[]), &[name], Options { set, ..Options::default() })
+}
+
 /// A home folder that holds these files.
 fn home(files: &[(&str, &str)]) -> Rc<TempDir> {
     let home = tempfile::tempdir().unwrap();
@@ -128,6 +134,7 @@ impl User {
     fn keys(&mut self, keys: &str) -> &mut Self {
         for word in keys.split_whitespace() {
             if let Some(name) = word.strip_prefix('?').filter(|name| !name.is_empty()) {
+                self.frame(80, 24);
                 self.keys(&format!("? / '{name} enter"));
                 continue;
             }

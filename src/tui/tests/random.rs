@@ -7,8 +7,7 @@ use super::*;
 use crate::lanes::{Entry, Halt, Simulation, Time, When};
 use crate::scenario::{Document, Source};
 use crate::tui::app::Popup;
-use crate::tui::command::TABLE;
-use crate::tui::keymap::Keymap;
+use crate::tui::command::{Command, Row, TABLE};
 
 /// What a student might do, each from the lanes and back to them.
 const MOVES: [&str; 26] = [
@@ -59,21 +58,106 @@ fn before(time: Time, log: &[(Time, String)]) -> &[(Time, String)] {
     &log[..log.partition_point(|(at, _)| *at < time)]
 }
 
-fn any_key() -> impl Strategy<Value = Key> {
-    let bound = TABLE.iter().flat_map(|row| Keymap::default().keys(row.command).to_vec());
-    let typed =
-        "0127y.(\\é領".chars().map(KeyCode::Char).chain([KeyCode::Backspace]).map(Key::from);
-    let common = ["enter", "down", "right", "esc", "s", "a"].map(|name| name.parse().unwrap());
-    prop_oneof![select(bound.chain(typed).collect_vec()), select(common.to_vec())]
+/// What to open, and the keys that lead from there to a screen.
+const SITUATIONS: [(&str, &str); 16] = [
+    ("commit.ron", "1"),
+    ("commit.ron", "2"),
+    ("commit.ron", "3"),
+    ("commit.ron", "4"),
+    ("commit.ron", "e"),
+    ("commit.ron", "p"),
+    ("commit.ron", "3 ?fields"),
+    ("commit.ron", "!"),
+    ("echo", "?links"),
+    ("echo", "4"),
+    ("manual.ron", "2"),
+    ("manual.ron", "3"),
+    ("vector-clocks", ")"),
+    ("average.cfg", ""),
+    ("average.cfg", "p"),
+    ("", ""),
+];
+
+/// A command, the keys that are pressed after it, and the size of the screen meanwhile.
+type Turn = (Command, Vec<&'static str>, (u16, u16));
+
+/// Every command that there is, in a random order.
+fn turns() -> impl Strategy<Value = Vec<Turn>> {
+    let common = select(&["enter", "enter", "down", "right", "space", "tab"][..]);
+    let others = "esc up left end pagedown backspace delete 0 1 7 y d w . - ( \\ é 領";
+    let key = prop_oneof![2 => common, 1 => select(others.split(' ').collect_vec())];
+    let size = prop_oneof![6 => (38..60_u16, 11..18_u16), 1 => (60..170_u16, 18..46_u16)];
+    let turn =
+        |row: &Row| (Just(row.command), prop::collection::vec(key.clone(), 0..6), size.clone());
+    TABLE.iter().map(turn).collect_vec().prop_shuffle()
+}
+
+impl User {
+    /// Opens `file`, a little way into its run.
+    fn under_way(file: &str) -> Self {
+        let manual = COMMIT.replace("prefs: {", r#"prefs: { "sim.manual": true,"#);
+        let home =
+            home(&[("commit.ron", COMMIT), ("manual.ron", &manual), ("average.cfg", AVERAGE)]);
+        let mut user =
+            Self::start(&home, &Vec::from_iter(file.split_whitespace()), Options::default());
+        user.keys(&"right ".repeat(5));
+        user
+    }
+
+    /// Presses a key, and gives it no time or a little.
+    fn hurry(&mut self, key: Key, millis: u64) {
+        // A random path would be written outside the test's folder.
+        if let Some(Popup::Prompt(prompt)) = self.app.popups.last_mut()
+            && prompt.is_path
+        {
+            prompt.input = self.home.path().join("out").display().to_string().into();
+        }
+        self.app.press(key);
+        self.app.tick(Duration::from_millis(250), Instant::now() + Duration::from_millis(millis));
+    }
+}
+
+/// Gives each command that works in the situation, by its key or else from help.
+fn take_turns((file, way): (&str, &str), turns: &[Turn]) {
+    let mut user = User::under_way(file);
+    let (own, scope) = (user.app.scope(), user.keys(way).app.scope());
+    for (command, keys, (width, height)) in
+        turns.iter().filter(|it| it.0.row().scope.contains(scope))
+    {
+        user.app.popups.clear();
+        user.app.exports.clear();
+        if user.app.scope() != own || user.keys(way).app.scope() != scope {
+            user = User::under_way(file);
+            assert_eq!(user.keys(way).app.scope(), scope);
+        }
+        match user.app.config.keymap.keys(*command).last().copied() {
+            Some(key) => user.hurry(key, 0),
+            None => _ = user.keys(&format!("?{}", command.row().label.name())),
+        }
+        for (nth, key) in (0..).zip(keys) {
+            user.frame(*width, *height);
+            user.hurry(key.parse().unwrap(), nth % 2);
+        }
+        user.frame(*width, *height);
+    }
+}
+
+#[test]
+fn each_command_works_in_one_of_the_situations() {
+    let scopes = SITUATIONS.map(|(file, way)| User::under_way(file).keys(way).app.scope());
+    for row in TABLE {
+        assert!(scopes.iter().any(|scope| row.scope.contains(*scope)), "{}", row.label);
+    }
 }
 
 /// Few enough for every day. `PROPTEST_CASES` asks for a longer search.
-fn cases() -> u32 {
-    std::env::var("PROPTEST_CASES").map_or(24, |cases| cases.parse().unwrap())
+fn cases(usual: u32) -> ProptestConfig {
+    let asked = std::env::var("PROPTEST_CASES").ok();
+    ProptestConfig::with_cases(asked.map_or(usual, |cases| cases.parse().unwrap()))
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig::with_cases(cases()))]
+    #![proptest_config(cases(24))]
 
     #[test]
     fn the_screen_shows_the_saved_scenario_and_steering_spares_the_past(
@@ -100,20 +184,23 @@ proptest! {
             old_log = log;
         }
     }
+}
+
+proptest! {
+    #![proptest_config(cases(1))]
 
     #[test]
-    fn no_keys_make_it_panic(
-        keys in prop::collection::vec(any_key(), 100),
-        (width, height) in (38..130_u16, 10..30_u16),
-    ) {
-        let home = home(&[("commit.ron", COMMIT), ("average.cfg", AVERAGE)]);
-        let mut user = User::start(&home, &["commit.ron", "average.cfg"], Options::default());
-        for (count, key) in keys.into_iter().enumerate() {
-            // A random path would be written outside the test's folder.
-            let is_path = matches!(user.app.popups.last(), Some(Popup::Prompt(prompt)) if prompt.is_path);
-            user.app.press(if is_path && key.code == KeyCode::Enter { KeyCode::Esc.into() } else { key });
-            user.app.tick(Duration::from_millis(250), Instant::now() + Duration::from_millis(count as u64 % 2));
-            user.frame(width, height);
-        }
+    fn no_keys_make_the_views_panic(turns in turns()) {
+        SITUATIONS[..4].iter().for_each(|situation| take_turns(*situation, &turns));
+    }
+
+    #[test]
+    fn no_keys_make_the_editors_or_a_graph_panic(turns in turns()) {
+        SITUATIONS[4..10].iter().for_each(|situation| take_turns(*situation, &turns));
+    }
+
+    #[test]
+    fn no_keys_make_the_other_kinds_of_tab_panic(turns in turns()) {
+        SITUATIONS[10..].iter().for_each(|situation| take_turns(*situation, &turns));
     }
 }

@@ -32,10 +32,6 @@ function echo.on_message.There(ctx, state, _, word)
 end
 "#;
 
-fn example(name: &str) -> User {
-    User::start(&home(&[]), &[name], Options::default())
-}
-
 #[test]
 fn outputs_are_shown_and_their_judge_is_not() {
     let home = home(&[("homework.ron", JUDGED), ("judge.lua", JUDGE), ("echo.lua", ECHO)]);
@@ -49,14 +45,14 @@ fn outputs_are_shown_and_their_judge_is_not() {
 
 #[test]
 fn the_flow_has_a_row_for_what_a_process_does_in_a_round() {
-    let mut user = example("floodset");
+    let mut user = example("floodset", &[]);
     user.keys("2 g '1.5s enter").sees("P3    round  2").sees("P3: {2,3,4}").misses("status");
     user.sees("round  2  the messages of round 1 arrive");
 }
 
 #[test]
 fn marks_and_links_that_go_down_are_named() {
-    let mut user = example("distance-vector");
+    let mut user = example("distance-vector", &[]);
     user.keys("g '4101 enter z").sees("link to P2 down").sees("P2 unmark link to P1");
     user.keys("2").sees("link  to P1 is down").sees("unmarks link to P1");
     user.keys("3 A g '344 enter").sees("marked links").sees("[P1]");
@@ -66,7 +62,7 @@ fn marks_and_links_that_go_down_are_named() {
 #[test]
 fn no_row_of_the_flow_that_has_happened_is_cut_at_80_columns() {
     for name in ["raft", "chord", "maekawa", "swim", "paxos", "echo", "floodset"] {
-        let mut user = example(name);
+        let mut user = example(name, &[]);
         for keys in ["2 g '1.5s enter", "g '4.5s enter", "G"] {
             let screen = user.keys(keys).screen(80, 24);
             let mut past = screen.lines().take_while(|line| !line.contains("─ Next"));
@@ -77,6 +73,6 @@ fn no_row_of_the_flow_that_has_happened_is_cut_at_80_columns() {
 
 #[test]
 fn a_message_that_has_just_set_out_names_its_ends() {
-    let screen = example("raft").keys("g '14001 enter").screen(80, 24);
+    let screen = example("raft", &[]).keys("g '14001 enter").screen(80, 24);
     assert!(screen.contains("P5→P1,P2,P4 Append"), "{screen}");
 }

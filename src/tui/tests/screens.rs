@@ -6,10 +6,10 @@ use super::*;
 const SCREENS: [(&str, &str); 21] = [
     ("opened", ""),
     ("under way", "g '5s enter"),
-    ("flow", "g '4.5s enter 2"),
+    ("flow", "g '4.4s enter 2"),
     ("flow and inspector", "g '1.5s enter 2 m i"),
-    ("states", "g '2s enter 3"),
-    ("fields", "g '2s enter 3 ?fields down enter"),
+    ("states", "g '1.5s enter 3"),
+    ("fields", "g '1.5s enter 3 ?fields down enter"),
     ("network", "g '2.7s enter 4"),
     ("filtered", "G / 'P[12].*(recv|crash)"),
     ("inspector", "g '1.5s enter m i"),

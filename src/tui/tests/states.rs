@@ -3,12 +3,6 @@
 use super::*;
 use crate::diagram::{Network, Words};
 
-fn example(name: &str, set: &[&str]) -> User {
-    let options =
-        Options { set: set.iter().map(|value| value.to_string()).collect(), ..Options::default() };
-    User::start(&home(&[]), &[name], options)
-}
-
 /// The words of the first line that has `text`.
 fn line_with(user: &mut User, text: &str) -> String {
     let screen = user.screen(110, 30);

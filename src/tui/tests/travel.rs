@@ -1,8 +1,8 @@
 //! Playing, time travel, the log and the inspector.
 
 use super::*;
-use crate::lanes::Time;
-use crate::lanes::What;
+use crate::lanes::{Time, What};
+use crate::tui::app::{Content, Tab};
 use crate::tui::log::Lines;
 
 #[test]
@@ -41,7 +41,7 @@ fn stepping_visits_every_step_both_ways() {
 
 #[test]
 fn the_inspector_and_the_lanes_show_one_moment() {
-    let mut user = User::start(&home(&[]), &["two-phase-commit"], Options::default());
+    let mut user = example("two-phase-commit", &[]);
     user.keys("i / 'send enter");
     let moves = ["right"; 12].into_iter().chain(["left", "n", "n", "N", "N", "up up enter", "L"]);
     for keys in moves {
@@ -118,9 +118,8 @@ fn a_hidden_kind_leaves_the_log_and_the_steps() {
 
 #[test]
 fn what_the_history_has_forgotten_is_reached_by_replay() {
-    let set =
-        ["sim.limit.trace=1", "sim.process.num=50", "sim.seconds=200"].map(String::from).to_vec();
-    let mut user = User::start(&home(&[]), &["relay"], Options { set, ..Options::default() });
+    let mut user =
+        example("relay", &["sim.limit.trace=1", "sim.process.num=50", "sim.seconds=200"]);
     let early = user.keys("g '3s enter").screen(80, 24);
     let first_kept = user.keys("G").scenario_tab().run.kept().start;
     assert!(first_kept > 0);
@@ -132,11 +131,7 @@ fn what_the_history_has_forgotten_is_reached_by_replay() {
 
 #[test]
 fn a_heavy_run_goes_in_slices_and_esc_stops_it() {
-    let mut user = User::start(
-        &home(&[]),
-        &["relay"],
-        Options { set: vec!["sim.seconds=9999999".into()], ..Options::default() },
-    );
+    let mut user = example("relay", &["sim.seconds=9999999"]);
     user.app.press("G".parse().unwrap());
     assert_eq!(user.app.tick(Duration::ZERO, Instant::now()), Pace::Busy);
     user.sees("catching up").keys("esc").misses("catching up");
@@ -145,9 +140,7 @@ fn a_heavy_run_goes_in_slices_and_esc_stops_it() {
 
 #[test]
 fn a_limit_pauses_the_run_with_its_history() {
-    let set = ["sim.seconds=600", "sim.limit.pending=1"].map(String::from).to_vec();
-    let mut user =
-        User::start(&home(&[]), &["ping-pong-storm"], Options { set, ..Options::default() });
+    let mut user = example("ping-pong-storm", &["sim.seconds=600", "sim.limit.pending=1"]);
     user.keys("space").wait(2_000_000).sees("‖").sees("sim.limit.pending").sees("recv");
     user.keys("g '2s enter").misses("sim.limit.pending").sees("send");
 }
@@ -186,4 +179,32 @@ fn the_chart_names_each_clock() {
     let options = Options { set: set.into(), ..Options::default() };
     let mut user = User::start(&home(&[("commit.ron", COMMIT)]), &["commit.ron"], options);
     user.keys("g '9s enter ?clock-errors").sees("P1 +900ms").sees("P2 0ms").sees("P3 -450ms");
+}
+
+#[test]
+fn going_to_a_time_includes_what_happens_just_then() {
+    let mut user = User::with_commit();
+    user.keys("g '2.5s enter").sees("‖ 2.501s").sees("P1 crash");
+    user.keys("g '2499 enter").sees("‖ 2.499s").misses("P1 crash");
+}
+
+#[test]
+fn tabs_share_the_limit_on_the_trace_and_come_back_as_they_were() {
+    let set = ["sim.limit.trace=12", "sim.process.num=50", "sim.seconds=1000"].map(String::from);
+    let mut user =
+        User::start(&home(&[]), &["relay"; 2], Options { set: set.into(), ..Options::default() });
+    let mib = |user: &User| {
+        let of = |tab: &Tab| match &tab.content {
+            Content::Scenario(tab) => tab.run.history.bytes().div_ceil(1 << 20),
+            _ => 0,
+        };
+        user.app.tabs.iter().map(of).collect_vec()
+    };
+    let history = &user.keys("G").scenario_tab().run.history;
+    let early = history.kept_since() + 5000;
+    let before = user.keys(&format!("g '{early} enter")).screen(80, 24);
+    assert_eq!(mib(user.keys("]")), [12, 0]);
+    assert_eq!(mib(user.keys("G")), [8, 12]);
+    let lanes = |screen: &str| screen.split("─ Log").next().map(str::to_owned);
+    assert_eq!(lanes(&user.keys("]").screen(80, 24)), lanes(&before));
 }

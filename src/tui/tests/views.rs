@@ -21,8 +21,7 @@ fn numbers_choose_views_and_a_wide_terminal_shows_two() {
 
 #[test]
 fn seven_lanes_fit_at_80_by_24() {
-    let options = Options { set: vec!["sim.process.num=7".into()], ..Options::default() };
-    let mut user = User::start(&home(&[]), &["raft"], options);
+    let mut user = example("raft", &["sim.process.num=7"]);
     for keys in ["", "G", "v"] {
         let screen = user.keys(keys).screen(80, 24);
         assert!((1..=7).all(|pid| screen.contains(&format!("│ P{pid} "))), "{screen}");
@@ -59,7 +58,7 @@ fn in_the_flow_the_arrow_keys_select_whole_steps() {
 
 #[test]
 fn the_filter_finds_a_payload_as_it_is_shown_and_as_it_is_printed() {
-    let mut user = User::start(&home(&[]), &["raft"], Options::default());
+    let mut user = example("raft", &[]);
     user.keys("g '4s enter / 'recv.*_Vote_term_1,_granted").sees("  4 of ");
     user.keys("ctrl-u 'recv.*granted:_true").sees("  4 of ");
     user.keys("ctrl-u 'P5→P3_Vote").sees("  1 of ");
@@ -78,14 +77,14 @@ fn a_counterexample_opens_in_the_flow_with_only_its_causes() {
 
 #[test]
 fn the_marked_row_of_the_flow_tells_what_its_step_changed() {
-    let mut user = User::start(&home(&[]), &["raft"], Options::default());
+    let mut user = example("raft", &[]);
     user.keys("2 g '14.001s enter").sees("log[5] := P5.2/t2").sees("sends Append to P1 P2 P4");
     user.keys("up up").misses("log[5]");
 }
 
 #[test]
 fn the_flow_says_that_more_is_due_or_why_nothing_is() {
-    let mut user = User::start(&home(&[]), &["raft"], Options::default());
+    let mut user = example("raft", &[]);
     user.keys("2 g '14s enter").sees("more below").misses("nothing is next");
     user.keys("G").sees("nothing is next").misses("more below");
 }
@@ -99,7 +98,6 @@ fn the_network_explains_the_marks_in_sight() {
 
 #[test]
 fn the_states_tell_an_empty_field_from_an_absent_one() {
-    let options = Options { set: vec!["sim.process.num=5".into()], ..Options::default() };
-    let mut user = User::start(&home(&[]), &["paxos"], options);
+    let mut user = example("paxos", &["sim.process.num=5"]);
     user.keys("3 g '2.5s enter").sees("P3  promised 2.3  2.3      │ -  ").sees("- empty");
 }

@@ -21,21 +21,22 @@ pub fn group(kind: ActionKind) -> Label {
     use ActionKind::*;
     match kind {
         Activate | Deactivate | Start | Request => Label::Protocol,
-        Crash | CrashSending | Recover | Reboot | Freeze | Join | Leave => Label::Process,
+        Crash | CrashSending | Recover | Reboot | Freeze | Join | Leave | Fire | Seed => {
+            Label::Process
+        }
         Partition | Cut | Heal => Label::Network,
         Drop | Duplicate | Delay | Deliver => Label::Message,
-        Fire | Seed => Label::Process,
         Mark | Send | Caption => Label::Figure,
         Set => Label::Variable,
     }
 }
 
 /// An item that has more to ask before it is `done`.
-fn asking(
+fn asking<T: 'static>(
     name: &str,
     about: Label,
-    done: &Then<Action>,
-    ask: impl Fn(&mut App, Then<Action>) -> Outcome + 'static,
+    done: &Then<T>,
+    ask: impl Fn(&mut App, Then<T>) -> Outcome + 'static,
 ) -> Item {
     let done = done.clone();
     Item::new(name, move |app| ask(app, done.clone())).detail(about)
@@ -52,25 +53,20 @@ fn prompting(
 }
 
 impl App {
-    /// Asks for any action that an event can have. A Send comes as a whole event.
-    pub(super) fn ask_action(&mut self, done: Then<Action>, sent: Then<Event>) -> Outcome {
-        let mut order = [
-            Label::Protocol,
-            Label::Figure,
-            Label::Process,
-            Label::Network,
-            Label::Message,
-            Label::Variable,
-        ];
+    /// Asks for any action that an event can have. What is `drawn` comes as whole events.
+    pub(super) fn ask_action(&mut self, done: Then<Action>, drawn: Then<Vec<Event>>) -> Outcome {
+        use Label::{Figure, Message, Network, Process, Protocol, Variable};
+        let mut order = [Protocol, Figure, Process, Network, Message, Variable];
         let events = &self.scenario_tab()?.scenario().events;
         // Whoever has begun to draw is likely to go on.
         if events.last().is_some_and(|last| group((&last.action).into()) == Label::Figure) {
             order.swap(0, 1);
         }
         let mut items = self.action_items(&order, |_| true, Self::ask_message, &done)?;
-        let send = Item::new("send", move |app| app.ask_send(sent.clone()));
+        let send = asking("send", Label::AboutSend, &drawn, App::ask_send);
+        let cut = asking("cut line", Label::AboutCutLine, &drawn, App::ask_cut_line);
         let place = items.iter().position(|item| item.name == "caption").unwrap_or(0);
-        items.insert(place, send.detail(Label::AboutSend).under(Label::Figure));
+        items.splice(place..place, [send, cut].map(|item| item.under(Figure)));
         self.pick(Picker::new(Label::WhichAction, items))
     }
 
@@ -119,22 +115,23 @@ impl App {
             others.retain(|pid| *pid != from);
             let next = sender.and(others.iter().copied().find(|pid| *pid > from));
             let answer = then(move |app, to| done(app, (from, to)));
-            app.propose_process(Label::WhichReceiver, others, next, answer)
+            app.ask_process(Label::WhichReceiver, others, next, answer)
         });
         let pids = self.pids()?;
-        self.propose_process(Label::WhichSender, pids, sender, ask_receiver)
+        self.ask_process(Label::WhichSender, pids, sender, ask_receiver)
     }
 
     fn ask_nth(
         &mut self,
         title: String,
+        proposal: u64,
         act: impl Fn(&mut App, u64) -> Outcome + 'static,
     ) -> Outcome {
         let answer = move |app: &mut App, text: String| match parse_count(&text)? {
             0 => Err(say!(NthHint)),
             nth => act(app, nth),
         };
-        self.ask(Prompt::new(title, 1, answer).hint(Label::NthHint))
+        self.ask(Prompt::new(title, proposal, answer).hint(Label::NthHint))
     }
 
     fn ask_message(&mut self, kind: ActionKind, done: Then<Action>) -> Outcome {
@@ -142,7 +139,7 @@ impl App {
             None,
             then(move |app, (from, to)| {
                 let done = done.clone();
-                app.ask_nth(say!(WhichNth, from), move |app, nth| {
+                app.ask_nth(say!(WhichNth, from), 1, move |app, nth| {
                     app.act_on_message(kind, (from, nth, to), done.clone())
                 })
             }),
@@ -168,7 +165,9 @@ impl App {
     }
 
     fn ask_crash_sending(&mut self, done: Then<Action>) -> Outcome {
-        self.ask_nth(say!(CrashAtWhich), move |app, nth| {
+        let tab = self.scenario_tab()?;
+        let next = tab.selected_process().map_or(1, |pid| tab.next_message(pid));
+        self.ask_nth(say!(CrashAtWhich), next, move |app, nth| {
             let (pids, done) = (app.pids()?, done.clone());
             let answer = move |app: &mut App, text: String| {
                 done(app, Action::CrashSending { nth, to: parse_pids(&text, &pids)? })
@@ -208,19 +207,15 @@ impl App {
     /// The processes that `action` makes sense for, or none if it is the whole simulation's.
     pub(super) fn takers(&mut self, action: &Action) -> Outcome<Option<Vec<Pid>>> {
         let tab = self.scenario_tab()?;
+        let is_shared = |key: &str| {
+            tab.variables().iter().any(|var| var.key == key && var.level != Level::Process)
+        };
         let activation = match action {
             Action::Start(name) | Action::Request(name, _) => {
                 Action::Activate(name.clone(), tab.document().registry().find(name)?.starter)
             }
             Action::Deactivate(name, role) => Action::Activate(name.clone(), *role),
-            Action::Set(key, _)
-                if tab
-                    .variables()
-                    .iter()
-                    .any(|var| var.key == *key && var.level != Level::Process) =>
-            {
-                return Ok(None);
-            }
+            Action::Set(key, _) if is_shared(key) => return Ok(None),
             _ if action.is_shared() => return Ok(None),
             _ => return self.pids().map(Some),
         };

@@ -1,9 +1,6 @@
 //! Searching for a broken property on other threads, while a popup shows how far that is.
 
-use std::sync::Arc;
-use std::thread;
-
-use crate::check::{DEFAULT_SEEDS, Progress};
+use crate::check::DEFAULT_SEEDS;
 use crate::lanes::Faults;
 use crate::tui::app::{App, Content, Item, Picker, Popup, then};
 use crate::tui::check::{Check, Conclusion, Method};
@@ -12,7 +9,18 @@ use crate::tui::work::Pace;
 
 impl App {
     pub(super) fn check(&mut self, method: Method) -> Outcome {
-        let start = then(move |app, faults| app.start_check(method, faults));
+        if self.scenario_tab()?.watch.is_outdated() {
+            return self.reload(then(move |app, ()| app.ask_faults(method)));
+        }
+        self.ask_faults(method)
+    }
+
+    fn ask_faults(&mut self, method: Method) -> Outcome {
+        let start = then(move |app, faults| {
+            let check = Check::start(method, app.scenario_tab()?.document().clone(), faults)?;
+            app.popups.push(Popup::Check(check));
+            Ok(())
+        });
         let (title, question, without_faults) = match method {
             Method::Check => {
                 (Label::Checking, say!(WhichFaults, DEFAULT_SEEDS), Label::AboutNoFaults)
@@ -38,26 +46,11 @@ impl App {
         self.pick(Picker { ticked: Some(ticked), ..picker })
     }
 
-    fn start_check(&mut self, method: Method, faults: Option<Faults>) -> Outcome {
-        let tab = self.scenario_tab()?;
-        let (scenario, registry) = (tab.scenario().clone(), tab.document().registry().clone());
-        let progress = Arc::new(Progress::default());
-        let shared = progress.clone();
-        let worker = thread::Builder::new()
-            .spawn(move || method.search(&scenario, &registry, faults, &shared));
-        let worker = Some(worker.map_err(|why| why.to_string())?);
-        self.popups.push(Popup::Check(Check { method, progress, worker }));
-        Ok(())
-    }
-
     /// Shows the result of a search that has ended.
     pub fn watch_check(&mut self) -> Pace {
-        let Some(Popup::Check(check)) = self.popups.last_mut() else { return Pace::Idle };
-        let Some(worker) = check.worker.take_if(|worker| worker.is_finished()) else {
-            return Pace::Frames;
-        };
+        let Some(Popup::Check(check)) = self.popups.last() else { return Pace::Idle };
+        let Ok(report) = check.conclusion.try_recv() else { return Pace::Frames };
         self.popups.pop();
-        let report = worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         if let Err(why) = report.and_then(|report| self.show_report(report)) {
             self.warn(why);
         }

@@ -93,7 +93,7 @@ impl App {
             };
             let title = say!(AtWhatTime, action);
             let add = move |app: &mut App, time| {
-                app.add(Event::new(When::Global(time), on.clone(), action.clone()))
+                app.add(vec![Event::new(When::Global(time), on.clone(), action.clone())])
             };
             app.ask_millis(title, proposal, then(add))
         });
@@ -114,9 +114,10 @@ impl App {
     }
 
     /// The cursor moves past what is drawn, so that closing the editor shows it.
-    fn add(&mut self, event: Event) -> Outcome {
-        let end = drawn_until(&event);
-        self.append(vec![event])?;
+    fn add(&mut self, events: Vec<Event>) -> Outcome {
+        let end = events.iter().filter_map(drawn_until).max();
+        self.append(events)?;
+        self.forget_marks();
         let tab = self.scenario_tab()?;
         if let Some(end) = end {
             tab.go_to(tab.run.aim().max(Time(end + 1)));
@@ -132,7 +133,7 @@ impl App {
             Ok(())
         });
         let pids = self.pids()?;
-        self.ask_process(Label::RemoveProcess, pids, remove)
+        self.ask_process(Label::RemoveProcess, pids, None, remove)
     }
 
     /// Asks for a new value in `column` for the `chosen` events, the first of which is `event`.
@@ -156,7 +157,13 @@ impl App {
             }
             Column::Action => {
                 let action = changing(chosen.clone(), |event, action| event.action = action);
-                self.ask_action(action, changing(chosen, |event, new| *event = new))
+                let replace = then(move |app, new: Vec<Event>| {
+                    app.scenario_tab()?.edit(|scenario| {
+                        chosen.iter().for_each(|place| scenario.events[*place] = new[0].clone());
+                        scenario.events.extend(new.into_iter().skip(1));
+                    })
+                });
+                self.ask_action(action, replace)
             }
         }
     }

@@ -1,21 +1,17 @@
 //! Hiding and reordering the fields of the table of states.
 
-use std::rc::Rc;
-
 use crate::diagram::Order;
-use crate::tui::app::{App, Picker};
+use crate::tui::app::{App, Item, Picker, then};
 use crate::tui::command::Command;
 use crate::tui::labels::{Label, Outcome, say};
-use crate::tui::popup::Item;
 use crate::tui::scenario::Pane;
 use crate::tui::undo::Way;
 
 impl App {
     /// Each choice hides, shows or moves a field, and the list stays open.
     pub(super) fn pick_fields(&mut self, selected: usize) -> Outcome {
-        let key = |command| self.config.keymap.name(command);
-        let keys = [Command::Accept, Command::MoveUp, Command::MoveDown].map(key);
-        let view = key(Command::ShowStates);
+        let commands = [Command::Accept, Command::MoveUp, Command::MoveDown, Command::ShowStates];
+        let [switch, up, down, view] = commands.map(|command| self.key(command));
         let tab = self.scenario_tab()?;
         if !tab.panes.shown().contains(&Pane::States) {
             return Err(say!(FieldsOfStates, view));
@@ -28,9 +24,9 @@ impl App {
             item.detail(if *is_shown { Label::Shown } else { Label::Hidden })
         };
         let mut picker = Picker::new(Label::Fields, order.0.iter().enumerate().map(item))
-            .saying(say!(FieldKeys, keys[0], keys[1], keys[2]));
+            .saying(say!(FieldKeys, switch, up, down));
         picker.menu.selected = selected;
-        picker.moved = Some(Rc::new(move |app: &mut App, (place, way): (usize, Way)| {
+        picker.moved = Some(then(move |app, (place, way): (usize, Way)| {
             let (mut moved, to) = (order.clone(), way.around(Some(place), order.0.len()));
             let field = moved.0.remove(place);
             moved.0.insert(to, field);

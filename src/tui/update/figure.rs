@@ -1,5 +1,5 @@
-//! The questions that draw a figure: a Mark, a Send, a Caption or a view. Each proposes an answer that
-//! carries the figure on, so that Enter alone often does.
+//! The questions that draw a figure: a Mark, a Send, a cut, a Caption or a view. Each proposes an
+//! answer that carries the figure on, so that Enter alone often does.
 
 use itertools::Itertools;
 
@@ -36,7 +36,7 @@ impl App {
     }
 
     /// Asks for a whole event, since its sender and its time go with its receiver and its arrival.
-    pub(super) fn ask_send(&mut self, done: Then<Event>) -> Outcome {
+    pub(super) fn ask_send(&mut self, done: Then<Vec<Event>>) -> Outcome {
         let first = self.pids()?.first().copied();
         let events = &self.scenario_tab()?.scenario().events;
         let last_receiver = events.iter().rev().find_map(|event| match event.action {
@@ -61,26 +61,49 @@ impl App {
     }
 
     /// `words` are the message's label and the names of its ends.
-    fn ask_flight(&mut self, (from, to): (Pid, Pid), words: &str, done: Then<Event>) -> Outcome {
+    fn ask_flight(
+        &mut self,
+        (from, to): (Pid, Pid),
+        words: &str,
+        done: Then<Vec<Event>>,
+    ) -> Outcome {
         let [label, sent, received] = parse_names(words)?;
         let (label, leaves) = (label.ok_or_else(|| say!(Unlabelled))?, self.time_to_draw()?);
         let answer = move |app: &mut App, text: String| {
-            let times: Vec<_> = text
-                .split([' ', ','])
-                .filter(|time| !time.is_empty())
-                .map(parse_millis)
-                .try_collect()?;
-            let (leaves, arrives) = match times[..] {
+            let (leaves, arrives) = match parse_times(&text)?[..] {
                 [leaves] => (leaves, leaves + GAP),
                 [leaves, arrives] => (leaves, arrives),
                 _ => return Err(say!(FlightHint)),
             };
             let (label, sent, received) = (label.clone(), sent.clone(), received.clone());
             let action = Action::Send { to, label, arrives: Some(arrives), sent, received };
-            done(app, Event::new(When::Global(leaves), [from], action))
+            done(app, vec![Event::new(When::Global(leaves), [from], action)])
         };
         let proposal = format!("{} {}", Time(leaves), Time(leaves + GAP));
         self.ask(Prompt::new(Label::WhichFlight, proposal, answer).hint(Label::FlightHint))
+    }
+
+    /// A cut is a Mark on each lane, and all have the same name.
+    pub(super) fn ask_cut_line(&mut self, done: Then<Vec<Event>>) -> Outcome {
+        let tab = self.scenario_tab()?;
+        let pids = (0..tab.setup.pids().len()).map(|it| tab.run.history.pid_at(it)).collect_vec();
+        let names = (1..).map(|nth| if nth == 1 { "cut".into() } else { format!("cut {nth}") });
+        let is_free = |mark: &Action| tab.scenario().events.iter().all(|it| it.action != *mark);
+        let mark = names.map(Action::Mark).find(is_free).expect("the names never end");
+        let proposal = tab.run.cursor().time;
+        let answer = move |app: &mut App, text: String| {
+            let event =
+                |time, on: &[Pid]| Event::new(When::Global(time), on.to_vec(), mark.clone());
+            match &parse_times(&text)?[..] {
+                [time] => done(app, vec![event(*time, &[])]),
+                times if times.len() == pids.len() => done(
+                    app,
+                    times.iter().zip(&pids).map(|(at, pid)| event(*at, &[*pid])).collect(),
+                ),
+                _ => Err(say!(CutHint)),
+            }
+        };
+        self.ask(Prompt::new(Label::WhichCutTimes, proposal, answer).hint(Label::CutHint))
     }
 
     /// A while after all that is drawn so far.
@@ -89,6 +112,10 @@ impl App {
         let last = tab.scenario().events.iter().filter_map(drawn_until).max();
         Ok(last.map_or(GAP.max(tab.run.cursor().time.0), |last| last + GAP))
     }
+}
+
+fn parse_times(text: &str) -> Outcome<Vec<Millis>> {
+    text.split([' ', ',']).filter(|time| !time.is_empty()).map(parse_millis).collect()
 }
 
 /// Splits at the commas that are in no brackets or quotes. Quotes around a whole name go.

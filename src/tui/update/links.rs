@@ -47,9 +47,9 @@ impl App {
                 return Err(say!(LinkedToAll, from));
             }
             let add = then(move |app, to| app.set_link((from, to), Some(Link::PLAIN)));
-            app.ask_process(say!(LinkTo, from), others, add)
+            app.ask_process(say!(LinkTo, from), others, None, add)
         });
-        self.ask_process(Label::AddLink, among, ask_other)
+        self.ask_process(Label::AddLink, among, None, ask_other)
     }
 
     fn change_link(&mut self, name: &str, Edge { ends, link }: Edge) -> Outcome {

@@ -8,6 +8,7 @@ use crate::scenario::Document;
 use crate::tui::app::{App, Content, Item, Loading, Picker, Then, then};
 use crate::tui::labels::{Label, Outcome, say};
 use crate::tui::load::{Load, Read};
+use crate::tui::scenario::Watch;
 use crate::tui::work::Pace;
 
 /// How long a file on the command line may hold up the first frame, so that its error is printed.
@@ -56,12 +57,22 @@ impl App {
         self.pick(Picker::new(Label::Consent, answers).saying(question))
     }
 
-    /// Loads the current scenario's scripts again, and replays with them.
-    pub(super) fn reload(&mut self) -> Outcome {
+    /// Files are looked at only after a key, so that an idle program never wakes.
+    pub(super) fn reload_if_changed(&mut self) -> Outcome {
+        let is_free = self.popups.is_empty() && self.request.is_none();
+        if is_free && self.scenario_tab().is_ok_and(|tab| tab.watch.has_changed()) {
+            self.reload(then(|_, ()| Ok(())))?;
+        }
+        Ok(())
+    }
+
+    /// Loads the current scenario's scripts again, replays with them, and goes on with `afterwards`.
+    pub(super) fn reload(&mut self, afterwards: Then<()>) -> Outcome {
         let (id, old) = (self.tab().id, self.scenario_tab()?.document().clone());
         if old.scenario.script_files().next().is_none() && old.scenario.graph_path().is_none() {
             return Err(say!(NoScripts));
         }
+        self.scenario_tab()?.watch = Watch::new(&old, false);
         let read = move || {
             let mut document = old.clone();
             document.reload_scripts().map(|()| document)
@@ -72,7 +83,7 @@ impl App {
                 tab.adopt_scripts(document)?;
                 app.tell(say!(Reloaded));
             }
-            Ok(())
+            if app.tab().id == id { afterwards(app, ()) } else { Ok(()) }
         };
         self.load(format!("tab {id}"), Arc::new(read), then(adopt))
     }

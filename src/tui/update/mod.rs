@@ -20,13 +20,16 @@ mod tabs;
 
 use tui_input::Input;
 
-use super::app::{App, Content, Popup, Request};
+use super::app::{App, Content, Popup, Request, then};
 use super::check::Method;
 use super::command::{Command, Scope};
 use super::keys::Key;
 use super::labels::{Outcome, say};
 use super::popup::{EventTable, Filter, PrefsTable};
 use super::undo::Way;
+
+/// The lines that a text is scrolled by at a time.
+const PAGE: usize = 10;
 
 impl App {
     pub fn press(&mut self, key: Key) {
@@ -40,6 +43,7 @@ impl App {
             }
             _ => {}
         }
+        self.reload_if_changed().unwrap_or_else(|why| self.warn(why));
     }
 
     fn obey(&mut self, command: Command) -> Outcome {
@@ -94,6 +98,7 @@ impl App {
                 let notes = if notes.is_empty() { say!(NoNotes) } else { notes };
                 self.popups.push(Popup::text(title, notes));
             }
+            Command::EditNotes => self.ask_title_and_notes()?,
             Command::ToTime => self.ask_where_to()?,
             Command::ToProcess => self.ask_which_process()?,
             Command::Hide => self.pick_hidden_kinds(0)?,
@@ -104,7 +109,7 @@ impl App {
             Command::Drop => self.drop_message()?,
             Command::Check => self.check(Method::Check)?,
             Command::Explore => self.check(Method::Explore)?,
-            Command::Reload if self.scenario_tab().is_ok() => self.reload()?,
+            Command::Reload if self.scenario_tab().is_ok() => self.reload(then(|_, ()| Ok(())))?,
             _ if matches!(self.tab().content, Content::Start(_)) => self.obey_in_picker(command)?,
             _ => self.pass_on(command)?,
         }
@@ -123,6 +128,8 @@ impl App {
             }
             (Some(Popup::Text(text)), Command::Up) => text.top = text.top.saturating_sub(1),
             (Some(Popup::Text(text)), Command::Down) => text.top += 1,
+            (Some(Popup::Text(text)), Command::PageUp) => text.top = text.top.saturating_sub(PAGE),
+            (Some(Popup::Text(text)), Command::PageDown) => text.top += PAGE,
             (Some(Popup::Text(_) | Popup::Filter(_)), Command::Accept) | (_, Command::Close) => {
                 self.popups.pop();
             }

@@ -5,7 +5,7 @@ use crate::prefs::{Value, Var};
 use crate::tui::app::{App, Content, Popup, Prompt};
 use crate::tui::command::Command;
 use crate::tui::config;
-use crate::tui::labels::{Outcome, say};
+use crate::tui::labels::{Label, Outcome, say};
 use crate::tui::popup::PrefsTable;
 use crate::tui::undo::Way;
 use crate::tui::work::Pref;
@@ -56,14 +56,20 @@ impl App {
         Ok(setup.pids().get(way.around(Some(at), setup.pids().len() + 1)).copied())
     }
 
+    pub(super) fn ask_title_and_notes(&mut self) -> Outcome {
+        let (title, notes) = self.work()?.notes();
+        self.ask(Prompt::new(Label::AboutTitle, title, move |app, title| {
+            app.work()?.set_pref(None, "title", Some(&title))?;
+            app.ask(Prompt::new(Label::AboutNotes, &notes, |app, notes| {
+                app.work()?.set_pref(None, "notes", Some(&notes))
+            }))
+        }))
+    }
+
     fn change_pref(&mut self, owner: Option<Pid>, row: &Pref) -> Outcome {
         let var = row.var.clone();
         if let Value::Bool(_) = var.default {
-            return self.set_pref(
-                owner,
-                &var,
-                Some(if row.value == "true" { "false" } else { "true" }),
-            );
+            return self.set_pref(owner, &var, Some(&(row.value != "true").to_string()));
         }
         let title = owner.map_or(var.key.clone(), |pid| format!("{pid}: {}", var.key));
         let hint = describe(&var);

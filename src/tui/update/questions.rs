@@ -47,18 +47,9 @@ impl App {
         self.ask(Prompt::new(title, Time(proposal), answer).hint(Label::TimeHint))
     }
 
-    /// Asks for one of `among`, which is in order, unless there is only one.
+    /// Asks for one of `among`, which is in order, unless there is only one. Enter alone takes
+    /// the `proposal`.
     pub(super) fn ask_process(
-        &mut self,
-        title: impl Display,
-        among: Vec<Pid>,
-        then: Then<Pid>,
-    ) -> Outcome {
-        self.propose_process(title, among, None, then)
-    }
-
-    /// The same, with an answer for Enter alone to take.
-    pub(super) fn propose_process(
         &mut self,
         title: impl Display,
         among: Vec<Pid>,
@@ -124,7 +115,7 @@ impl App {
 
     pub(super) fn ask_where_to(&mut self) -> Outcome {
         let now = self.scenario_tab()?.run.cursor().time;
-        let go = then(|app, time| app.scenario_tab().map(|tab| tab.pause_at(Time(time))));
+        let go = then(|app, time| app.scenario_tab().map(|tab| tab.show_moment(Time(time))));
         self.ask_millis(Label::ToTime, now.0, go)
     }
 
@@ -135,7 +126,7 @@ impl App {
             Ok(())
         });
         let pids = self.pids()?;
-        self.ask_process(Label::ToProcess, pids, select)
+        self.ask_process(Label::ToProcess, pids, None, select)
     }
 
     /// Each choice hides or shows a kind of message, and the list stays open.

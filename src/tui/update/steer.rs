@@ -19,17 +19,10 @@ impl App {
             ActionKind::Mark | ActionKind::Fire | ActionKind::Seed => false,
             _ => has_message || group(kind) != Label::Message,
         };
-        let mut order = [
-            Label::Process,
-            Label::Protocol,
-            Label::Message,
-            Label::Network,
-            Label::Variable,
-            Label::Figure,
-        ];
-        let is_manual = self.scenario_tab()?.setup.settings().manual;
+        use Label::{Figure, Message, Network, Process, Protocol, Variable};
+        let mut order = [Process, Protocol, Message, Network, Variable, Figure];
         // Nothing else asks anything of a manual run's protocols.
-        if is_manual {
+        if self.scenario_tab()?.setup.settings().manual {
             order.swap(0, 1);
         }
         let mut items =
@@ -39,7 +32,7 @@ impl App {
             let clear = Item::new("clear", |app| app.obey(Command::ClearSteering));
             items.push(clear.detail(Label::ClearSteering).under(Label::Steering));
         }
-        if is_manual && tab.has_script() {
+        if tab.count_scripted() > 0 {
             let clear = Item::new("clear script", |app| {
                 let news = app.scenario_tab()?.clear_script()?;
                 app.tell_undoable(news)

@@ -22,7 +22,7 @@ fn new_writes_all_or_nothing_and_never_over_a_file() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("mine.lua"), "my work").unwrap();
     for (name, cause) in
-        [("mine", "mine.lua"), ("a\"b", "letters"), ("sim", "belongs"), ("no/x", "no/x.ron")]
+        [("mine", "mine.lua"), ("a\"b", "letters"), ("sim", "belongs"), ("mine.lua/x", "mine.lua")]
     {
         let ran = lanesim_in(folder.path(), &["new", name]);
         assert!(ran.status == 2 && ran.err.contains(cause), "{ran:?}");

@@ -65,7 +65,9 @@ pub fn run(args: &Args, library: &Library) -> Result<ExitCode> {
     registry.trust.try_wrapper()?;
     // The skeleton is the lecturer's own, and needs no more consent here than in any command.
     let own = if args.wrap.is_some() { &registry } else { &library.protocols };
-    let homework = Homework::new(&args.input.overrides.open(&source, own)?, &registry)?;
+    let document = args.input.overrides.open(&source, own)?;
+    let homework = Homework::new(&document, &registry)?;
+    args.output.check_named(&document)?;
     args.output.check(&source, &["csv"])?;
     let is_output =
         |path: &&PathBuf| args.output.file().is_some_and(|it| files::same_file(it, path));

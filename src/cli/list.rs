@@ -18,28 +18,23 @@ pub struct Args {
     words: Vec<String>,
 }
 
-/// One thing in the list, on one or more lines.
-struct Item {
-    heading: String,
-    text: String,
-}
-
 pub fn run(args: &Args, library: &Library) -> Result<()> {
-    let is_wanted = |item: &Item| {
-        let text = format!("{} {}", item.heading, item.text).to_lowercase();
-        args.words.iter().all(|word| text.contains(&word.to_lowercase()))
-    };
-    let found: Vec<_> = items(library).into_iter().filter(is_wanted).collect();
-    ensure!(!found.is_empty(), "nothing mentions `{}`; try `lanesim list`", args.words.join(" "));
-    let groups = found.chunk_by(|one, next| one.heading == next.heading).map(|group| {
-        format!("{}\n{}\n", group[0].heading, group.iter().map(|item| &item.text).format("\n"))
+    let (mut list, mut last_heading) = (String::new(), String::new());
+    each_item(library, &mut |heading, text| {
+        let all = format!("{heading} {text}").to_lowercase();
+        if args.words.iter().all(|word| all.contains(&word.to_lowercase())) {
+            if std::mem::replace(&mut last_heading, heading.into()) != heading {
+                list.extend(["\n", heading, "\n"]);
+            }
+            list.extend([&text, "\n"]);
+        }
     });
-    print(|out| Ok(write!(out, "{}", groups.format("\n"))?))
+    ensure!(!list.is_empty(), "nothing mentions `{}`; try `lanesim list`", args.words.join(" "));
+    print(|out| Ok(out.write_all(list.trim_start().as_bytes())?))
 }
 
-fn items(library: &Library) -> Vec<Item> {
-    let mut items = Vec::new();
-    let mut add = |heading: &str, text| items.push(Item { heading: heading.to_owned(), text });
+/// Hands `add` the heading and the lines of each thing in the list.
+fn each_item(library: &Library, add: &mut dyn FnMut(&str, String)) {
     for example in examples() {
         let title = example.source.title();
         add(&format!("Examples: {}", example.topic), format!("  {:<27} {title}", example.name));
@@ -61,7 +56,6 @@ fn items(library: &Library) -> Vec<Item> {
         let settings = class.settings().into_iter().map(|key| setting("    ", &key));
         add("Components of experiments", [head].into_iter().chain(settings).join("\n"));
     }
-    items
 }
 
 fn protocol(definition: &Definition) -> String {

@@ -101,10 +101,9 @@ fn dispatch(cli: Cli, library: &Library) -> Result<ExitCode> {
     library.protocols.trust = Trust::of_user(files::state_folder(), consent::ask);
     match cli.command {
         None => {
-            cli.interface
-                .files
-                .first()
-                .map_or(Ok(()), |word| tips::refuse_command(word, Cli::command))?;
+            if let Some(word) = cli.interface.files.first() {
+                tips::refuse_command(word, Cli::command)?;
+            }
             interface::run(cli.interface, library)?;
         }
         Some(Command::Run(args)) => return run::run(&args, library),

@@ -1,16 +1,16 @@
 //! `lanesim new`: files of one's own to start from.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use eyre::{Result, WrapErr, bail, ensure};
+use eyre::{Result, bail, ensure};
 use itertools::Itertools;
 
 use super::new_crate;
 use super::status::{shell_word, tell};
-use crate::files::{decode, extension, folder_of};
-use crate::scenario::{Document, Kind, Source, examples};
+use crate::files::{decode, extension, same_file};
+use crate::scenario::{Document, Kind, Origin, Source, examples};
 use crate::text::printable;
 use crate::{Library, script};
 
@@ -41,7 +41,7 @@ pub struct Args {
 }
 
 /// A file's name and its content.
-type NewFile = (PathBuf, Vec<u8>);
+type NewFile = (PathBuf, Source);
 
 pub fn run(args: &Args, library: &Library) -> Result<()> {
     let name = args.name.file_name().unwrap_or_default().to_string_lossy();
@@ -57,16 +57,18 @@ pub fn run(args: &Args, library: &Library) -> Result<()> {
     }
     let example = args.from.as_deref().map(Source::find).transpose()?;
     let is_ours = example.as_ref().is_none_or(|it| it.on_disk().is_none());
+    let folder = args.name.parent().unwrap_or(Path::new(""));
     let mut new_files = match example {
         None if args.rust => {
             let files = new_crate::files(name, args.lanesim.as_deref())?;
-            files.into_iter().map(|(path, bytes)| (Path::new(name).join(path), bytes)).collect()
+            files.iter().map(|(path, text)| built_in(&format!("{name}/{path}"), text)).collect()
         }
-        Some(example) if args.python => copy_of(in_python(example, library)?, name, library)?,
-        Some(example) => copy_of(example, name, library)?,
         None => template(name, args.python)?,
+        Some(example) => {
+            let example = if args.python { in_python(example, library)? } else { example };
+            copy_of(example, folder, name, library)?
+        }
     };
-    let folder = args.name.parent().unwrap_or(Path::new(""));
     let programs = new_files.iter().map(|(name, _)| folder.join(name));
     let programs = programs.filter(|path| extension(path) == "py").collect_vec();
     let (annotations, text) = match programs.is_empty() {
@@ -74,7 +76,7 @@ pub fn run(args: &Args, library: &Library) -> Result<()> {
         false => ("lanesim.py", script::PYTHON),
     };
     if args.editor && !folder.join(annotations).exists() {
-        new_files.push((annotations.into(), text.into()));
+        new_files.push(built_in(annotations, text));
     }
     let paths = write_all(folder, &new_files)?;
     // Only these files, as a stranger's may lie in the same folder. At worst the user is asked.
@@ -102,14 +104,16 @@ pub fn run(args: &Args, library: &Library) -> Result<()> {
     Ok(())
 }
 
+fn built_in(name: &str, text: &str) -> NewFile {
+    (name.into(), Source { origin: Origin::Bundled("".as_ref()), bytes: text.as_bytes().into() })
+}
+
 fn template(name: &str, in_python: bool) -> Result<Vec<NewFile>> {
     script::check_name(name).map_err(io::Error::other)?;
-    let script = if in_python { ("py", PYTHON) } else { ("lua", SCRIPT) };
-    let scenario = SCENARIO.replace("NAME.lua", &format!("NAME.{}", script.0));
-    let new_file = |(extension, text): (&str, &str)| {
-        (format!("{name}.{extension}").into(), text.replace("NAME", name).into_bytes())
-    };
-    Ok([("ron", &*scenario), script].map(new_file).into())
+    let (file, script) = if in_python { ("NAME.py", PYTHON) } else { ("NAME.lua", SCRIPT) };
+    let named = |text: &str| text.replace("NAME", name);
+    let files = [("NAME.ron", &*SCENARIO.replace("NAME.lua", file)), (file, script)];
+    Ok(files.map(|(file, text)| built_in(&named(file), &named(text))).into())
 }
 
 /// The example with the Python file that lies beside its first script, in place of that.
@@ -123,46 +127,43 @@ fn in_python(example: Source, library: &Library) -> Result<Source> {
 }
 
 /// The example under the new name, and its scripts and graph under the names by which it knows them.
-fn copy_of(example: Source, name: &str, library: &Library) -> Result<Vec<NewFile>> {
+fn copy_of(example: Source, folder: &Path, name: &str, library: &Library) -> Result<Vec<NewFile>> {
     ensure!(example.kind() != Kind::VsSim, "`lanesim convert` makes a scenario of {example}");
     let (extension, needs) = if example.kind() == Kind::Scenario {
         let document = Document::open(example.clone(), &library.protocols)?;
-        let mut names = document.named_files();
-        if let Some(name) = names.iter().find(|name| name.contains('/')) {
+        let mut names = Vec::from_iter(document.scenario.script_files().cloned());
+        let leads_to_it = |name: &String| {
+            document.graph_path().is_some_and(|it| same_file(&it, &folder.join(name)))
+        };
+        let graph = document.scenario.graph_path().filter(|name| !leads_to_it(name));
+        let above = graph.as_ref().filter(|name| name.contains("../"));
+        if let Some(name) = names.iter().find(|name| name.contains('/')).or(above) {
             bail!("{example} has {name} in another folder; `lanesim convert` keeps such paths");
         }
         let task = names.first().map(|script| Path::new(script).with_extension("md"));
-        names.extend(task.map(|path| path.display().to_string()));
+        names.extend(task.map(|path| path.display().to_string()).into_iter().chain(graph));
         ("ron", example.with_modules(names))
     } else {
         ("cfg", example.needs(&example.config()?))
     };
-    let own = (format!("{name}.{extension}").into(), example.bytes.to_vec());
-    let needs = needs.into_iter().map(|(name, file)| (name, file.bytes.to_vec()));
-    Ok([own].into_iter().chain(needs).collect())
+    Ok([(format!("{name}.{extension}").into(), example)].into_iter().chain(needs).collect())
 }
 
 /// Writes all the files or none, and never over another.
 fn write_all(folder: &Path, new_files: &[NewFile]) -> Result<Vec<PathBuf>> {
-    if let Some(path) = new_files.iter().map(|(name, _)| folder.join(name)).find(|it| it.exists()) {
-        let path = path.display();
+    let paths = new_files.iter().map(|(name, _)| folder.join(name)).collect_vec();
+    if let Some(path) = paths.iter().find(|path| path.exists()).map(|path| path.display()) {
         bail!(
             "nothing was written, because {path} exists; move it away, or work in another folder"
         );
     }
-    let mut written = Vec::new();
-    for (name, bytes) in new_files {
-        let path = folder.join(name);
-        let outcome = fs::create_dir_all(folder_of(&path));
-        let outcome = outcome.and_then(|()| File::create_new(&path)).and_then(|mut file| {
-            written.push(path.clone());
-            file.write_all(bytes)
-        });
-        if outcome.is_err() {
+    for (index, (name, file)) in new_files.iter().enumerate() {
+        if let Err(why) = file.entry(name).write_in(folder) {
+            let ours = index + usize::from(why.kind() != io::ErrorKind::AlreadyExists);
             // If even this fails, the first error is still the one to tell.
-            let _ = written.iter().try_for_each(fs::remove_file);
+            let _ = paths[..ours].iter().try_for_each(fs::remove_file);
+            bail!("nothing was written, because of {}: {why}", paths[index].display());
         }
-        outcome.wrap_err_with(|| format!("nothing was written, because of {}", path.display()))?;
     }
-    Ok(written)
+    Ok(paths)
 }

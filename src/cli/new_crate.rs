@@ -1,6 +1,6 @@
 //! `lanesim new --rust`: a crate that is the whole program, with a class of one's own.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use eyre::{Result, ensure};
 use itertools::Itertools;
@@ -15,7 +15,7 @@ const RESERVED: &str =
     "build deps examples incremental test std core alloc self super crate lanesim";
 
 /// The crate's files, by their paths within it. `source` is where it gets lanesim from.
-pub fn files(name: &str, source: Option<&str>) -> Result<Vec<(PathBuf, Vec<u8>)>> {
+pub fn files(name: &str, source: Option<&str>) -> Result<[(String, String); 4]> {
     let is_allowed = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_');
     ensure!(
         name.starts_with(|c: char| c.is_ascii_alphabetic()) && name.chars().all(is_allowed),
@@ -32,10 +32,10 @@ pub fn files(name: &str, source: Option<&str>) -> Result<Vec<(PathBuf, Vec<u8>)>
     );
     let named = |text: &str| text.replace("NAME", name).replace(CLASS, &class);
     let (head, tail) = MANIFEST.split_once("SOURCE").unwrap_or_default();
-    Ok(vec![
-        (format!("{name}.cfg").into(), named(CONFIG).into()),
-        ("src/main.rs".into(), named(MAIN).into()),
-        ("Cargo.toml".into(), (named(head) + &dependency(source)? + tail).into()),
+    Ok([
+        (format!("{name}.cfg"), named(CONFIG)),
+        ("src/main.rs".into(), named(MAIN)),
+        ("Cargo.toml".into(), named(head) + &dependency(source)? + tail),
         (".gitignore".into(), "/target\n".into()),
     ])
 }

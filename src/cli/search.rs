@@ -13,10 +13,10 @@ use super::args::Input;
 use super::output::Output;
 use super::pipe::print;
 use super::status::{FAILED, VIOLATED, shell_word, tell};
-use crate::Library;
 use crate::check::{Failure, Progress};
 use crate::scenario::{Document, Error, Kind, Source};
 use crate::text::printable;
+use crate::{Library, files};
 
 const BAR_INTERVAL: Duration = Duration::from_millis(100);
 const FILE_HELP: &str = "A scenario (.ron), a VS-Sim file (.dat) or an example's name";
@@ -128,8 +128,12 @@ pub fn wait_for<R: Send>(
 fn save_under_free_name(document: &mut Document, input: &Path) -> Result<PathBuf> {
     let stem = input.file_stem().unwrap_or_default().display();
     let mut path = PathBuf::from(format!("{stem}-bug.ron"));
+    // From here, the same paths in the text may lead to other scripts.
+    let mut moved = document.clone();
+    document.move_paths(&mut moved.scenario, &path)?;
+    let text = moved.text();
     for next in 2.. {
-        let is_same = std::fs::read(&path).is_ok_and(|old| old == document.text().as_bytes());
+        let is_same = files::read(&path).is_ok_and(|old| old == text.as_bytes());
         match document.save_as(&path, is_same) {
             Err(Error::Exists(_)) => path = format!("{stem}-bug-{next}.ron").into(),
             saved => return Ok(saved.map(|()| path)?),

@@ -1,7 +1,8 @@
 //! What is known about a variable, and the checks that follow from it.
 
 use std::mem::discriminant;
-use std::ops::{Bound, RangeBounds};
+use std::ops::Bound::{self, Excluded, Included};
+use std::ops::RangeBounds;
 
 use super::Value;
 
@@ -87,20 +88,13 @@ impl Var {
     /// The range in words, such as "0 to 100" or "at least 1". Empty if there is none.
     pub fn range_text(&self) -> String {
         match self.range {
-            (Bound::Included(low), Bound::Included(high)) => format!("{low} to {high}"),
-            (low, high) => {
-                let ends = [end_text(low, "at least", "above"), end_text(high, "at most", "below")];
-                ends.into_iter().flatten().collect::<Vec<_>>().join(", ")
-            }
+            (Included(low), Included(high)) => format!("{low} to {high}"),
+            (Excluded(low), Included(high)) => format!("above {low}, at most {high}"),
+            (Included(low), _) => format!("at least {low}"),
+            (Excluded(low), _) => format!("above {low}"),
+            (_, Included(high)) => format!("at most {high}"),
+            _ => String::new(),
         }
-    }
-}
-
-fn end_text(end: Bound<f64>, included: &str, excluded: &str) -> Option<String> {
-    match end {
-        Bound::Included(limit) => Some(format!("{included} {limit}")),
-        Bound::Excluded(limit) => Some(format!("{excluded} {limit}")),
-        Bound::Unbounded => None,
     }
 }
 

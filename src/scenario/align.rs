@@ -6,14 +6,14 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::syntax::{Kind, Node};
+use crate::sort::sorted;
 
 /// How far to look for the item that an edited one used to be.
 const REACH: usize = 16;
 
 /// What to write next. The numbers count the items of the user's file.
 pub(super) enum Step<'a> {
-    Keep(usize),
-    Change { index: usize, old: Option<Node<'a>>, new: Node<'a> },
+    Keep { index: usize, old: Option<Node<'a>>, new: Node<'a> },
     Add(Node<'a>),
     Remove(usize),
 }
@@ -25,13 +25,14 @@ pub(super) fn by_key<'a>(file: &[Node<'a>], old: &[Node<'a>], new: &[Node<'a>]) 
     };
     let (in_file, in_old, in_new) = (places(file), places(old), places(new));
     let mut steps = Vec::new();
-    for (index, key) in file.iter().map(|item| item.key()).enumerate() {
+    for (index, &item) in file.iter().enumerate() {
+        let key = item.key();
         let old = in_old.get(&key).map(|place| old[*place]);
         let step = match in_new.get(&key) {
-            Some(place) => Step::Change { index, old, new: new[*place] },
+            Some(place) => Step::Keep { index, old, new: new[*place] },
             None if old.is_some() => Step::Remove(index),
             // The user wrote out a default.
-            None => Step::Keep(index),
+            None => Step::Keep { index, old: Some(item), new: item },
         };
         steps.push((Some(index), step));
     }
@@ -42,8 +43,7 @@ pub(super) fn by_key<'a>(file: &[Node<'a>], old: &[Node<'a>], new: &[Node<'a>]) 
             None => steps.push((after, Step::Add(*item))),
         }
     }
-    steps.sort_by_key(|(place, _)| *place);
-    steps.into_iter().map(|(_, step)| step).collect()
+    sorted(steps, |(place, _)| *place).into_iter().map(|(_, step)| step).collect()
 }
 
 /// For lists, whose `old` items are the file's, one for one.
@@ -69,7 +69,7 @@ pub(super) fn by_content<'a>(old: &[Node<'a>], new: &[Node<'a>]) -> Vec<Step<'a>
     for (origin, &new) in origins.into_iter().zip(new) {
         match origin {
             Some(index) => {
-                steps.push(Step::Change { index, old: Some(old[index]), new });
+                steps.push(Step::Keep { index, old: Some(old[index]), new });
                 steps.extend(removed(index + 1));
             }
             None => steps.push(Step::Add(new)),

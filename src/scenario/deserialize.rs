@@ -284,11 +284,8 @@ impl<'de> de::VariantAccess<'de> for Call<'_> {
     }
 }
 
-/// A whole number, which may be written as `1e3` or `5.0` where a float holds it exactly.
 fn whole<T: TryFrom<i128>>(node: Node, wanted: &str) -> Result<T> {
-    let exact = |number: &f64| number.fract() == 0.0 && number.abs() < 2_f64.powi(53);
-    let number = node.integer().or_else(|| Some(node.float().filter(exact)? as i128));
-    number.and_then(|number| number.try_into().ok()).ok_or_else(|| node.expected(wanted))
+    node.whole().and_then(|number| number.try_into().ok()).ok_or_else(|| node.expected(wanted))
 }
 
 fn signed(node: Node) -> Result<i64> {

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::error::Error;
+use super::graph_files::with_reader;
 use super::source::{Kind, Origin, Source};
-use super::{graph_files, locate, merge, read, scripts, vs_sim, write};
+use super::{locate, merge, read, scripts, vs_sim, write};
 use crate::files;
 use crate::lanes::{Registry, Scenario, Setup};
 use crate::prefs::Level;
@@ -36,15 +37,17 @@ impl Document {
         let imported = vs_sim::import(&source.bytes, registry);
         let (mut scenario, warnings) = imported.map_err(|why| Error::new(&source, None, why))?;
         scenario.title = source.path().file_stem().unwrap_or_default().display().to_string();
-        let mut document = Self::new(scenario, registry);
-        document.registry.read_graph = Some(Arc::new(graph_files::reader(Some(&source))));
+        let document = Self::new(scenario, &with_reader(registry, Some(&source)));
         Ok(Self { source: Some(source), warnings, ..document })
     }
 
     /// A scenario that has no file yet. Any protocols of its scripts must be in `registry`.
     pub fn new(scenario: Scenario, registry: &Registry) -> Self {
-        let mut own = registry.clone();
-        own.read_graph.get_or_insert_with(|| Arc::new(graph_files::reader(None)));
+        let own = if registry.read_graph.is_some() {
+            registry.clone()
+        } else {
+            with_reader(registry, None)
+        };
         Self::of(write::scenario(&scenario).into_bytes().into(), scenario, registry, own)
     }
 

@@ -9,23 +9,24 @@ use rustc_hash::FxHashMap;
 use super::source::Source;
 use crate::files;
 use crate::graph::GraphFile;
+use crate::lanes::Registry;
 
 /// What tells a graph's file from others, outside the scenario's folder and the current one.
 const EXTENSIONS: [&str; 8] = ["dot", "gv", "edges", "edgelist", "el", "txt", "csv", "tsv"];
 
-/// Reads the graphs that `scenario` names, each only once, however many runs are made of it.
-pub(super) fn reader(
-    scenario: Option<&Source>,
-) -> impl Fn(&str) -> Result<Arc<GraphFile>, String> + use<> {
+/// `registry`, reading the graphs that `scenario` names: each once, however many runs are made.
+pub(super) fn with_reader(registry: &Registry, scenario: Option<&Source>) -> Registry {
     let scenario = scenario.cloned();
     let known = Mutex::new(FxHashMap::<String, Arc<GraphFile>>::default());
-    move |name| {
+    let mut registry = registry.clone();
+    registry.read_graph = Some(Arc::new(move |name: &str| {
         let mut known = known.lock().unwrap_or_else(PoisonError::into_inner);
         if !known.contains_key(name) {
             known.insert(name.to_owned(), parse(&find(scenario.as_ref(), name)?)?.into());
         }
         Ok(known[name].clone())
-    }
+    }));
+    registry
 }
 
 /// The bundled file that an example calls `name`, if there is one.

@@ -82,16 +82,12 @@ struct Output<'a> {
 impl<'a> Output<'a> {
     /// Writes what `file` has become. `indent` is that of the line it starts on.
     fn value(&mut self, file: Node<'a>, old: Option<Node<'a>>, new: Node<'a>, indent: &str) {
-        let same_shape = file.kind() == new.kind()
-            && matches!(file.kind(), Kind::Round | Kind::List | Kind::Map)
-            && old.is_none_or(|old| old.name() == new.name())
-            && (file.kind() != Kind::Round || has_same_form(file, old, new));
         if old.is_some_and(|old| old.text() == new.text()) {
             self.push(file.text(), indent);
         } else if let (Some((_, value)), Some((_, new))) = (file.pair(), new.pair()) {
             self.push(&self.source[file.range().start..value.range().start], indent);
             self.value(value, old.and_then(Node::pair).map(|(_, old)| old), new, indent);
-        } else if same_shape {
+        } else if has_same_shape(file, old, new) {
             self.brackets(file, old, new, indent);
         } else {
             for comment in comments(file.text()) {
@@ -139,7 +135,7 @@ impl<'a> Output<'a> {
                     self.fresh(new, indent);
                     self.push(comma, indent);
                 }
-                Step::Keep(index) | Step::Change { index, .. } => {
+                Step::Keep { index, old, new } => {
                     let item = parts.items[index];
                     if indent_of(item.lead).is_none() && (spreads || index != place) {
                         self.gap(usual, indent);
@@ -147,7 +143,11 @@ impl<'a> Output<'a> {
                     } else {
                         self.gap(item.lead, indent);
                     }
-                    self.item(item, step, comma, indent_of(item.lead).unwrap_or(indent));
+                    let indent = indent_of(item.lead).unwrap_or(indent);
+                    self.value(item.node, old, new, indent);
+                    self.gap(item.comma.unwrap_or_default(), indent);
+                    self.push(comma, indent);
+                    self.gap(item.remark, indent);
                 }
             }
             usual = &between;
@@ -161,16 +161,6 @@ impl<'a> Output<'a> {
             padding => self.gap(padding, outer),
         }
         self.push(parts.close, outer);
-    }
-
-    fn item(&mut self, item: Item<'a>, step: Step<'a>, comma: &str, indent: &str) {
-        match step {
-            Step::Change { old, new, .. } => self.value(item.node, old, new, indent),
-            _ => self.push(item.node.text(), indent),
-        }
-        self.gap(item.comma.unwrap_or_default(), indent);
-        self.push(comma, indent);
-        self.gap(item.remark, indent);
     }
 
     /// Writes the comments above, in and beside an item that is gone.
@@ -218,13 +208,18 @@ impl<'a> Output<'a> {
     }
 }
 
-/// Whether all three name their fields, or none does and the file spells out the same ones. An
-/// edge can be written either way.
-fn has_same_form(file: Node, old: Option<Node>, new: Node) -> bool {
+/// Whether the items of `file` can be edited one by one. An edge may name its fields or not, so
+/// all three must name them, or none does and the file spells out the same ones.
+fn has_same_shape(file: Node, old: Option<Node>, new: Node) -> bool {
     let mut items = [file, new].into_iter().chain(old).flat_map(Node::items);
     let is_pair = |item: Node| item.kind() == Kind::Pair;
-    items.clone().all(is_pair)
-        || !items.any(is_pair) && old.is_none_or(|old| old.items().count() == file.items().count())
+    let has_as_many = |old: Node| old.items().count() == file.items().count();
+    match file.kind() {
+        kind if kind != new.kind() || old.is_some_and(|old| old.name() != new.name()) => false,
+        Kind::Round if items.clone().all(is_pair) => true,
+        Kind::Round => !items.any(is_pair) && old.is_none_or(has_as_many),
+        kind => matches!(kind, Kind::List | Kind::Map),
+    }
 }
 
 fn steps<'a>(file: Node<'a>, old: Option<Node<'a>>, new: Node<'a>) -> Vec<Step<'a>> {

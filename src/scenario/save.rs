@@ -29,7 +29,7 @@ impl Document {
         let (moved, needs) = self.moved_to(path)?;
         let bytes = self.encode(&moved.text());
         self.source = Some(save(self.source(), path, bytes, &needs, overwrite)?);
-        self.registry.read_graph = Some(Arc::new(graph_files::reader(self.source())));
+        self.registry = graph_files::with_reader(&self.registry, self.source());
         (self.saved, self.scenario) = (moved.scenario.clone(), moved.scenario);
         self.is_recovered = false;
         Ok(())

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
 use std::{fs, io};
 
 use regex::bytes::Regex;
@@ -23,15 +22,13 @@ impl Source {
     /// Reads it as a script: Lua, or a program, which is started if `trust` lets it.
     pub fn protocol(&self, trust: &Trust) -> Result<Definition, Error> {
         let (path, bytes) = (self.path(), &self.bytes);
+        let folder = match self.origin {
+            Origin::File(_) => Folder::Path(self.folder().into()),
+            Origin::Bundled(_) => Folder::Bundled(self.folder().into(), Self::bundled_bytes),
+        };
         let protocol = match self.origin {
             _ if !is_program(path) => {
-                let text = files::decode(bytes).map_err(|why| Error::new(self, None, why))?;
-                let folder = match self.origin {
-                    Origin::File(_) => Folder::Path(self.folder().into()),
-                    Origin::Bundled(_) => {
-                        Folder::Bundled(self.folder().into(), Self::bundled_bytes)
-                    }
-                };
+                let text = files::as_text(bytes).map_err(|why| Error::new(self, None, why))?;
                 script::protocol_in(folder, &self.to_string(), &text)
             }
             Origin::File(_) => Launch::file(path, bytes, trust).and_then(script::program),
@@ -60,10 +57,8 @@ impl Source {
         let import = Regex::new(r"(?m)^\s*(?:from|import) +([\w.]+)").expect("it is valid");
         let mut needs = Needs::new();
         // Each with the folder of the script that began it, which is where modules are looked for.
-        let mut wanted: Vec<(PathBuf, _)> = names
-            .iter()
-            .map(|name| (name.into(), Path::new(name).parent().unwrap_or(Path::new(""))))
-            .collect();
+        let begin = |name| (PathBuf::from(name), Path::new(name).parent().unwrap_or(Path::new("")));
+        let mut wanted = Vec::from_iter(names.iter().map(begin));
         while let Some((name, home)) = wanted.pop() {
             let Some(file) = self.below(&name).filter(|_| !needs.contains_key(&name)) else {
                 continue;
@@ -101,8 +96,7 @@ pub(super) fn load(
     source: Option<&Source>,
     built_in: &Registry,
 ) -> Result<Registry, Error> {
-    let mut registry = built_in.clone();
-    registry.read_graph = Some(Arc::new(graph_files::reader(source)));
+    let mut registry = graph_files::with_reader(built_in, source);
     // The name of each script's protocol.
     let mut names = Vec::<String>::new();
     for path in scenario.script_files() {

@@ -51,7 +51,16 @@ struct Span {
 impl<'a> Tree<'a> {
     pub fn parse(text: &'a str) -> Result<Self, Flaw> {
         let mut parser = Parser { text, at: 0, spans: Vec::new() };
-        parser.document()?;
+        // Attributes such as `#![enable(implicit_some)]` ask for nothing that is not always on.
+        while parser.skip().starts_with("#!") {
+            parser.at += 2;
+            parser.value(0)?;
+            parser.spans.clear();
+        }
+        parser.value(0)?;
+        if !parser.skip().is_empty() {
+            return Err(parser.unexpected("the end of the file"));
+        }
         Ok(Self { text, spans: parser.spans })
     }
 
@@ -107,11 +116,10 @@ impl<'a> Node<'a> {
     /// The key of a pair, the same however it is spelt.
     pub fn key(self) -> Option<Cow<'a, str>> {
         let (key, _) = self.pair()?;
-        let number = || key.integer().map(|number| number.to_string().into());
         match key.kind() {
             Kind::Text => key.string().ok(),
             _ if key.text().starts_with(char::is_alphabetic) => Some(key.text().into()),
-            _ => number(),
+            _ => Some(key.whole()?.to_string().into()),
         }
     }
 
@@ -147,6 +155,12 @@ impl<'a> Node<'a> {
     pub fn float(self) -> Option<f64> {
         let text = Some(self.text()).filter(|_| self.kind() == Kind::Word)?;
         text.parse().or_else(|_| ron::from_str(text)).ok().filter(|number: &f64| number.is_finite())
+    }
+
+    /// An integer, or a float such as `1e3` or `5.0` that holds one exactly.
+    pub fn whole(self) -> Option<i128> {
+        let is_exact = |number: &f64| number.fract() == 0.0 && number.abs() < 2_f64.powi(53);
+        self.integer().or_else(|| Some(self.float().filter(is_exact)? as i128))
     }
 
     pub fn flaw(self, message: String) -> Flaw {
@@ -274,30 +288,15 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    fn document(&mut self) -> Result<(), Flaw> {
-        // Attributes such as `#![enable(implicit_some)]` ask for nothing that is not always on.
-        while self.skip().starts_with("#!") {
-            self.at += 2;
-            self.value(0)?;
-            self.spans.clear();
-        }
-        self.value(0)?;
-        if self.skip().is_empty() { Ok(()) } else { Err(self.unexpected("the end of the file")) }
-    }
-
-    fn rest(&self) -> &'a str {
-        &self.text[self.at..]
-    }
-
     /// Moves on to the next thing that means something, and returns the text from there.
     fn skip(&mut self) -> &'a str {
-        self.at += blank(self.rest()).len();
-        self.rest()
+        self.at += blank(&self.text[self.at..]).len();
+        &self.text[self.at..]
     }
 
     /// Moves past the ASCII `sign` if that comes next, and else stays.
     fn eat(&mut self, sign: char) -> bool {
-        let next = self.at + blank(self.rest()).len();
+        let next = self.at + blank(&self.text[self.at..]).len();
         let found = self.text.as_bytes().get(next) == Some(&(sign as u8));
         if found {
             self.at = next + 1;
@@ -345,7 +344,7 @@ impl<'a> Parser<'a> {
             if self.eat(':') {
                 self.value(depth + 1)?;
             }
-            if !self.eat(',') && !self.skip().starts_with(close) && !self.rest().is_empty() {
+            if !self.eat(',') && self.skip().starts_with(|next| next != close) {
                 return Err(self.unexpected(&format!("`,` or `{close}`")));
             }
         }

@@ -12,6 +12,7 @@ use super::read::VERSION;
 use super::syntax::string;
 use crate::lanes::{Edge, Scenario, Weight};
 use crate::prefs::Prefs;
+use crate::sort::sorted;
 use crate::text::printable;
 
 /// One level of indentation.
@@ -98,8 +99,8 @@ fn edge(Edge { ends: (from, to), link }: &Edge) -> String {
 fn entries(prefs: &Prefs) -> Vec<String> {
     let groups = ["sim.", "process.", "message.", ""];
     let group = |key: &str| groups.iter().position(|prefix| key.starts_with(prefix));
-    let sorted = prefs.iter().sorted_by_key(|&(key, _)| (group(key), key.trim_end_matches("min")));
-    sorted.map(|(key, value)| format!("{}: {}", ron(key), ron(value))).collect()
+    let entries = sorted(prefs, |&(key, _)| (group(key), key.trim_end_matches("min")));
+    entries.into_iter().map(|(key, value)| format!("{}: {}", ron(key), ron(value))).collect()
 }
 
 /// A list or a map, on one line if that fits.

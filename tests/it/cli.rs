@@ -1,6 +1,8 @@
 //! The command line, and the bundled examples through it.
 
-use std::fs;
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
 
 use lanesim::protocols::registry;
 use lanesim::scenario::{Document, Kind, examples};
@@ -190,15 +192,21 @@ fn an_example_is_told_from_the_students_own_file() {
     assert!(run(&["check", "homework/mutex"]).err.contains("with its own mutex.lua"));
 }
 
-#[test]
-fn every_command_has_the_same_exit_statuses() {
-    let folder = tempfile::tempdir().unwrap();
+/// Writes `p.ron` and `p.lua`, whose property never holds.
+fn write_failing(folder: &Path) {
     let script = r#"local p = protocol { name = "p" }
         p.always("calm", "all", function() expect(false, "it is not") end)"#;
     let scenario = r#"Scenario(version: 1, scripts: ["p.lua"], prefs: { "sim.seconds": 1 }, events: [
         (at: Global(0), action: Activate("p", Peer)), (at: Global(1), action: Start("p"))])"#;
-    fs::write(folder.path().join("p.lua"), script).unwrap();
-    fs::write(folder.path().join("p.ron"), scenario).unwrap();
+    fs::create_dir_all(folder).unwrap();
+    fs::write(folder.join("p.lua"), script).unwrap();
+    fs::write(folder.join("p.ron"), scenario).unwrap();
+}
+
+#[test]
+fn every_command_has_the_same_exit_statuses() {
+    let folder = tempfile::tempdir().unwrap();
+    write_failing(folder.path());
     let run = |args: &[&str]| lanesim_in(folder.path(), args);
     for command in ["run", "check", "explore", "sweep"] {
         let ran = run(&[command, "p.ron"]);
@@ -213,14 +221,58 @@ fn every_command_has_the_same_exit_statuses() {
 }
 
 #[test]
-fn a_copy_takes_its_graph_along() {
+fn a_copy_finds_its_graph() {
     let folder = tempfile::tempdir().unwrap();
-    let scenario = r#"Scenario(version: 1, prefs: { "sim.topology": "file net.txt" })"#;
-    fs::write(folder.path().join("lab.ron"), scenario).unwrap();
-    fs::write(folder.path().join("net.txt"), "1 2\n").unwrap();
-    fs::create_dir(folder.path().join("other")).unwrap();
-    assert_eq!(lanesim_in(folder.path(), &["new", "other/mine", "--from", "lab.ron"]).status, 0);
-    assert_eq!(lanesim_in(folder.path(), &["run", "other/mine.ron"]).err, "");
+    let at = |path: &str| folder.path().join(path);
+    fs::create_dir(at("graphs")).unwrap();
+    for name in ["net.txt", "net.md", "graphs/net.txt"] {
+        fs::write(at(name), "1 2\n").unwrap();
+    }
+    let graphs = ["net.txt", "graphs/net.txt", &at("net.txt").display().to_string()];
+    for (index, graph) in graphs.iter().enumerate() {
+        let scenario = format!(r#"(version: 1, prefs: {{ "sim.topology": "file {graph}" }})"#);
+        fs::write(at("lab.ron"), scenario).unwrap();
+        for copy in [format!("beside{index}.ron"), format!("other{index}/mine.ron")] {
+            let ran = lanesim_in(folder.path(), &["new", &copy, "--from", "lab.ron"]);
+            assert!(ran.out.contains("Watch it"), "{ran:?}");
+            assert_eq!(lanesim_in(folder.path(), &["run", &copy]).err, "");
+        }
+    }
+}
+
+#[test]
+fn a_copied_program_can_still_be_started() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |args: &[&str]| lanesim_in(folder.path(), args);
+    assert_eq!(run(&["new", "mine"]).status, 0);
+    fs::set_permissions(folder.path().join("mine.lua"), Permissions::from_mode(0o700)).unwrap();
+    assert_eq!(run(&["new", "other/mine", "--from", "mine.ron"]).status, 0);
+    let mode = |name| folder.path().join(name).metadata().unwrap().permissions().mode() & 0o100;
+    assert_eq!([mode("other/mine.lua"), mode("other/mine.ron")], [0o100, 0]);
+}
+
+#[test]
+fn a_counterexample_replaces_only_itself() {
+    let folder = tempfile::tempdir().unwrap();
+    for home in [folder.path(), &folder.path().join("other")] {
+        write_failing(home);
+    }
+    for (input, saved) in [("p.ron", "p-bug.ron"), ("other/p.ron", "p-bug-2.ron")].repeat(2) {
+        let ran = lanesim_in(folder.path(), &["check", input]);
+        assert!(ran.out.contains(&format!("lanesim {saved} ")), "{input}: {ran:?}");
+    }
+}
+
+#[test]
+fn verdicts_never_replace_the_homeworks_graph() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |line: &str| lanesim_in(folder.path(), &Vec::from_iter(line.split(',')));
+    assert_eq!(run("new,hw,--from,homework/mutex").status, 0);
+    let edges = "1 2\n1 3\n2 3\n1 4\n2 4\n3 4\n";
+    fs::write(folder.path().join("net.csv"), edges).unwrap();
+    let ran = run("grade,hw.ron,mutex.lua,--set,sim.topology=file net.csv,-o,net.csv");
+    assert!(ran.err.contains("net.csv is a script or the graph"), "{ran:?}");
+    assert_eq!(fs::read_to_string(folder.path().join("net.csv")).unwrap(), edges);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The order in which VS-Sim writes a simulation into its object stream.
 
-use std::collections::BTreeMap;
+use rustc_hash::FxHashMap;
 
 use super::java::{Handle, Object, Result, Stream};
 use crate::lanes::{Millis, Pid, Role};
@@ -21,7 +21,7 @@ pub(super) struct Process {
     pub pid: Pid,
     pub prefs: Prefs,
     /// Each protocol's variables, by its class.
-    pub protocols: BTreeMap<String, Prefs>,
+    pub protocols: FxHashMap<String, Prefs>,
 }
 
 pub(super) struct Task {
@@ -32,7 +32,7 @@ pub(super) struct Task {
 }
 
 /// In the order in which VS-Sim does those of one millisecond.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, PartialOrd)]
 pub(super) enum Job {
     Recover,
     Crash,
@@ -68,7 +68,7 @@ impl Reader<'_> {
         self.padding(1)?;
         let pid = u32::try_from(self.int()?).ok().filter(|pid| *pid > 0);
         let pid = Pid(pid.ok_or_else(|| self.stream.damaged("a PID below 1"))?);
-        let mut protocols = BTreeMap::new();
+        let mut protocols = FxHashMap::default();
         for _ in 0..self.int()? {
             protocols.insert(self.class()?, self.protocol()?.0);
         }

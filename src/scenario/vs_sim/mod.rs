@@ -13,6 +13,7 @@ use self::java::Result;
 use crate::lanes::{Action, Event, Pid, Registry, Role, Scenario, When};
 use crate::prefs::{Level, Prefs, Value, Var};
 use crate::protocol::{ProcessSettings, Settings};
+use crate::sort::sorted;
 
 /// Each protocol's class, its name here, and the `pids` that VS-Sim gives it at first.
 const PROTOCOLS: [(&str, &str, &[i64]); 10] = [
@@ -32,9 +33,9 @@ const VARIANCE: &str = "process.clock.variance";
 /// The scenario in `bytes`, and a warning for each thing that could not be taken as it was.
 pub(super) fn import(bytes: &[u8], registry: &Registry) -> Result<(Scenario, Vec<String>)> {
     let File { mut prefs, processes, tasks } = File::read(bytes)?;
-    let pids = processes.iter().map(|process| process.pid).sorted().collect_vec();
+    let pids = sorted(processes.iter().map(|process| process.pid), |pid| *pid);
     crate::require!(!pids.is_empty(), "it has no process");
-    if let Some(pid) = pids.iter().duplicates().next() {
+    if let Some([pid, _]) = pids.windows(2).find(|pair| pair[0] == pair[1]) {
         return Err(format!("two of its processes are called {pid}"));
     }
     let mut events = events(tasks)?;
@@ -58,7 +59,7 @@ pub(super) fn import(bytes: &[u8], registry: &Registry) -> Result<(Scenario, Vec
     }
     scenario.prefs = import.accept(prefs, None);
     for process in processes {
-        scenario.processes.insert(process.pid, import.process(process)?);
+        scenario.processes.insert(process.pid, import.process(process));
     }
     share_values(&mut scenario, &import.variables);
     events.retain(|event| match &event.action {
@@ -78,18 +79,15 @@ fn protocol_name(class: &str) -> Result<String> {
 }
 
 /// One event for each task, in the order in which VS-Sim would do them.
-fn events(mut tasks: Vec<Task>) -> Result<Vec<Event>> {
-    tasks.sort_by(|a, b| {
-        let by_job = match (&a.job, &b.job) {
-            // Switching a role off and on again is not the same as on and off again.
-            (Job::Switch { class, role, .. }, Job::Switch { class: other, role: its, .. }) => {
-                (class, role).cmp(&(other, its))
-            }
-            (one, other) => one.cmp(other),
-        };
-        let moment = |task: &Task| (task.time, !task.is_global);
-        moment(a).cmp(&moment(b)).then(by_job).then(a.pid.cmp(&b.pid))
-    });
+fn events(tasks: Vec<Task>) -> Result<Vec<Event>> {
+    let order = |task: &Task| {
+        let mut job = task.job.clone();
+        // Switching a role off and on again is not the same as on and off again.
+        if let Job::Switch { on, .. } = &mut job {
+            *on = true;
+        }
+        (task.time, !task.is_global, job, task.pid)
+    };
     let event = |Task { pid, time, is_global, job }| {
         let action = match job {
             Job::Recover => Action::Recover,
@@ -101,7 +99,7 @@ fn events(mut tasks: Vec<Task>) -> Result<Vec<Event>> {
         let at = if is_global { When::Global(time) } else { When::Local(time) };
         Ok(Event::new(at, [pid], action))
     };
-    tasks.into_iter().map(event).collect()
+    sorted(tasks, order).into_iter().map(event).collect()
 }
 
 /// Moves the processes of `next` to the event before it, if the two differ in nothing else.
@@ -155,7 +153,7 @@ impl Import<'_> {
         self.roles.contains(&(pid, name.to_owned(), role))
     }
 
-    fn process(&mut self, Process { pid, mut prefs, mut protocols }: Process) -> Result<Prefs> {
+    fn process(&mut self, Process { pid, mut prefs, mut protocols }: Process) -> Prefs {
         // That is where the last run stopped. The next one starts at 0.
         prefs.remove("process.localtime");
         if matches!(prefs.get(VARIANCE), Some(Value::Float(variance)) if *variance <= -1.0) {
@@ -186,7 +184,7 @@ impl Import<'_> {
             }
             prefs.extend(saved.into_iter().map(|(key, value)| (format!("{name}.{key}"), value)));
         }
-        Ok(self.accept(prefs, Some(pid)))
+        self.accept(prefs, Some(pid))
     }
 
     /// A `pids` list that acts as `listed` did, though here every PID must exist and an empty

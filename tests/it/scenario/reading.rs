@@ -95,6 +95,7 @@ fn a_bad_field_is_named_with_its_line() {
         prefs: [] => expected keys and values in `{ }`
         processes: { 9: {} } => unknown PID 9
         processes: { 1: {}, 0x1: {} } => `0x1` is given twice
+        processes: { 1: {}, 1.0: {} } => `1.0` is given twice
         processes: { 2: { "sim.seconds": 1 } } => P2 cannot have its own"#;
     check("Scenario(\r\nversion: 1,\r\nLINE\r\n)", rows);
 }

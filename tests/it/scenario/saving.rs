@@ -44,6 +44,16 @@ fn each_save_builds_on_the_last() {
 }
 
 #[test]
+fn an_edit_finds_its_process_however_the_pid_is_spelt() {
+    for pid in ["2", "0x2", "2.0", "2e0"] {
+        let text = format!(r#"(version: 1, processes: {{ {pid}: {{ "process.localtime": 5 }} }})"#);
+        let mut document = open(&text);
+        document.scenario.assign("2:process.localtime=9", &registry()).unwrap();
+        assert_eq!(document.text(), text.replace('5', "9"));
+    }
+}
+
+#[test]
 fn the_view_is_saved_but_is_no_unsaved_change() {
     let mut document = open(LAB);
     document.scenario.assign("sim.clock.speed=4", &registry()).unwrap();

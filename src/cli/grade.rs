@@ -67,11 +67,11 @@ pub fn run(args: &Args, library: &Library) -> Result<ExitCode> {
     let own = if args.wrap.is_some() { &registry } else { &library.protocols };
     let document = args.input.overrides.open(&source, own)?;
     let homework = Homework::new(&document, &registry)?;
-    args.output.check_named(&document)?;
     args.output.check(&source, &["csv"])?;
     let is_output =
         |path: &&PathBuf| args.output.file().is_some_and(|it| files::same_file(it, path));
     ensure!(!args.submissions.iter().any(|it| is_output(&it)), "-o names one of the submissions");
+    args.output.check_named(&document)?;
     let bugs = args.bugs.clone().unwrap_or_else(|| format!("{}-bugs", homework.name()).into());
     let probe = if bugs.is_dir() { &bugs.join("any") } else { &bugs };
     ensure!(!bugs.is_file(), "{} is a file; choose another folder with --bugs", bugs.display());

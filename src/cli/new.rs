@@ -132,9 +132,8 @@ fn copy_of(example: Source, folder: &Path, name: &str, library: &Library) -> Res
     let (extension, needs) = if example.kind() == Kind::Scenario {
         let document = Document::open(example.clone(), &library.protocols)?;
         let mut names = Vec::from_iter(document.scenario.script_files().cloned());
-        let leads_to_it = |name: &String| {
-            document.graph_path().is_some_and(|it| same_file(&it, &folder.join(name)))
-        };
+        let on_disk = document.files_on_disk();
+        let leads_to_it = |name: &str| on_disk.iter().any(|it| same_file(it, &folder.join(name)));
         let graph = document.scenario.graph_path().filter(|name| !leads_to_it(name));
         let above = graph.as_ref().filter(|name| name.contains("../"));
         if let Some(name) = names.iter().find(|name| name.contains('/')).or(above) {

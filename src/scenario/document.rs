@@ -59,13 +59,8 @@ impl Document {
         original: Option<&Path>,
         registry: &Registry,
     ) -> Result<Self, Error> {
-        let bytes = Arc::<[u8]>::from(text.as_bytes());
-        let source = original.map(|path| {
-            let origin =
-                Source::bundled(path).map_or(Origin::File(path.into()), |file| file.origin);
-            Source { origin, bytes: bytes.clone() }
-        });
-        Ok(Self { is_recovered: true, ..Self::parse(bytes, source, registry)? })
+        let source = original.map(|path| Source::recovered(path, text.as_bytes()));
+        Ok(Self { is_recovered: true, ..Self::parse(text.as_bytes().into(), source, registry)? })
     }
 
     fn parse(bytes: Arc<[u8]>, source: Option<Source>, built_in: &Registry) -> Result<Self, Error> {

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 
+use super::error::Error;
 use super::source::Source;
 use crate::files;
 use crate::graph::GraphFile;
@@ -60,8 +61,5 @@ pub(super) fn find(scenario: Option<&Source>, name: &str) -> Result<Source, Stri
 
 fn parse(file: &Source) -> Result<GraphFile, String> {
     let text = files::as_text(&file.bytes).map_err(|why| format!("{file}: {why}"))?;
-    GraphFile::parse(&text).map_err(|flaw| match flaw.line {
-        Some(line) => format!("{file}:{line}: {}", flaw.message),
-        None => format!("{file}: {}", flaw.message),
-    })
+    GraphFile::parse(&text).map_err(|flaw| Error::new(file, flaw.line, flaw.message).to_string())
 }

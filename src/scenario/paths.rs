@@ -23,11 +23,6 @@ impl Document {
         graph_files::bundled(self.source(), name).is_none()
     }
 
-    /// The graph's file that it names, if that is on disk.
-    pub fn graph_path(&self) -> Option<PathBuf> {
-        Some(self.home().join(self.scenario.graph_path().filter(|name| self.is_on_disk(name))?))
-    }
-
     /// Those of its [named files](Self::named_files) that are on disk, from the current folder.
     pub fn files_on_disk(&self) -> Vec<PathBuf> {
         let names = self.named_files().into_iter();

@@ -105,6 +105,12 @@ impl Source {
         Some(Self { origin: Origin::Bundled(file.path()), bytes: file.contents().into() })
     }
 
+    /// `bytes` in place of the file at `path`, which is bundled or else on disk.
+    pub(crate) fn recovered(path: &Path, bytes: &[u8]) -> Self {
+        let origin = Self::bundled(path).map_or(Origin::File(path.into()), |file| file.origin);
+        Self { origin, bytes: bytes.into() }
+    }
+
     /// Its path, on disk or within the bundle.
     pub fn path(&self) -> &Path {
         match &self.origin {

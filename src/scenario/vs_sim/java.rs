@@ -37,15 +37,14 @@ pub(super) enum Object<'a> {
         array: Handle,
         len: usize,
     },
-    Class(Box<Class<'a>>),
+    Class(Rc<Class<'a>>),
     /// Null, an object that is still being read, or one of no interest.
     Other,
 }
 
-#[derive(Clone)]
 pub(super) struct Class<'a> {
     name: &'a [u8],
-    field_types: Rc<[u8]>,
+    field_types: Vec<u8>,
     writes_more: bool,
     parent: Handle,
 }
@@ -134,12 +133,12 @@ impl<'a> Stream<'a> {
         let field_types = (0..self.number(2)?).map(|_| field_type(self)).collect::<Result<_>>()?;
         self.extras(&mut Contents::default(), depth)?;
         let parent = self.object(depth)?;
-        Ok(Object::Class(Box::new(Class { name, field_types, writes_more, parent })))
+        Ok(Object::Class(Rc::new(Class { name, field_types, writes_more, parent })))
     }
 
-    fn class_at(&self, handle: Handle) -> Result<Class<'a>> {
+    fn class_at(&self, handle: Handle) -> Result<Rc<Class<'a>>> {
         match self.get(handle) {
-            Object::Class(class) => Ok((**class).clone()),
+            Object::Class(class) => Ok(class.clone()),
             _ => Err(self.damaged("an object without a class")),
         }
     }
@@ -165,7 +164,7 @@ impl<'a> Stream<'a> {
     fn fields(&mut self, class: &Class, contents: &mut Contents, depth: usize) -> Result<()> {
         self.check(depth)?;
         if class.parent.0 != 0 {
-            self.fields(&self.class_at(class.parent)?, contents, depth + 1)?;
+            self.fields(&*self.class_at(class.parent)?, contents, depth + 1)?;
         }
         class.field_types.iter().try_for_each(|code| self.field(*code, contents, depth))?;
         if class.writes_more { self.extras(contents, depth) } else { Ok(()) }

@@ -20,7 +20,7 @@ use super::work::{Changes, Pace, Pref, Work, next_speed, tab_name};
 use crate::cycles::{Experiment, Registry, Run, Setting};
 use crate::lanes::Pid;
 use crate::prefs::Value;
-use crate::scenario::{Error, Origin, Source};
+use crate::scenario::{Error, Source};
 
 const BINS: usize = 60;
 const CYCLES_PER_SECOND: f64 = 5.0;
@@ -60,12 +60,7 @@ impl ExperimentTab {
 
     pub fn recover(draft: &Draft, registry: &Registry, trust: bool) -> Outcome<Self> {
         let path = draft.origin.clone().unwrap_or_default();
-        // Only a bundled file has a relative origin.
-        let bundled = path
-            .is_relative()
-            .then(|| crate::scenario::examples().find(|example| example.source.path() == path));
-        let origin = bundled.flatten().map_or(Origin::File(path), |example| example.source.origin);
-        let source = Source { origin, bytes: draft.bytes.as_slice().into() };
+        let source = Source::recovered(&path, &draft.bytes);
         let options = Options { trust, ..Options::default() };
         let mut tab = Self { kept: None, ..Self::open(source, registry, &options)? };
         tab.source = draft.untouched_file().unwrap_or(tab.source);
@@ -274,7 +269,7 @@ impl Work for ExperimentTab {
     }
 
     fn path(&self) -> Option<&Path> {
-        matches!(self.source.origin, Origin::File(_)).then(|| self.source.path())
+        self.source.on_disk()
     }
 
     fn save(&mut self, path: &Path, overwrite: bool) -> Result<(), Error> {

@@ -15,12 +15,11 @@ pub struct Watch {
 
 impl Watch {
     pub fn new(document: &Document, is_loaded: bool) -> Self {
-        let mut paths = Vec::from_iter(document.graph_path());
+        let mut paths = document.files_on_disk();
         let names = Vec::from_iter(document.scenario.script_files().cloned());
         // Only a bundled file has a relative path.
         let own = document.original().filter(|own| own.is_absolute() && !names.is_empty());
         if let (Some(own), Some(source)) = (own, document.source()) {
-            paths.extend(names.iter().map(|name| folder_of(&own).join(name)));
             paths.extend(source.with_modules(names).keys().map(|it| folder_of(&own).join(it)));
         }
         let files = paths.into_iter().map(|path| (path.clone(), version(&path))).collect();

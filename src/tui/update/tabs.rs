@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use super::paths;
 use crate::files;
-use crate::scenario::{Document, Kind, Origin, Source};
+use crate::scenario::{Document, Kind, Source};
 use crate::tui::app::{App, Content, Item, Picker, Popup, Request, Tab, then};
 use crate::tui::command::Command;
 use crate::tui::environment::Options;
@@ -49,13 +49,13 @@ impl App {
         let twin = self.twin_of(source).filter(|twin| !self.tabs[*twin].is_modified());
         self.put_tab(content, twin);
         warnings.into_iter().for_each(|warning| self.warn(warning));
-        if let Origin::File(path) = &source.origin {
+        if let Some(path) = source.on_disk() {
             self.remember(path);
         }
     }
 
     fn twin_of(&self, source: &Source) -> Option<usize> {
-        self.tab_of(source.path()).filter(|_| matches!(source.origin, Origin::File(_)))
+        self.tab_of(source.on_disk()?)
     }
 
     /// The tab that is saved to the file at `path`.

@@ -61,10 +61,16 @@ pub(super) fn refuse(
 /// Names a role of a protocol with `claims` that no process takes before the calm.
 pub(crate) fn missing_role(setup: &Setup, claims: &[Claim]) -> Option<String> {
     let end = Some(setup.settings().seconds * 1000);
+    let is_in_time = |event: &Event| {
+        setup.pids().iter().enumerate().any(|(index, pid)| {
+            (event.on.is_empty() || event.on.contains(pid))
+                && event.times(setup.process_settings(index)).next() < end
+        })
+    };
     claiming(setup, claims).find_map(|Definition { name, roles, .. }| {
         let is_taken = |role: &&Role| {
             let action = Action::Activate(name.clone(), **role);
-            setup.scenario().events.iter().any(|it| it.action == action && it.occurrence(0) < end)
+            setup.scenario().events.iter().any(|it| it.action == action && is_in_time(it))
         };
         let role = roles.iter().find(|role| !is_taken(role))?;
         Some(format!("no process takes the {role} role of {name}"))

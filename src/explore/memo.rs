@@ -159,11 +159,6 @@ impl Memo {
         &self.tests[it.tests.start as usize..it.tests.end as usize]
     }
 
-    #[inline]
-    pub fn observed(&self, locals: &[LocalId]) -> u64 {
-        locals.iter().fold(0, |sum, id| sum.wrapping_add(self.local(*id).observed))
-    }
-
     pub fn bytes(&self) -> usize {
         size_of_val(&*self.locals)
             + size_of_val(&*self.ignored)

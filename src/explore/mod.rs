@@ -89,9 +89,7 @@ fn search_all(
     let (bounds, mut limits) = bounds_and_limits(options, plan);
     let (mut model, mut searches, mut counterexample) = (Model::new(plan, uses)?, Vec::new(), None);
     for claims in groups(plan, options.faults) {
-        let result = Rules::new(plan, &claims, options.faults.is_some(), bounds, uses)
-            .map_err(Stop::from)
-            .and_then(|rules| search_group(&claims, rules, limits, &mut model, registry, progress));
+        let result = search_group(&claims, bounds, limits, &mut model, registry, progress);
         let (coverage, found) = match result {
             // A run that fails stays true, whatever keeps another property from being explored.
             Err(Stop::Error(Error::Refused(_))) if counterexample.is_some() => break,
@@ -125,16 +123,15 @@ fn search_all(
     }
 }
 
-fn search_group<'a>(
+fn search_group(
     claims: &[Claim],
-    mut rules: Rules<'a>,
+    bounds: Bounds,
     limits: Limits,
-    model: &mut Model<'a>,
+    model: &mut Model,
     registry: &Registry,
     progress: &Progress,
 ) -> Result<(Coverage, Option<Counterexample>), Stop> {
-    model.properties.choose(claims, &model.handlers, &mut model.memo);
-    rules.has_always |= model.properties.follows_handlers();
+    let rules = Rules::new(claims, bounds, model)?;
     let mut search = Search::new(rules, limits, model, progress);
     let end = search.run()?;
     let coverage = summary::coverage(search, end, claims);
@@ -168,24 +165,31 @@ fn simplest_failure<'a>(
     }
 }
 
-/// The properties that are searched for together. Where messages can overtake each other, those
-/// that always hold have a search of their own, which is far smaller.
+/// The properties that are searched for together, since they are tried alike. Where messages can
+/// overtake each other, those that always hold have a search of their own, which is far smaller.
 fn groups(plan: &Plan, named: Option<Faults>) -> Vec<Vec<Claim>> {
     let keeps_order = plan.has_rounds || plan.setup.settings().fifo;
-    let is_doomed = plan.scripts.iter().any(|script| script.is_doomed);
-    // Claims that differ only in faults that are never dealt have the same states.
-    let key = |claim: &Claim| {
-        let is_spared = claim.survives == 0 && named.is_none() && !is_doomed;
-        let idle = if is_spared { Faults::CRASH } else { Faults::empty() };
-        (claim.is_final && !keeps_order, claim.faults - idle)
-    };
+    let key = |claim: &Claim| (claim.is_final && !keeps_order, claim.faults, claim.survives);
     let mut groups = Vec::<Vec<Claim>>::new();
-    for claim in &plan.claims {
-        let claim = Claim { faults: named.unwrap_or(claim.faults), ..claim.clone() };
+    for claim in plan.claims.iter().map(|claim| as_tried(claim, plan, named)) {
         match groups.binary_search_by_key(&key(&claim), |group| key(&group[0])) {
             Ok(place) => groups[place].push(claim),
             Err(place) => groups.insert(place, vec![claim]),
         }
     }
     groups
+}
+
+/// A claim with the faults that are dealt, and the crashes beyond the scenario's own. If the user
+/// or the scenario asks for a crash, one is dealt even if none is survived.
+fn as_tried(claim: &Claim, plan: &Plan, named: Option<Faults>) -> Claim {
+    let asked = named.unwrap_or(Faults::empty()) | plan.own_faults;
+    let mut faults = named.unwrap_or(claim.faults) | asked;
+    let doomed = plan.scripts.iter().filter(|script| script.is_doomed).count();
+    let claimed = if faults.contains(Faults::CRASH) { claim.survives } else { 0 };
+    let survives = claimed.saturating_sub(doomed).max(asked.contains(Faults::CRASH).into());
+    if survives + doomed == 0 {
+        faults -= Faults::CRASH;
+    }
+    Claim { faults, survives, ..claim.clone() }
 }

@@ -9,8 +9,8 @@ use super::links::{Links, MAX_PARTED};
 use super::local::Scope;
 use crate::check::MIN_CALM_SECONDS;
 use crate::lanes::{
-    Action, Claim, Clock, Event, Faults, LocalTime, Millis, Needs, Pid, ProcessSettings, Registry,
-    Role, Scenario, Settings, Setup, Simulation, System, When, find_var,
+    Action, Claim, Event, Faults, Millis, Needs, Pid, ProcessSettings, Registry, Role, Scenario,
+    Settings, Setup, Simulation, System, When, find_var,
 };
 use crate::prefs::{Level, Value};
 
@@ -362,12 +362,7 @@ fn happenings(setup: &Setup) -> Result<Vec<Happening>, Error> {
         let pids = if on.is_empty() { setup.pids() } else { on };
         for pid in pids.iter().take(if action.is_shared() { 1 } else { pids.len() }) {
             let index = setup.system().roster.known(*pid);
-            let ProcessSettings { first_local_time, variance, .. } = *setup.process_settings(index);
-            let global = |time| match at {
-                When::Local(_) => Clock::new(first_local_time, variance).reaches(LocalTime(time)).0,
-                _ => time,
-            };
-            let times = (0..).map_while(|nth| event.occurrence(nth)).map(global);
+            let times = event.times(setup.process_settings(index));
             let on = (!action.is_shared()).then_some(index);
             let times = times.take_while(|time| *time < end).take(MAX_ENTRIES);
             all.extend(times.map(|time| Happening { time, on, action: action.clone() }));

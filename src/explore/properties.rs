@@ -9,6 +9,7 @@ use super::error::{Error, Stop};
 use super::handlers::{Handlers, Hosted, Interned, reads_clock, start_of, weight};
 use super::local::{Base, Local, LocalId, Scope};
 use super::memo::{BROKEN, DEPENDS, Memo, Test};
+use super::plan::Plan;
 use crate::lanes::{Case, Claim, Saved, Uses};
 
 pub(super) type Locals = IndexSet<Local, FxBuildHasher>;
@@ -57,8 +58,8 @@ impl Properties {
     }
 
     /// Judges only these from now on.
-    pub fn choose(&mut self, claims: &[Claim], handlers: &Handlers, memo: &mut Memo) {
-        let (plan, count) = (handlers.plan, self.memories.len());
+    pub fn choose(&mut self, claims: &[Claim], plan: &Plan, memo: &mut Memo) {
+        let count = self.memories.len();
         (self.chosen, self.were_tested) =
             (vec![Default::default(); count], vec![[false; 2]; count]);
         for (protocol, chosen) in self.chosen.iter_mut().enumerate() {
@@ -98,7 +99,8 @@ impl Properties {
     ) -> Result<bool, Stop> {
         let keys = |memo: &Memo| {
             let key = test.key(memo.local(ids[usize::from(test.one)]).observed);
-            [key, Test::wide_key(key, memo.observed(ids))]
+            let all = ids.iter().map(|id| memo.local(*id).observed).fold(0, u64::wrapping_add);
+            [key, Test::wide_key(key, all)]
         };
         let is_known = |key| memo.verdicts.get(key).is_some_and(|verdict| *verdict != DEPENDS);
         if keys(memo).iter().any(is_known) {

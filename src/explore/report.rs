@@ -43,7 +43,7 @@ pub struct Bounds {
 /// What one search has covered.
 #[derive(Debug)]
 pub struct Coverage {
-    /// The properties, each with whether it was ever tested.
+    /// The properties as they were tried, each with whether it was ever tested.
     pub claims: Vec<(Claim, bool)>,
     /// The kinds of fault that it was open to.
     pub faults: Faults,
@@ -240,6 +240,7 @@ impl fmt::Display for Coverage {
                 (false, true) => ("always", ""),
                 (false, false) => ("always", ", NOT judged: no handler has run"),
                 (true, true) => ("finally", &*where_runs_end),
+                (true, false) if self.cut_by.is_empty() => ("finally", ", NOT judged: no run ends"),
                 (true, false) => ("finally", ", NOT judged: no run ends within the bounds"),
             };
             writeln!(f, "  {protocol}: {when} {property}{how}")?;

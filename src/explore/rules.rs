@@ -1,9 +1,11 @@
 //! What is the same for all states of one search.
 
 use super::error::{Error, refuse};
+use super::handlers::Handlers;
 use super::links::{Links, MAX_PARTED};
 use super::local::Scope;
 use super::memo::{Memo, Test};
+use super::model::Model;
 use super::plan::{Entry, Plan, Task};
 use super::report::Bounds;
 use super::state::{Head, Kind, Order, State, Step};
@@ -31,17 +33,11 @@ pub(super) struct Rules<'a> {
 }
 
 impl<'a> Rules<'a> {
-    /// For some `claims` with the same faults. If the user has named those, one crash is dealt even
-    /// if none is survived.
-    pub fn new(
-        plan: &'a Plan,
-        claims: &[Claim],
-        are_faults_named: bool,
-        bounds: Bounds,
-        uses: Uses,
-    ) -> Result<Self, Error> {
-        let (faults, count) = (claims[0].faults | plan.own_faults, plan.scripts.len());
-        if faults.contains(Faults::PARTITION) && count > MAX_PARTED {
+    /// For some `claims` with the same faults and crashes. The `model` judges only those from now on.
+    pub fn new(claims: &[Claim], bounds: Bounds, model: &mut Model<'a>) -> Result<Self, Error> {
+        let Handlers { plan, uses, .. } = model.handlers;
+        let Claim { faults, survives, .. } = claims[0];
+        if faults.contains(Faults::PARTITION) && plan.scripts.len() > MAX_PARTED {
             return refuse(format!(
                 "there are too many ways to part more than {MAX_PARTED} processes; name other --faults than `partition`"
             ));
@@ -51,9 +47,7 @@ impl<'a> Rules<'a> {
             true => Order::Link,
             false => Order::Any,
         };
-        let survives = claims.iter().map(|claim| claim.survives).min().unwrap_or(0);
-        let doomed = plan.scripts.iter().filter(|script| script.is_doomed).count();
-        let must_crash = are_faults_named || plan.own_faults.contains(Faults::CRASH);
+        model.properties.choose(claims, plan, &mut model.memo);
         let has_finals = claims.iter().any(|claim| claim.is_final);
         // A timer that waits for the messages would wait for an idle one for ever.
         let timers_wait = uses.contains(Uses::TIMERS) && !faults.contains(Faults::DELAY);
@@ -62,12 +56,12 @@ impl<'a> Rules<'a> {
             faults,
             max_faults: bounds.faults,
             max_timers: bounds.timers,
-            max_crashes: survives.saturating_sub(doomed).max(must_crash.into()) as u8,
+            max_crashes: survives.min(plan.scripts.len()) as u8,
             order,
             consumes: order != Order::Any || has_finals || timers_wait,
             notices_cuts: plan.watches_links || uses.contains(Uses::CUTS),
             usual_scope: plan.usual_scope(),
-            has_always: claims.iter().any(|claim| !claim.is_final),
+            has_always: model.properties.follows_handlers(),
             has_finals,
             seeks_ends: false,
         })

@@ -146,9 +146,8 @@ fn steps_to_break(protocol: Definition, nth: usize, depth: Option<u32>) -> Resul
     let (bounds, _) = bounds_and_limits(&Options::default(), &plan);
     let limits = Limits { depth, chooses_depth: false, bytes: 100 << 20, keeps_trail: true };
     let search = |uses| {
-        let (rules, mut model) =
-            (Rules::new(&plan, &claims, false, bounds, uses)?, Model::new(&plan, uses)?);
-        model.properties.choose(&claims, &model.handlers, &mut model.memo);
+        let mut model = Model::new(&plan, uses)?;
+        let rules = Rules::new(&claims, bounds, &mut model)?;
         let mut search = Search::new(rules, limits, &mut model, &progress);
         let end = search.run()?;
         let steps = search.failing_path(end)?.map(|path| path.depth(&rules));

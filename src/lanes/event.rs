@@ -6,9 +6,10 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use strum::{EnumDiscriminants, IntoStaticStr, VariantArray, VariantNames};
 
+use super::ProcessSettings;
 use super::agenda::Phase;
 use crate::prefs::{Value, ViewSettings};
-use crate::protocol::{Millis, Pid, Role};
+use crate::protocol::{Clock, LocalTime, Millis, Pid, Role};
 
 /// An action, with when and where it happens.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
@@ -45,6 +46,15 @@ impl Event {
             (When::Global(time), action) if action.is_narration() => Some(*time),
             _ => None,
         }
+    }
+
+    /// The global times at which it happens on a process whose clock is left alone.
+    pub(crate) fn times(&self, own: &ProcessSettings) -> impl Iterator<Item = Millis> {
+        let clock = Clock::new(own.first_local_time, own.variance);
+        (0..).map_while(|nth| self.occurrence(nth)).map(move |time| match self.at {
+            When::Local(_) => clock.reaches(LocalTime(time)).0,
+            _ => time,
+        })
     }
 
     /// The reading of its clock at which it happens for the `nth` time, counted from 0.

@@ -121,6 +121,52 @@ fn a_property_that_is_broken_goes_on_remembering_for_the_others() {
 }
 
 #[test]
+fn each_protocol_is_dealt_as_many_crashes_as_it_survives() {
+    let surviving = |name: &str, crashes: u32, most: u32| {
+        let script = format!(
+            r#"local it = protocol {{ name = "{name}", state = {{ n = 0 }} }}
+            function it.on_start(_, state) state.n = 1 end
+            function it.survives() return {crashes} end
+            it.always("p", "crash", function(_, view) expect(#view:members() - #view:live() <= {most}) end)"#
+        );
+        lanesim::script::protocol(&format!("{name}.lua"), &script).unwrap()
+    };
+    let both = |crashes| {
+        let registry = [surviving("test", crashes, 1), surviving("other", 1, 3)];
+        let mut trial = Trial::of(Registry::from_iter(registry), 3);
+        trial.options.max_faults = Bound::Unlimited;
+        trial.at(0, [], Action::Activate("other".into(), Role::Peer)).at(
+            0,
+            [1],
+            Action::Start("test".into()),
+        )
+    };
+    assert!(both(1).passes().is_proved());
+    assert_eq!(both(2).fails().depth, 2);
+}
+
+#[test]
+fn a_crash_that_is_never_dealt_is_not_reported_as_tried() {
+    let spared = r#"function test.survives() return 0 end
+        test.always("q", "crash,delay", function() end)
+        test.always("p", "delay", function() end)"#;
+    let faults = |trial: Trial| trial.passes().searches.iter().map(|it| it.faults).collect_vec();
+    assert_eq!(faults(one_message(spared)), [Faults::DELAY]);
+    assert_eq!(faults(one_message(spared).under("crash", 1)), [Faults::CRASH]);
+}
+
+#[test]
+fn a_role_is_taken_when_the_clock_of_its_process_says_so() {
+    let activated_at = |reading| {
+        let mut trial = one_message(HOLDS).set("process.localtime=100000");
+        trial.scenario.events[0].at = When::Local(reading);
+        trial
+    };
+    assumes(&activated_at(100_000), &[]);
+    assert!(activated_at(200_000).search().is_err());
+}
+
+#[test]
 fn an_error_in_a_property_is_a_failing_run_whatever_it_says() {
     let errs =
         r#"test.always("p", "none", function(one) assert(one.state.n == 0, "cannot cope") end)"#;

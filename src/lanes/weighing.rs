@@ -4,7 +4,7 @@
 //! like it would be too much. When that happens depends on the steps alone, as the run does.
 
 use super::run::Run;
-use crate::value::Value;
+use crate::value::{Data, Value};
 
 /// The fewest steps between two weighings.
 pub(super) const FIRST_WEIGHING: u64 = 1 << 16;
@@ -13,7 +13,7 @@ impl Run {
     /// Weighs one process, and all if need be. Returns after how many steps to do so again.
     pub fn weigh(&mut self, index: usize) -> u64 {
         let (count, mib) = (self.world.processes.len(), self.world.system.settings.max_state_mib);
-        let weight = |index| self.hosts.iter().map(move |host| bytes(&host.state(index).value()));
+        let weight = |index| self.hosts.iter().map(move |host| weight_of(host.state(index)));
         let (limit, mut weighed) = (mib << 20, weight(index).sum::<u64>());
         if weighed * count as u64 > limit {
             weighed = 0;
@@ -28,6 +28,10 @@ impl Run {
         }
         (4 * weighed).min(limit / 256).max(FIRST_WEIGHING)
     }
+}
+
+fn weight_of(state: &dyn Data) -> u64 {
+    state.bytes().map_or_else(|| bytes(&state.value()), |bytes| bytes as u64)
 }
 
 /// About what a value takes in the state that it was read from.

@@ -115,12 +115,12 @@ function expect(condition, reason, ...) end
 ---@field output fun(ctx: Context, kind: string, fields?: any) Hands the protocol's user a copy.
 ---@field request fun(ctx: Context, format: string, ...: any) As a judge, asks the protocol on this process.
 ---@field envelope fun(ctx: Context): Envelope? More about the message that is being handled.
----@field set_timer fun(ctx: Context, after_ms: number, kind: string, fields?: any): TimerId Fires once.
+---@field set_timer fun(ctx: Context, after_ms: integer, kind: string, fields?: any): TimerId Fires once.
 ---@field cancel_timer fun(ctx: Context, id: TimerId|false|nil)
 ---@field cancel_timers fun(ctx: Context) Cancels all that this role has set.
 ---@field global_time fun(ctx: Context): integer In ms. A real process could not know it.
 ---@field local_time fun(ctx: Context): integer In ms.
----@field set_local_time fun(ctx: Context, ms: number)
+---@field set_local_time fun(ctx: Context, ms: integer)
 ---@field variance fun(ctx: Context): number 0.1 runs 10 % fast.
 ---@field set_variance fun(ctx: Context, variance: number)
 ---@field lamport fun(ctx: Context): integer
@@ -138,7 +138,7 @@ function expect(condition, reason, ...) end
 ---@field chance fun(ctx: Context, percent: number): boolean
 ---@field variable fun(ctx: Context, key: string): any Any variable, by its whole key.
 ---@field crash fun(ctx: Context)
----@field crash_for fun(ctx: Context, ms: number)
+---@field crash_for fun(ctx: Context, ms: integer)
 ---@field ever_crashed fun(ctx: Context): boolean
 
 ---One process, as a property sees it.
@@ -174,7 +174,7 @@ function expect(condition, reason, ...) end
 ---@class Component
 ---@field step? fun(node: Node) A protocol's turn on a node that is up.
 ---@field receive? fun(node: Node, message: any) A message for a protocol, on a node that is up.
----@field run? fun() The job of a control or an initializer.
+---@field run? fun(): boolean? The job of a control or an initializer. A control ends the experiment with `true`.
 ---@field initialize? fun(node: Node) Prepares a newcomer.
 
 ---The file's component, on which to define what it does.

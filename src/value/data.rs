@@ -14,6 +14,11 @@ pub trait Data: Any + Debug {
 
     /// The name of its struct or variant, if it is one. Its fields are not read.
     fn kind(&self) -> Option<&str>;
+
+    /// What a state counts towards `sim.limit.states`, if its [value](Self::value) does not tell.
+    fn bytes(&self) -> Option<usize> {
+        None
+    }
 }
 
 impl<T: Any + Debug + Serialize> Data for T {

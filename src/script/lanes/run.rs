@@ -214,6 +214,11 @@ impl value::Data for State {
     fn kind(&self) -> Option<&str> {
         Some("State")
     }
+
+    /// It counts towards the limit on Lua's memory instead.
+    fn bytes(&self) -> Option<usize> {
+        Some(0)
+    }
 }
 
 impl fmt::Debug for State {

@@ -122,6 +122,11 @@ impl value::Data for State {
     fn kind(&self) -> Option<&str> {
         Some("State")
     }
+
+    /// Its value leaves out the very fields that are large.
+    fn bytes(&self) -> Option<usize> {
+        Some(self.record.as_ref().map_or(0, Record::bytes))
+    }
 }
 
 impl fmt::Debug for State {

@@ -165,22 +165,20 @@ impl Copier {
             self.room = 0;
             return self.too_large();
         }
-        let mut entries = Vec::new();
-        let mut keys = Self { room: bytes, ..Self::exact() };
-        table.for_each(|key: Value, _: Value| {
-            entries.push((keys.copy(&key).expect("it is plain, and was counted"), Data::Nil));
+        // No value is looked up by its key: that can change what `#` gives for a list with holes.
+        let (mut entries, mut keys) = (Vec::new(), Self { room: bytes, ..Self::exact() });
+        table.for_each(|key: Value, value: Value| {
+            entries.push((keys.copy(&key).expect("it is plain, and was counted"), value));
             Ok(())
         })?;
         entries.sort_unstable_by(|(one, _), (other, _)| one.key_order(other));
         self.path.push(table.to_pointer());
-        for (key, value) in &mut entries {
-            *value = match self.room {
-                0 => self.too_large()?,
-                _ => self.copy(&table.raw_get(Key(key))?)?,
-            };
+        let mut copies = Vec::with_capacity(entries.len());
+        for (key, value) in entries {
+            copies.push((key, if self.room == 0 { self.too_large() } else { self.copy(&value) }?));
         }
         self.path.pop();
-        Ok(Data::Table(entries.into()))
+        Ok(Data::Table(copies.into()))
     }
 
     fn take(&mut self, bytes: usize) -> bool {
@@ -193,21 +191,6 @@ impl Copier {
 
     fn gap(&self, word: &'static str, reason: impl fmt::Display) -> Result<Data> {
         if self.is_exact { Err(Error::runtime(reason)) } else { Ok(Data::Gap(word)) }
-    }
-}
-
-/// The copy of a key, with which its value is looked up.
-struct Key<'a>(&'a Data);
-
-impl mlua::IntoLua for Key<'_> {
-    fn into_lua(self, lua: &mlua::Lua) -> mlua::Result<Value> {
-        match self.0 {
-            Data::Bool(flag) => lua.pack(*flag),
-            Data::Int(number) => lua.pack(*number),
-            Data::Float(number) => lua.pack(*number),
-            Data::Text(bytes) => lua.create_string(bytes).map(Value::String),
-            _ => Ok(Value::Nil),
-        }
     }
 }
 

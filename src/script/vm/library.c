@@ -26,6 +26,7 @@ static int guarded_pcall(lua_State *L) {
   lua_pushboolean(L, 1);
   lua_insert(L, 1);
   int status = lua_pcall(L, lua_gettop(L) - 2, LUA_MULTRET, 0);
+  spend(L, 0); /* a `__close` may have put a string in place of such an error */
   if (status != LUA_OK && (status == LUA_ERRMEM || lua_type(L, -1) != LUA_TSTRING))
     return lua_error(L);
   return finishpcall(L, status, 0);

@@ -84,7 +84,7 @@ fn the_annotations_and_the_reference_name_all_that_there_is() {
     let cycles = lanesim_in(folder.path(), &["run", "names.cfg"]).out;
 
     // `ctx` cannot be walked, so its methods are read from where they are defined.
-    let definitions = regex::Regex::new(r#"api\.(?:method|fast_method|action)\("(\w+)""#).unwrap();
+    let definitions = regex::Regex::new(r#"api\.(?:method|action)\("(\w+)""#).unwrap();
     let graph = include_str!("../../../src/script/lanes/graph.rs").split("fn for_properties");
     let files = graph.take(1).chain([include_str!("../../../src/script/lanes/context.rs")]);
     let methods = files.flat_map(|code| definitions.captures_iter(code));

@@ -116,6 +116,42 @@ fn no_address_shows() {
 }
 
 #[test]
+fn looking_at_a_list_with_holes_leaves_its_length() {
+    let log = Trial::starting(
+        "local t = { 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16 }
+         t[16], t[15], t[12] = nil, nil, nil
+         print(#t); tostring(t); print(#t)",
+    )
+    .log();
+    assert_eq!(log[0], log[1]);
+}
+
+#[test]
+fn the_largest_copy_can_be_all_strings() {
+    let body = "local t = {}; for i = 1, 340000 do t[i] = 'x' end; print(#copy(t))";
+    assert_eq!(Trial::starting(body).roomy().set("sim.limit.lua.memory", 64).log(), ["340000"]);
+}
+
+#[test]
+fn a_close_cannot_make_a_limit_catchable() {
+    let body = "pcall(function() local _ <close> = setmetatable({}, { __close = string.rep }); \
+                while true do end end)";
+    assert_errors(Trial::starting, 5, &[(body, "is this an endless loop?")]);
+}
+
+#[test]
+fn states_count_towards_the_memory_of_lua_and_nothing_else() {
+    let trial = Trial::of(
+        "local shared = ('x'):rep(40)
+         local test = protocol { name = 'test', state = { rows = {} } }
+         function test.on_activate(_, state)
+           for i = 1, 200 do state.rows[i] = shared end
+         end",
+    );
+    assert_eq!(trial.set("sim.process.num", 300).set("sim.limit.states", 1).error(), "no error");
+}
+
+#[test]
 fn keys_come_in_a_fixed_order() {
     let log = Trial::starting(
         "local t, by_pairs, by_next = { z = 1, [true] = 1, [10] = 1, a = 1, [2.5] = 1, [-1] = 1 }, {}, {}

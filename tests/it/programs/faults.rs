@@ -79,3 +79,15 @@ fn neither_a_program_nor_its_children_outlive_a_sigkill() {
     lanesim.kill().and_then(|()| lanesim.wait()).unwrap();
     assert!(soon(|| (running() == 0).then_some(())).is_some());
 }
+
+#[test]
+fn a_field_too_large_to_show_counts_towards_the_limit_on_states() {
+    let text = "import lanesim
+test = lanesim.Protocol('test', state=dict(text=''))
+@test.on_activate
+def activate(ctx, state): state.text = 'x' * 1_100_000 * (ctx.pid == 257)
+";
+    let more = ["--set", "sim.process.num=300", "--set", "sim.limit.states=1"];
+    let ran = Lab::of("test.py", text).trusted("run", &more);
+    assert!(ran.err.contains("1 MiB (`sim.limit.states`)"), "{}", ran.err);
+}

@@ -59,6 +59,11 @@ pub fn run(args: &Args, library: &Library) -> Result<ExitCode> {
         source.kind() == Kind::Scenario,
         "{source} is no scenario; the homework's .ron comes first"
     );
+    let has_consent = args.input.overrides.trust || args.wrap.is_some();
+    ensure!(
+        has_consent || args.submissions.iter().any(|path| files::extension(path) != "py"),
+        "the submissions are programs, which can do whatever you can: give --trust or --wrap"
+    );
     let mut registry = library.protocols.clone();
     registry.trust =
         Trust::given(args.input.overrides.trust, args.wrap.as_deref()).map_err(io::Error::other)?;

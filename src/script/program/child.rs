@@ -60,6 +60,7 @@ pub(super) struct Child {
     /// Until it is closed.
     errors: Option<ChildStderr>,
     buffer: Box<[u8]>,
+    has_answered: bool,
     /// The end of what it has written to standard error in this call.
     error_text: Vec<u8>,
     /// What this call has taken so far.
@@ -95,6 +96,7 @@ impl Child {
             input,
             output,
             buffer: vec![0; 1 << 16].into(),
+            has_answered: false,
             error_text: Vec::new(),
             waited: Duration::ZERO,
             bytes: 0,
@@ -141,6 +143,7 @@ impl Child {
             // A longer gap means that lanesim itself was stopped.
             self.waited += began.elapsed().min(5 * LOOK_EVERY);
             if let Some(end) = end {
+                self.has_answered = true;
                 return one_line(reply, end, unsent.is_empty());
             }
         }
@@ -159,9 +162,10 @@ impl Child {
         } else if !self.is_alive() {
             return Err(self.death());
         } else if self.waited > wall {
+            let other = if self.has_answered { "" } else { ", or not flush its output" };
             format!(
                 "gave no answer in {} ms, which is {WALL_FACTOR} times `sim.limit.program.time`; \
-                 does it hang, or not flush its output?",
+                 does it hang{other}?",
                 wall.as_millis()
             )
         } else {

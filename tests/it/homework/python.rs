@@ -83,9 +83,9 @@ fn no_submission_runs_without_consent_even_in_a_trusted_folder() {
     let course = Course::of("mutex --python");
     let mark = format!("open({:?}, 'w')\nclass State:", course.path("ran"));
     let file = course.hand_in("ann.py", solution(RIGHT, &[("class State:", &mark)]));
-    let rows = course.grade(&format!("{file} mutex.py"));
+    let rows = course.grade(&format!("{file} mutex.py {}", course.hand_in("bob.lua", "")));
     assert!(
-        rows.iter().all(|row| row.verdict == "error" && row.reason.contains("--wrap")),
+        rows[..2].iter().all(|row| row.verdict == "error" && row.reason.contains("--wrap")),
         "{rows:?}"
     );
     assert!(!course.path("ran").exists());

@@ -25,7 +25,7 @@ fn output_does_not_replace_a_program() {
 #[test]
 fn a_program_that_misbehaves_gets_a_clear_error() {
     for (body, reason) in [
-        ("sleep 60", "gave no answer in 300 ms"),
+        ("sleep 60", "in 300 ms, which is 5 times `sim.limit.program.time`; does it hang?"),
         ("yes >&2", "gave no answer in 300 ms"),
         ("echo oh dear >&2; exit 3", "without an answer (exit status: 3), after writing: oh dear"),
         ("sleep 60 & exit 4", "ended without an answer (exit status: 4)"),

@@ -13,12 +13,14 @@ fn programs_are_graded_only_with_consent_and_cannot_share_a_global() {
     let grade = |flags: &[&str]| {
         let command =
             ["grade", "homework/mutex", "right.py", "hasty.py", "shared.py", "--seeds=20"];
-        lanesim_in(lab.path(), &[&command, flags].concat()).out
+        lanesim_in(lab.path(), &[&command, flags].concat())
     };
-    assert_eq!(grade(&[]).matches("give --trust or --wrap").count(), 3);
+    let refused = grade(&[]);
+    assert_eq!((refused.status, &*refused.out), (2, ""));
+    assert!(refused.err.contains("give --trust or --wrap"), "{refused:?}");
     let expected = "right.py,pass\nhasty.py,fail\nshared.py,error...two answers to one input";
     for flag in ["--trust", "--wrap=env A=1"] {
-        let table = grade(&[flag]);
+        let table = grade(&[flag]).out;
         assert!(shows(&table, expected), "{table}");
     }
 }

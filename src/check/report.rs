@@ -118,7 +118,7 @@ impl Counts {
     pub fn add(&mut self, survey: &Survey, trial: &Trial) {
         self.events += trial.simulation.steps();
         let all = self.tests.iter_mut().zip(&survey.claims);
-        let chosen = all.filter(|(_, claim)| claim.faults.contains(trial.kinds));
+        let chosen = all.filter(|(_, claim)| trial.scope.tests(claim));
         for ((tests, _), activity) in chosen.zip(trial.simulation.activity()) {
             tests.add(Tests {
                 chosen: 1,
@@ -126,7 +126,7 @@ impl Counts {
                 activity,
             });
         }
-        for kind in trial.kinds.iter() {
+        for kind in trial.scope.kinds.iter() {
             let total = trial.faults.iter().filter(|fault| fault.kind == kind).count();
             self.faults[kind.bits().ilog2() as usize].add(Count::of_run(total as u64));
         }

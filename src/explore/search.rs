@@ -255,10 +255,12 @@ impl<'a, 'b> Search<'a, 'b> {
         self.counts.transitions + asked + LEVEL_WORK * self.levels.len() as u64
     }
 
-    /// Whether one more level would be too much, if it grows as the last has, which took `latest`.
+    /// Whether one more level would be too much, if it grows as the last, which took `latest`.
+    /// One leap, as after a draw from a wide range, is not expected to repeat.
     fn is_enough(&self, work: u64, latest: u64) -> bool {
-        let [.., before, now] = self.levels[..] else { return false };
-        let growth = (now as f64 / before as f64).max(1.0);
+        let [.., earlier, before, now] = self.levels[..] else { return false };
+        let growth =
+            (now as f64 / before as f64).min(4.0 * before as f64 / earlier as f64).max(1.0);
         let is_cut = self.counts.flags.intersects(Flags::FAULTS_CUT | Flags::TIMERS_CUT);
         let kept = self.numbered as usize * VISITED_BYTES;
         let bytes = (kept + self.queued_bytes() + self.model.bytes()) as f64 * growth;

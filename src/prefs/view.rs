@@ -54,7 +54,7 @@ impl ViewSettings {
                 .max(5e11)
                 .unit("s")
                 .view()
-                .about("Time on screen at first; 0 is the whole run"),
+                .about("Time on screen at first; 0 chooses by itself"),
             hidden_kinds: vars
                 .text("sim.view.hide", "")
                 .view()

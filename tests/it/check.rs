@@ -461,3 +461,31 @@ fn a_violation_counts_for_more_than_the_storm_that_follows_it() {
     let report = check::search(&scenario, &registry, &options, &Progress::default()).unwrap();
     assert!(report.to_string().contains("`once` of flood"), "{report}");
 }
+
+#[test]
+fn each_protocol_is_dealt_as_many_crashes_as_it_survives() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name: &str, text: String| fs::write(folder.path().join(name), text).unwrap();
+    let check = |tolerated_by_a: u32| {
+        for (name, survives, tolerated) in [("a", 2, tolerated_by_a), ("b", 1, 1)] {
+            let script = format!(
+                r#"local it = protocol {{ name = "{name}", state = {{ n = 0 }} }}
+                function it.on_start(_, state) state.n = 1 end
+                function it.survives() return {survives} end
+                it.always("p", "crash", function(_, view) expect(#view:members() - #view:live() <= {tolerated}) end)"#
+            );
+            write(&format!("{name}.lua"), script);
+        }
+        lanesim_in(folder.path(), &["check", "ab.ron", "--seeds", "300"])
+    };
+    let events = ["a", "b"].map(|it| {
+        format!(r#"(at: Global(0), action: Activate("{it}", Peer)), (at: Global(5), action: Start("{it}"))"#)
+    });
+    write(
+        "ab.ron",
+        format!(r#"(version: 1, scripts: ["a.lua", "b.lua"], events: [{}])"#, events.join(",")),
+    );
+    let [sound, broken] = [check(2), check(1)];
+    assert_eq!(sound.status, 0, "{sound:?}");
+    assert!(broken.status == 1 && broken.out.contains("`p` of a"), "{broken:?}");
+}

@@ -128,3 +128,18 @@ fn a_search_that_could_not_fail_is_no_proof() {
     Trial::lua(2, &format!(r#"{idle} test.always("p", "all", function() end)"#))
         .is_refused("no process acted");
 }
+
+#[test]
+fn one_wide_draw_does_not_end_the_default_search() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = r#"local d = protocol { name = "d", state = { n = 0 }, messages = { M = { "v", "n" } } }
+        function d.on_start(ctx) ctx:send(2, "M", { v = math.random(1, 2000), n = 1 }) end
+        function d.on_message.M(ctx, state, from, m) state.n = m.n ctx:send(from, "M", { v = m.v, n = m.n + 1 }) end
+        d.always("short", "none", function(one) expect(one.state.n < 3) end)"#;
+    let scenario = r#"(version: 1, scripts: ["d.lua"], events: [
+        (at: Global(0), action: Activate("d", Peer)), (at: Global(5), on: [1], action: Start("d"))])"#;
+    std::fs::write(folder.path().join("d.lua"), script).unwrap();
+    std::fs::write(folder.path().join("d.ron"), scenario).unwrap();
+    let ran = crate::common::lanesim_in(folder.path(), &["explore", "d.ron"]);
+    assert!(ran.status == 1 && ran.out.contains("`short` of d"), "{ran:?}");
+}

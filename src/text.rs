@@ -41,6 +41,12 @@ pub fn slip(text: &str) -> &'static str {
     }
 }
 
+/// Whether `text` starts with what a spreadsheet writes for a formula that has failed.
+pub fn is_failed_cell(text: &str) -> bool {
+    let errors = ["DIV/0!", "N/A", "NAME?", "NULL!", "NUM!", "REF!", "VALUE!", "SPILL!", "CALC!"];
+    text.strip_prefix('#').is_some_and(|rest| errors.iter().any(|error| rest.starts_with(error)))
+}
+
 /// The end of an error about the unknown `name`: "; did you mean `x`?", with the nearest of
 /// `known`. Empty if none is near.
 pub fn suggestion<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item = S>) -> String {

@@ -9,12 +9,15 @@ use std::sync::atomic::AtomicBool;
 use csv::{Position, StringRecord};
 use eyre::{OptionExt, Result, WrapErr, bail, ensure, eyre};
 use indexmap::IndexSet;
+use itertools::Itertools;
 
 use super::grid::Grid;
 use super::pick::{Clock, Figure, Pick};
 use super::rows::figure_columns;
 use super::subject::{Combination, Subject, Take};
 use crate::cli::pipe::Unread;
+use crate::cli::status::tell;
+use crate::cli::table::text_cell;
 use crate::cycles::Record;
 use crate::text::slip;
 
@@ -68,6 +71,9 @@ impl Saved {
         let grid = Grid::of_runs(&keys, &runs).ok_or_eyre(
             "the combinations have unequal numbers of runs; is the last part lacking?",
         )?;
+        let files = this.paths.iter().map(|path| path.display()).join(", ");
+        let (count, caveat) = (grid.runs(), "a table does not say whether later shards exist");
+        tell("note", format_args!("read runs 1 to {count} from {files}; {caveat}"));
         Ok((this, grid))
     }
 
@@ -89,7 +95,7 @@ impl Saved {
             }
             let number = self.cell(&row, 0)?;
             if latest.replace(number) != Some(number) {
-                let values = row.iter().take(self.seed_column).skip(1).map(String::from);
+                let values = row.iter().take(self.seed_column).skip(1).map(unescaped);
                 let (combination, _) = combinations.insert_full(values.collect());
                 let start = row.position().cloned().expect("it was read from a file");
                 let (line, seed) = (start.line(), self.cell(&row, self.seed_column)?);
@@ -121,6 +127,11 @@ impl Saved {
         let wrong = |_| eyre!("line {line}: `{text:.40}` is no number for `{name}`{}", slip(text));
         text.trim().parse().map_err(wrong)
     }
+}
+
+/// The text that [`text_cell`] has made `cell` of.
+fn unescaped(cell: &str) -> String {
+    cell.strip_prefix('\'').filter(|text| text_cell(text) == cell).unwrap_or(cell).into()
 }
 
 fn in_file<T>(path: &Path, read: impl FnOnce(&mut csv::Reader<File>) -> Result<T>) -> Result<T> {

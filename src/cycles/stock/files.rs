@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::cycles::config::{comma_in_number, foreign_punctuation};
 use crate::cycles::{Error, Params, Result, Sim};
 use crate::files;
+use crate::text::is_failed_cell;
 
 /// A text file of numbers.
 pub(super) struct DataFile {
@@ -24,8 +25,9 @@ impl DataFile {
     /// The lines that are neither blank nor comments, trimmed and with their numbers.
     pub fn lines(&self) -> impl Iterator<Item = (usize, &str)> + Clone {
         let lines = (1..).zip(self.text.split(['\n', '\r']).map(str::trim));
+        let is_comment = |line: &str| line.starts_with('#') && !is_failed_cell(line);
         lines
-            .filter(|(_, line)| !line.trim_matches([',', ';']).is_empty() && !line.starts_with('#'))
+            .filter(move |(_, line)| !line.trim_matches([',', ';']).is_empty() && !is_comment(line))
     }
 
     pub fn error(&self, line: usize, cause: impl Display) -> Error {

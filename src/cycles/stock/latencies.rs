@@ -11,6 +11,7 @@ use crate::cycles::error::fail;
 use crate::cycles::memory::filled;
 use crate::cycles::{Error, Result};
 use crate::files;
+use crate::text::is_failed_cell;
 
 /// A matrix of so many takes 800 MB.
 const MAX_ROUTERS: usize = 20_000;
@@ -76,7 +77,8 @@ impl Latencies {
         let is_router = |(_, line): &Line| line.starts_with("node");
         let mut king = file.lines().skip_while(|line| !is_router(line)).peekable();
         let declared = king.peeking_take_while(is_router).count();
-        let is_heading = |(_, line): &Line| fields(line).all(|it| it.parse::<f64>().is_err());
+        let is_word = |field: &str| field.parse::<f64>().is_err() && !is_failed_cell(field);
+        let is_heading = |(_, line): &Line| fields(line).all(is_word);
         let lines =
             if declared > 1 { Left(king) } else { Right(file.lines().skip_while(is_heading)) };
         if lines.clone().next().is_none() {

@@ -6,7 +6,7 @@ use super::attributes::{Attribute, Links, MAX_KEYS};
 use super::draft::{Draft, Flaw, excerpt};
 use super::fields::{fields, is_number, outside, unquoted, without_comment};
 use super::first_line::{FirstLine, Header};
-use crate::text::{SMART_QUOTES, slip};
+use crate::text::{SMART_QUOTES, is_failed_cell, slip};
 
 const HEADER_ADVICE: &str = "name the columns in a first line, as in `source target weight delay`";
 
@@ -69,7 +69,8 @@ fn ends<'a>(row: &[&'a str], header: Option<&Header>) -> Result<[&'a str; 2], St
     if ends.iter().any(|end| unquoted(end).is_empty() || end.starts_with('{')) {
         return Err(format!("expected two nodes, as in `1 2`, found `{}`", found()));
     }
-    if let Some(end) = ends.iter().find(|end| end.starts_with(SMART_QUOTES)) {
+    if let Some(end) = ends.iter().find(|end| end.starts_with(SMART_QUOTES) || is_failed_cell(end))
+    {
         return Err(format!("`{}` is not a name{}", excerpt(end), slip(end)));
     }
     if ends.iter().any(|end| end.starts_with(['"', '\'']) && unquoted(end) == *end) {

@@ -2,6 +2,8 @@
 
 use itertools::Itertools;
 
+use crate::text::is_failed_cell;
+
 /// The characters of `line` that are in no quotes or brackets, with their places.
 pub(super) fn outside(line: &str) -> impl Iterator<Item = (usize, char)> {
     let (mut quote, mut depth, mut before) = (None, 0_usize, ' ');
@@ -24,12 +26,13 @@ pub(super) fn outside(line: &str) -> impl Iterator<Item = (usize, char)> {
 pub(super) fn without_comment(line: &str) -> &str {
     let is_comment = |&(at, c): &(usize, char)| {
         let (before, rest) = line.split_at(at);
-        // A spreadsheet's `#N/A` must not pass for a comment after an empty cell.
+        // Spreadsheets in other languages have other words for `#N/A`.
         let is_cell = || {
             before.trim_start().ends_with([',', ';', '|', '\t'])
                 && rest[1..].starts_with(|c: char| c.is_ascii_uppercase())
         };
-        c == '#' && !is_cell() || rest.starts_with("//") && !before.ends_with(':')
+        c == '#' && !is_failed_cell(rest) && !is_cell()
+            || rest.starts_with("//") && !before.ends_with(':')
     };
     let text = line[..outside(line).find(is_comment).map_or(line.len(), |(at, _)| at)].trim();
     if text.starts_with('%') { "" } else { text }

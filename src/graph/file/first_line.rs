@@ -7,6 +7,7 @@ use super::attributes::is_about_edge;
 use super::draft::excerpt;
 use super::fields::{is_number, unquoted};
 use crate::graph::link::Link;
+use crate::text::is_failed_cell;
 
 /// What a first line may call the two ends.
 const ENDS: [[&str; 2]; 4] =
@@ -70,7 +71,7 @@ fn header<'a>(first: &[&str], rest: impl Rest<'a>) -> Option<Header> {
     let is_all_numbers = |at: usize| {
         rest.len() > 0 && rest.clone().all(|row| row.get(at).is_some_and(|it| is_number(it)))
     };
-    let is_word = |it: &&str| !is_number(it) && !it.starts_with('{');
+    let is_word = |it: &&str| !is_number(it) && !it.starts_with('{') && !is_failed_cell(it);
     let names_numbers = |at: usize| !first[at].is_empty() && is_all_numbers(at);
     let has_key =
         first.len() > 2 && !first.contains(&"") && names.iter().any(|it| is_about_edge(it));

@@ -60,12 +60,22 @@ fn what_may_be_misread_gets_a_warning_or_an_error() {
     for (file, expected) in [
         ("0 1 2\n1 2 0.5", "links:2: `0.5` is not a node index; if it is a weight"),
         ("source,target\n0,1\nn/a,2", "links:3: `n/a` is no index"),
+        ("#Nodes\n0 1\n#N/A 2", "links:3: `#N/A` is not a node index"),
+        ("#DIV/0! 1\n1 2", "links:1: `#DIV/0!` is not a name"),
         ("0 1\n1 x", "links:2: `x` is not a node index"),
         ("source,target\n0,1\n1,", "links:3: expected two nodes"),
     ] {
         let error = run(3, file, PRINTER).unwrap_err().to_string();
         assert!(error.contains(expected), "{error}");
     }
+}
+
+#[test]
+fn a_failed_cell_among_values_is_no_comment() {
+    let values =
+        "protocol.v SingleValueHolder\ninit.v InitVectFromFile\n{\nprotocol v\nfile links\n}";
+    let error = run(2, "0\n#DIV/0!\n1", &format!("{values}\n{PRINTER}")).unwrap_err().to_string();
+    assert!(error.contains("links:2: `#DIV/0!` is not a number"), "{error}");
 }
 
 proptest! {

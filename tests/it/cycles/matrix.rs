@@ -56,6 +56,8 @@ fn a_wrong_file_is_refused_with_the_place_and_the_cause() {
         (king("2 2 1"), "matrix:12: 2 and 2 are not two different routers from 1 to 4"),
         (king("0 5 1"), "matrix:12: 0 and 5 are not two different routers"),
         (king("1 2 NaN"), "matrix:12: `NaN` is not a latency"),
+        (king("#N/A 2 5"), "matrix:12: `#N/A` is not a router's number"),
+        (text("#REF!,#REF!,#REF!\n1,2,5"), "matrix:1: `#REF!` is not a router's number"),
         (text("node 1\nnode 2"), "matrix: there are no latencies"),
         (
             text("0 5 7 1\n5 0 9 1\n7 9 0"),

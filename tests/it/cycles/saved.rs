@@ -26,6 +26,7 @@ fn shards_give_what_the_whole_sweep_gives() {
             "",
             &["--summary --stat min:last,max:factor"],
         ),
+        ("lanesim sweep a.cfg --vary init.values.min=-2*3,1,2,3", "", &["", "--plot min"]),
         ("lanesim sweep a.cfg", rounds, &["--summary"]),
         (scenario, "", &["--summary"]),
     ] {
@@ -40,6 +41,14 @@ fn shards_give_what_the_whole_sweep_gives() {
             assert_eq!((joined.status, joined.out), (whole.status, whole.out), "{}", joined.err);
         }
     }
+}
+
+#[test]
+fn a_missing_last_shard_shows_in_what_was_read() {
+    let folder = with_shards("lanesim sweep a.cfg --vary init.net.k=1:4 --seeds 2", "");
+    let ran = shell("lanesim sweep p1.csv p2.csv p3.csv --summary", folder.path());
+    let expected = "read runs 1 to 6 from p1.csv, p2.csv, p3.csv;";
+    assert!(ran.status == 0 && ran.err.contains(expected), "{ran:?}");
 }
 
 #[test]

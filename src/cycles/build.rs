@@ -6,7 +6,7 @@ use std::rc::Rc;
 use itertools::Itertools;
 
 use super::component::{AnyControl, Boxed, Named, Role};
-use super::error::{Error, Result};
+use super::error::{Error, Result, fail};
 use super::general::General;
 use super::params::{Builder, Need};
 use super::pass::{Pass, Protocols};
@@ -55,7 +55,7 @@ impl Builder {
             let missing = self.missing.iter().skip(1);
             let others = missing.map(|(class, key)| format!("`{class}` ({key})")).join(", ");
             let also = if others.is_empty() { "" } else { "; also missing: " };
-            return Err(error.and(format_args!("{also}{others}")));
+            fail!("{error}{also}{others}");
         }
         let watched = self.watched_field();
         let state = std::mem::take(&mut self.state);

@@ -82,18 +82,45 @@ pub trait NodeInitializer: 'static {
     fn initialize(&mut self, node: Node, sim: &mut Sim) -> Result;
 }
 
-/// Passes every node through `initializer`, in index order.
-pub(super) async fn initialize_all(
-    initializer: &mut impl NodeInitializer,
-    sim: &mut Sim,
-) -> Result {
-    let mut index = 0;
-    while let Some(&node) = sim.network.nodes().get(index) {
-        initializer.initialize(node, sim)?;
-        index += 1;
-        sim.work(1).await;
+/// The control that passes every node through an initializer, in index order.
+pub(super) struct EveryNode<I>(pub I);
+
+impl<I: NodeInitializer> Control for EveryNode<I> {
+    async fn run(&mut self, sim: &mut Sim) -> Result {
+        let mut index = 0;
+        while let Some(&node) = sim.network.nodes().get(index) {
+            self.0.initialize(node, sim)?;
+            index += 1;
+            sim.work(1).await;
+        }
+        Ok(())
     }
-    Ok(())
+}
+
+/// A closure as a control. It captures its parameters, which spares it a struct that lists them.
+pub(super) fn control(run: impl AsyncFnMut(&mut Sim) -> Result + 'static) -> impl Control {
+    Closure(run)
+}
+
+/// The same for a node initializer.
+pub(super) fn initializer(
+    run: impl FnMut(Node, &mut Sim) -> Result + 'static,
+) -> impl NodeInitializer {
+    Closure(run)
+}
+
+struct Closure<F>(F);
+
+impl<F: AsyncFnMut(&mut Sim) -> Result + 'static> Control for Closure<F> {
+    fn run(&mut self, sim: &mut Sim) -> impl Future<Output = Result> {
+        self.0(sim)
+    }
+}
+
+impl<F: FnMut(Node, &mut Sim) -> Result + 'static> NodeInitializer for Closure<F> {
+    fn initialize(&mut self, node: Node, sim: &mut Sim) -> Result {
+        self.0(node, sim)
+    }
 }
 
 impl Sim {
@@ -244,24 +271,16 @@ impl<C: Control> AnyControl for C {
 }
 
 /// Which of the three traits a config asks for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum Role {
     /// A [`Protocol`].
     Protocol,
     /// A [`Control`], also where it serves as an initializer.
     Control,
     /// A [`NodeInitializer`].
+    #[strum(to_string = "node initializer")]
     NodeInitializer,
-}
-
-impl std::fmt::Display for Role {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.pad(match self {
-            Self::Protocol => "protocol",
-            Self::Control => "control",
-            Self::NodeInitializer => "node initializer",
-        })
-    }
 }
 
 /// A component of any role, as a [resolver](super::Registry::resolver) returns it.

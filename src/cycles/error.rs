@@ -21,11 +21,6 @@ impl Error {
         Self { message: cause.to_string().into(), placed: false }
     }
 
-    /// The same error, with `more` at its end.
-    pub(super) fn and(self, more: impl Display) -> Self {
-        Self { message: format!("{self}{more}").into(), ..self }
-    }
-
     /// Says where it happened, unless a more exact place is known already.
     pub(super) fn at(self, place: impl Display) -> Self {
         if self.placed {

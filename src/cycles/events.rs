@@ -1,7 +1,7 @@
 //! The event engine: controls, ticks and messages, in the order of one queue.
 
 use super::component::{AnyControl, AnyProtocol};
-use super::error::Result;
+use super::error::{Error, Result};
 use super::lookahead::Lookahead;
 use super::network::Node;
 use super::queue::{Kind, QueuedEvent};
@@ -17,7 +17,7 @@ const SNAPSHOTS: i64 = 100;
 
 /// Handles events until there are none left, or a component stops the experiment.
 pub(super) async fn run(
-    protocols: Vec<Scheduled<dyn AnyProtocol>>,
+    mut protocols: Vec<Scheduled<dyn AnyProtocol>>,
     controls: &mut [Scheduled<dyn AnyControl>],
     watched: Option<&Watched>,
     sim: &mut Sim,
@@ -31,8 +31,9 @@ pub(super) async fn run(
     }
     let periods = controls.iter().filter_map(|(schedule, _)| schedule.period());
     let interval = periods.fold((sim.end_time / SNAPSHOTS).max(1), i64::min);
-    let lookaheads = (0..protocols.len()).map(|id| Lookahead::new(ProtocolId(id), sim)).collect();
-    let (mut nodes, mut next_snapshot) = (Nodes { protocols, lookaheads }, interval);
+    let mut lookaheads =
+        Vec::from_iter((0..protocols.len()).map(|id| Lookahead::new(ProtocolId(id), sim)));
+    let mut next_snapshot = interval;
     while !sim.stopped {
         let Some((time, event)) = sim.queue.first() else {
             return snapshot(sim.end_time, watched, sim).await;
@@ -49,9 +50,9 @@ pub(super) async fn run(
             control.run(sim).await?;
             let next = time.saturating_add(schedule.step);
             queue_control(event.slot, next, schedule.until, sim)?;
-            recycle(&nodes.protocols, sim).await;
+            recycle(&protocols, sim).await;
         } else {
-            nodes.handle_until(next_snapshot, sim)?;
+            handle_until(next_snapshot, &mut protocols, &mut lookaheads, sim)?;
             sim.work(0).await;
         }
     }
@@ -69,46 +70,40 @@ fn queue_control(position: usize, time: i64, until: i64, sim: &mut Sim) -> Resul
     )
 }
 
-struct Nodes {
-    protocols: Vec<Scheduled<dyn AnyProtocol>>,
-    /// One for each protocol.
-    lookaheads: Vec<Lookahead>,
-}
-
-impl Nodes {
-    /// Handles ticks and messages before `limit`, up to the next control or pause.
-    #[inline(never)]
-    fn handle_until(&mut self, limit: i64, sim: &mut Sim) -> Result {
-        while let Some((time, event)) = sim.queue.first()
-            && time < limit
-            && event.kind != Kind::Control
-            && !sim.stopped
-            && !sim.is_due_to_pause()
-        {
-            let (schedule, protocol) = &mut self.protocols[event.protocol];
-            let lookahead = &mut self.lookaheads[event.protocol];
-            // What the handler needs arrives from memory while the heap is put in order.
-            lookahead.prepare_event(event, sim);
-            if event.kind == Kind::Message {
-                protocol.it.prefetch_message(event.slot, sim);
-            }
-            sim.queue.remove_first();
-            sim.time = time;
-            sim.charge(1);
-            let place = &protocol.place;
-            match event.kind {
-                Kind::Tick if sim.network.is_up(event.node) => {
-                    protocol.it.step(event.node, sim).map_err(|error| error.at(place))?;
-                    lookahead.learn_links(sim);
-                    ticks::queue_next(event, schedule, sim).map_err(|error| error.at(place))?;
-                }
-                Kind::Tick => _ = ticks::take(event, sim),
-                _ => protocol
-                    .it
-                    .deliver(event.node, event.slot, sim)
-                    .map_err(|error| error.at(place))?,
-            }
+/// Handles ticks and messages before `limit`, up to the next control or pause.
+#[inline(never)]
+fn handle_until(
+    limit: i64,
+    protocols: &mut [Scheduled<dyn AnyProtocol>],
+    lookaheads: &mut [Lookahead],
+    sim: &mut Sim,
+) -> Result {
+    while let Some((time, event)) = sim.queue.first()
+        && time < limit
+        && event.kind != Kind::Control
+        && !sim.stopped
+        && !sim.is_due_to_pause()
+    {
+        let (schedule, protocol) = &mut protocols[event.protocol];
+        let lookahead = &mut lookaheads[event.protocol];
+        // What the handler needs arrives from memory while the heap is put in order.
+        lookahead.prepare_event(event, sim);
+        if event.kind == Kind::Message {
+            protocol.it.prefetch_message(event.slot, sim);
         }
-        Ok(())
+        sim.queue.remove_first();
+        sim.time = time;
+        sim.charge(1);
+        let placed = |error: Error| error.at(&protocol.place);
+        match event.kind {
+            Kind::Tick if sim.network.is_up(event.node) => {
+                protocol.it.step(event.node, sim).map_err(placed)?;
+                lookahead.learn_links(sim);
+                ticks::queue_next(event, schedule, sim).map_err(placed)?;
+            }
+            Kind::Tick => _ = ticks::take(event, sim),
+            _ => protocol.it.deliver(event.node, event.slot, sim).map_err(placed)?,
+        }
     }
+    Ok(())
 }

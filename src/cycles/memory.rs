@@ -31,10 +31,16 @@ pub(super) fn ensure_room(bytes: usize) -> Result {
     reserve(&mut Vec::<u8>::new(), bytes)
 }
 
-/// `count` copies of `item`, in memory from [`reserve`].
-pub(super) fn filled<T: Clone>(item: T, count: usize) -> Result<Vec<T>> {
+/// An empty list with room for `count` items, in memory from [`reserve`].
+pub(super) fn with_room<T>(count: usize) -> Result<Vec<T>> {
     let mut items = Vec::new();
     reserve(&mut items, count)?;
+    Ok(items)
+}
+
+/// The same with `count` copies of `item`.
+pub(super) fn filled<T: Clone>(item: T, count: usize) -> Result<Vec<T>> {
+    let mut items = with_room(count)?;
     items.resize(count, item);
     Ok(items)
 }

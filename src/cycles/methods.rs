@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use super::component::{Control, NodeInitializer, initialize_all};
+use super::component::{NodeInitializer, initializer};
 use super::error::Result;
 use super::network::Node;
 use super::params::Params;
@@ -33,33 +33,17 @@ pub(super) fn link_methods<S: Store>(p: &mut Params, links: Handle<S>) {
 }
 
 /// Calls a method on one protocol, or on each that has it.
-pub(super) struct Invoker(Vec<Method>);
-
-impl Invoker {
-    pub fn new(p: &mut Params) -> Self {
-        let name = p.text("method").about("Method to call; stock links have `pack` and `onKill`");
-        let about = "Protocol to call it on";
-        let only = p.text("protocol").shown("all that have it").optional(about);
-        let only = only.map(|_| p.protocol("protocol", about));
-        let mut offered = p.common::<Methods>().borrow().clone();
-        offered.retain(|(owner, ..)| only.is_none_or(|only| only == *owner));
-        let nearest = suggestion(&name, offered.iter().map(|(_, name, _)| name));
-        offered.retain(|(_, other, _)| *other == name);
-        if offered.is_empty() {
-            p.reject("method", format!("there is no method `{name}`{nearest}"));
-        }
-        Self(offered.into_iter().map(|(.., method)| method).collect())
+pub(super) fn invoker(p: &mut Params) -> impl NodeInitializer + use<> {
+    let name = p.text("method").about("Method to call; stock links have `pack` and `onKill`");
+    let about = "Protocol to call it on";
+    let only = p.text("protocol").shown("all that have it").optional(about);
+    let only = only.map(|_| p.protocol("protocol", about));
+    let mut offered = p.common::<Methods>().borrow().clone();
+    offered.retain(|(owner, ..)| only.is_none_or(|only| only == *owner));
+    let nearest = suggestion(&name, offered.iter().map(|(_, name, _)| name));
+    offered.retain(|(_, other, _)| *other == name);
+    if offered.is_empty() {
+        p.reject("method", format!("there is no method `{name}`{nearest}"));
     }
-}
-
-impl NodeInitializer for Invoker {
-    fn initialize(&mut self, node: Node, sim: &mut Sim) -> Result {
-        self.0.iter().try_for_each(|method| method(node, sim))
-    }
-}
-
-impl Control for Invoker {
-    async fn run(&mut self, sim: &mut Sim) -> Result {
-        initialize_all(self, sim).await
-    }
+    initializer(move |node, sim| offered.iter().try_for_each(|(.., method)| method(node, sim)))
 }

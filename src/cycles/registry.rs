@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use super::component::{Component, Control, EventProtocol, NodeInitializer, Protocol, Role};
+use super::component::{
+    Component, Control, EventProtocol, EveryNode, NodeInitializer, Protocol, Role,
+};
 use super::error::{Result, fail};
 use super::general::General;
 use super::params::{Builder, Classes, Params};
@@ -95,18 +97,19 @@ impl Registry {
         self.add(name, Role::NodeInitializer, about, make);
     }
 
-    /// Adds a class that serves both as a control and for newcomers.
-    pub(super) fn control_and_initializer<C: Control + NodeInitializer>(
+    /// Adds an initializer that also serves as a control, for all nodes.
+    pub(super) fn control_and_initializer<I: NodeInitializer>(
         &mut self,
         name: &str,
         about: &str,
-        make: fn(&mut Params) -> C,
+        make: fn(&mut Params) -> I,
     ) {
-        self.control(name, about, make);
+        let for_all: Arc<Make> = Arc::new(move |p| Component::control(EveryNode(make(p))));
+        self.add(name, Role::Control, about, for_all);
         self.node_initializer(name, about, make);
     }
 
-    fn add(&mut self, name: &str, role: Role, about: &str, make: Arc<Make>) {
+    pub(super) fn add(&mut self, name: &str, role: Role, about: &str, make: Arc<Make>) {
         let classes = Arc::make_mut(&mut self.classes);
         classes.retain(|class| class.name != name || class.role != role);
         classes.push(Class { name: name.into(), role, about: about.into(), make });

@@ -1,8 +1,7 @@
 //! The turns of cyclic protocols under the event engine.
 
-use super::component::{Control, NodeInitializer, initialize_all};
+use super::component::{NodeInitializer, initializer};
 use super::error::Result;
-use super::network::Node;
 use super::params::{Builder, Params};
 use super::pass::Protocols;
 use super::queue::{Kind, QueuedEvent};
@@ -30,49 +29,31 @@ const GAPS: [(&str, Gap); 3] = [
 ];
 
 /// Starts a series of ticks for each node and protocol: PeerSim's `CDScheduler`.
-pub(super) struct Scheduler {
-    protocols: Vec<(usize, Schedule)>,
-    starts_at_random: bool,
-    gap: Gap,
-}
-
-impl Scheduler {
-    pub fn new(p: &mut Params) -> Self {
-        let (all, mut protocols) = (p.common::<Protocols>(), Vec::new());
-        for id in p.protocols("protocol", "Protocols that get ticks, each at its own `step`") {
-            match all.borrow().get(id.0) {
-                Some((schedule, protocol)) if protocol.it.is_cyclic() => {
-                    Schedule::require_step(&mut p.builder.params(&protocol.key));
-                    p.builder.ticks.push((p.name.clone(), id));
-                    protocols.push((id.0, *schedule));
-                }
-                Some((_, other)) => p.reject("protocol", format!("`{}` takes no turns", other.key)),
-                None => p.reject("protocol", "a protocol cannot have a CDScheduler of its own"),
+pub(super) fn scheduler(p: &mut Params) -> impl NodeInitializer + use<> {
+    let (all, mut protocols) = (p.common::<Protocols>(), Vec::new());
+    for id in p.protocols("protocol", "Protocols that get ticks, each at its own `step`") {
+        match all.borrow().get(id.0) {
+            Some((schedule, protocol)) if protocol.it.is_cyclic() => {
+                Schedule::require_step(&mut p.builder.params(&protocol.key));
+                p.builder.ticks.push((p.name.clone(), id));
+                protocols.push((id.0, *schedule));
             }
+            Some((_, other)) => p.reject("protocol", format!("`{}` takes no turns", other.key)),
+            None => p.reject("protocol", "a protocol cannot have a CDScheduler of its own"),
         }
-        let starts_at_random =
-            p.flag("randstart", "Put each first tick at a random time within `step`");
-        let gap = p.class("nextcycle", "peersim.edsim", &GAPS, "How the ticks are spaced");
-        Self { protocols, starts_at_random, gap }
     }
-}
-
-impl NodeInitializer for Scheduler {
-    fn initialize(&mut self, node: Node, sim: &mut Sim) -> Result {
-        for &(protocol, schedule) in &self.protocols {
-            let offset = if self.starts_at_random { sim.rng.long_below(schedule.step) } else { 0 };
+    let starts_at_random =
+        p.flag("randstart", "Put each first tick at a random time within `step`");
+    let gap = p.class("nextcycle", "peersim.edsim", &GAPS, "How the ticks are spaced");
+    initializer(move |node, sim| {
+        for &(protocol, schedule) in &protocols {
+            let offset = if starts_at_random { sim.rng.long_below(schedule.step) } else { 0 };
             let first = sim.time.max(schedule.from).saturating_add(offset);
-            let tick = QueuedEvent { kind: Kind::Tick, protocol, node, slot: self.gap as usize };
+            let tick = QueuedEvent { kind: Kind::Tick, protocol, node, slot: gap as usize };
             queue(tick, first, first, &schedule, sim)?;
         }
         Ok(())
-    }
-}
-
-impl Control for Scheduler {
-    async fn run(&mut self, sim: &mut Sim) -> Result {
-        initialize_all(self, sim).await
-    }
+    })
 }
 
 /// A warning for the first nodes, and for each control's newcomers, if they get no ticks.

@@ -7,7 +7,8 @@ use rustc_hash::FxHashSet;
 use super::order::{Below, Order};
 
 /// A family of graphs, which has one member for each size that fits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum Shape {
     /// Each place is linked to the next, and the last to the first.
     Ring,
@@ -16,14 +17,18 @@ pub enum Shape {
     /// The first place is linked to all others.
     Star,
     /// Filled level by level, with so many children for each parent.
+    #[strum(to_string = "tree {0}")]
     Tree(usize),
     /// Filled row by row, so wide.
+    #[strum(to_string = "grid {0}")]
     Grid(usize),
     /// A grid whose rows and columns are rings.
+    #[strum(to_string = "torus {0}")]
     Torus(usize),
     /// Places are linked if their numbers differ in one bit.
     Hypercube,
     /// Connected, with this mean degree.
+    #[strum(to_string = "random {0}")]
     Random(usize),
 }
 

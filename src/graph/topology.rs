@@ -1,6 +1,5 @@
 //! The value of `sim.topology`.
 
-use std::fmt;
 use std::str::FromStr;
 
 use itertools::Itertools;
@@ -14,14 +13,17 @@ use crate::text::suggestion;
 const MAX_LINKS: usize = 50_000_000;
 
 /// How the processes are linked.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum Topology {
     /// Each to every other.
     #[default]
     Complete,
     /// By a rule.
+    #[strum(to_string = "{0}")]
     Shape(Shape),
     /// As the file at this path says. Whoever opens the scenario reads that into its edges.
+    #[strum(to_string = "file {0}")]
     File(String),
 }
 
@@ -128,23 +130,6 @@ impl FromStr for Topology {
                     near.unwrap_or_else(|| format!("; there are {}", Self::FORMS.join(", ")));
                 Err(format!("unknown topology `{name}`{hint}"))
             }
-        }
-    }
-}
-
-impl fmt::Display for Topology {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Complete => write!(f, "complete"),
-            Self::Shape(Shape::Ring) => write!(f, "ring"),
-            Self::Shape(Shape::Line) => write!(f, "line"),
-            Self::Shape(Shape::Star) => write!(f, "star"),
-            Self::Shape(Shape::Hypercube) => write!(f, "hypercube"),
-            Self::Shape(Shape::Tree(children)) => write!(f, "tree {children}"),
-            Self::Shape(Shape::Grid(width)) => write!(f, "grid {width}"),
-            Self::Shape(Shape::Torus(width)) => write!(f, "torus {width}"),
-            Self::Shape(Shape::Random(degree)) => write!(f, "random {degree}"),
-            Self::File(path) => write!(f, "file {path}"),
         }
     }
 }

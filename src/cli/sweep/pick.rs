@@ -5,10 +5,10 @@ use std::str::FromStr;
 
 use eyre::{Result, bail};
 use indexmap::IndexMap;
-use itertools::Itertools;
 use strum::{Display, EnumString, VariantNames};
 
 use crate::cycles::Record;
+use crate::sort::sorted;
 
 /// What a protocol's own counts begin with.
 pub const TALLY: &str = "tally.";
@@ -169,7 +169,7 @@ impl<'a> Picker<'a> {
 
     /// The reduced figures, once the run is over.
     pub fn finish(self, clock: Option<Clock>) -> impl Iterator<Item = Result<Figure>> {
-        let by_experiment = self.reduced.into_iter().sorted_by_key(|(key, _)| key.1);
+        let by_experiment = sorted(self.reduced, |(key, _)| key.1).into_iter();
         by_experiment.map(move |((reduction, ..), reduced)| {
             let value = match reduction {
                 _ if reduced.is_done => reduced.kept.value,

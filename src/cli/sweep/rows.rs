@@ -27,18 +27,11 @@ impl<'a> Rows<'a> {
         Self { table: table::writer(Vec::new()), grid, has_cycles, lead: Vec::new() }
     }
 
-    pub fn figures_heading(&mut self) -> csv::Result<()> {
-        self.heading(&["run"], &figure_columns(self.has_cycles))
-    }
-
-    pub fn summary_heading(&mut self) -> csv::Result<()> {
+    pub fn heading(&mut self, is_summary: bool) -> csv::Result<()> {
         let place: &[_] = if self.has_cycles { &["cycle", "observer"] } else { &[] };
-        let own = ["statistic", "mean", "sd", "ci95_low", "ci95_high", "count"];
-        self.heading(&[], &[place, &own].concat())
-    }
-
-    fn heading(&mut self, before: &[&str], after: &[&str]) -> csv::Result<()> {
-        let names = before.iter().copied().chain(self.grid.keys()).chain(after.iter().copied());
+        let summary = [place, &["statistic", "mean", "sd", "ci95_low", "ci95_high", "count"]];
+        let own = if is_summary { summary.concat() } else { figure_columns(self.has_cycles) };
+        let names = itertools::chain!((!is_summary).then_some("run"), self.grid.keys(), own);
         self.table.write_record(names.map(|name| text_cell(name).into_owned()))
     }
 

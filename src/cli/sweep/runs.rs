@@ -83,13 +83,11 @@ impl<'a> Sweep<'a> {
 
     /// Does the runs and writes the table.
     pub fn run(&self, out: &mut dyn Write) -> Result<(Remarks, Vec<Estimate>)> {
-        let mut heading = self.rows();
-        match self.table {
-            Table::Figures => heading.figures_heading()?,
-            Table::Summary => heading.summary_heading()?,
-            Table::None => {}
+        if self.table != Table::None {
+            let mut rows = self.rows();
+            rows.heading(self.table == Table::Summary)?;
+            rows.send(out)?;
         }
-        heading.send(out)?;
         let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} runs, {eta} left")?;
         let bar = ProgressBar::new(self.runs.end - self.runs.start).with_style(style);
         bar.enable_steady_tick(Duration::from_millis(200));

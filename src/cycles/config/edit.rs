@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::file::Config;
 use super::syntax::{Assignment, MAX_KEY_BYTES, is_separator, line_end, lines, next_line};
 use crate::cycles::error::{Error, Result};
+use crate::sort::sorted;
 
 /// Bytes of the file and what replaces them.
 type Patch = (Range<usize>, Vec<u8>);
@@ -77,8 +78,7 @@ impl Config {
             patches.extend(self.replacement(last, &last.value));
         }
         patches.extend(added.into_iter().map(|(key, text)| self.addition(key, text)));
-        patches.sort_by_key(|(range, _)| (range.start, range.end));
-        self.patched(patches)
+        self.patched(sorted(patches, |(range, _)| (range.start, range.end)))
     }
 
     fn patched(&self, patches: Vec<Patch>) -> Vec<u8> {

@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
+use itertools::Itertools;
 
 use super::syntax::{self, Assignment};
 use crate::cycles::error::{Error, Result, fail};
 use crate::files;
+use crate::sort::sorted;
 use crate::text::suggestion;
 
 /// The file as it was read. It is kept as bytes, so that comments in any encoding survive.
@@ -115,10 +117,7 @@ impl Config {
             let name = key.strip_prefix(&start).unwrap_or_default();
             !name.is_empty() && !name.contains('.') && self.get(key).is_some()
         };
-        let mut members: Vec<_> = keys.filter(is_member).cloned().collect();
-        members.sort();
-        members.dedup();
-        members
+        sorted(keys.filter(is_member), |key| *key).into_iter().dedup().cloned().collect()
     }
 
     /// The keys `prefix.NAME`, as `include.prefix` or else `order.prefix` arranges them.

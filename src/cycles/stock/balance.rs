@@ -1,8 +1,8 @@
 //! Load balancing, in which a node may move only a quota of load until it is refilled.
 
 use super::values::{Value, assign};
-use crate::cycles::{Column, Control, Field, JavaFloat, Linkable, Node, Params, Protocol};
-use crate::cycles::{Registry, Result, Sim};
+use crate::cycles::component::control;
+use crate::cycles::{Column, JavaFloat, Linkable, Node, Params, Protocol, Registry, Result, Sim};
 
 pub(super) fn register(registry: &mut Registry) {
     let about = "A node evens out its load with its most different neighbour";
@@ -13,7 +13,11 @@ pub(super) fn register(registry: &mut Registry) {
         mean: None,
     });
     registry.control("example.loadbalance.ResetQuota", "Refills every node's quota", |p| {
-        ResetQuota(p.field("protocol", "quota", "Protocol to refill"))
+        let quota = p.field("protocol", "quota", "Protocol to refill");
+        control(async move |sim| {
+            let full = sim.state[quota].initial();
+            assign(quota, sim, |_, _| Ok(Value::Float(full))).await
+        })
     });
 }
 
@@ -95,14 +99,5 @@ impl Protocol for ToMean {
             }
         }
         Ok(())
-    }
-}
-
-struct ResetQuota(Field);
-
-impl Control for ResetQuota {
-    async fn run(&mut self, sim: &mut Sim) -> Result {
-        let full = sim.state[self.0].initial();
-        assign(self.0, sim, |_, _| Ok(Value::Float(full))).await
     }
 }

@@ -4,43 +4,37 @@ use itertools::Itertools;
 
 use super::graph::{Graph, Overlay};
 use super::observers::report;
+use crate::cycles::component::control;
 use crate::cycles::java::hashtable_order;
 use crate::cycles::memory::{ensure_room, filled};
-use crate::cycles::{Control, Registry, Result, Sim, Stats};
+use crate::cycles::{Control, Params, Registry, Result, Sim, Stats};
 
 const UNSEEN: u32 = u32::MAX;
 
 pub(super) fn register(registry: &mut Registry) {
     let about = "Prints the sizes of the connected components";
-    registry.control("peersim.reports.ConnectivityObserver", about, |p| Connectivity {
-        overlay: Overlay::new(p),
-        strong: p.choice("type", &[("wcc", false), ("scc", true)], "Weak or strong components"),
-        summarizes: p.flag("stats", "Print their statistics instead of listing them"),
-    });
+    registry.control("peersim.reports.ConnectivityObserver", about, connectivity);
 }
 
-struct Connectivity {
-    overlay: Overlay,
-    strong: bool,
-    summarizes: bool,
-}
-
-impl Control for Connectivity {
-    async fn run(&mut self, sim: &mut Sim) -> Result {
-        let graph = self.overlay.graph(sim).await?;
+fn connectivity(p: &mut Params) -> impl Control + use<> {
+    let overlay = Overlay::new(p);
+    let is_strong = p.choice("type", &[("wcc", false), ("scc", true)], "Weak or strong components");
+    let summarizes = p.flag("stats", "Print their statistics instead of listing them");
+    control(async move |sim| {
+        let graph = overlay.graph(sim).await?;
         ensure_room(32 * graph.size())?;
-        let labels = if self.strong { strong(&graph, sim).await } else { weak(&graph, sim).await }?;
+        let labels = if is_strong { strong(&graph, sim).await } else { weak(&graph, sim).await }?;
         let mut sizes = filled(0u32, graph.size())?;
         labels.iter().for_each(|&label| sizes[label as usize] += 1);
         ensure_room(80 * sizes.iter().filter(|&&size| size > 0).count())?;
         let components = labels.iter().filter_map(|&label| {
             let size = std::mem::take(&mut sizes[label as usize]);
             // PeerSim numbers the searches for weak components -1, -2 and so on.
-            (size > 0).then_some((if self.strong { label as i32 } else { -1 - label as i32 }, size))
+            (size > 0).then_some((if is_strong { label as i32 } else { -1 - label as i32 }, size))
         });
         let components = hashtable_order(components.collect());
         let stats: Stats = components.iter().map(|&(_, size)| f64::from(size)).collect();
-        if self.summarizes {
+        if summarizes {
             report(&stats, sim);
         } else {
             let listed = components.iter().map(|(id, size)| format!("{id}={size}")).join(", ");
@@ -48,13 +42,13 @@ impl Control for Connectivity {
             sim.record_stats(&stats);
         }
         Ok(())
-    }
+    })
 }
 
 /// Labels each node with the number of the last search that reached its weak component.
 async fn weak(graph: &Graph, sim: &mut Sim) -> Result<Vec<u32>> {
     let mut found_by = filled(UNSEEN, graph.size())?;
-    // For each search, a later one that touched it, or itself.
+    // For each search, a later one that touched it, or it
     let mut absorbed_by = Vec::new();
     let mut pending = Vec::new();
     for start in 0..graph.size() {

@@ -4,8 +4,9 @@ use std::fmt::{self, Write};
 
 use super::files::Dumps;
 use super::graph::{Graph, Overlay};
+use crate::cycles::component::control;
 use crate::cycles::memory::reserve_text;
-use crate::cycles::{Control, Error, Registry, Result, Sim};
+use crate::cycles::{Control, Error, Params, Registry, Result, Sim};
 
 /// No format takes more for a node or a link.
 const LINE_BYTES: usize = 48;
@@ -20,34 +21,27 @@ const FORMATS: [(&str, Format); 6] = [
 ];
 
 pub(super) fn register(registry: &mut Registry) {
-    registry.control("peersim.reports.GraphPrinter", "Prints the whole graph", |p| {
-        let overlay = Overlay::new(p);
-        let about = format!("One of {}", FORMATS.map(|(name, _)| name).join(", "));
-        let format = p.text("format").or(FORMATS[0].0.into()).about(&about);
-        GraphPrinter { overlay, format, dumps: Dumps::new(p, "graph", "writing to file") }
-    });
+    registry.control("peersim.reports.GraphPrinter", "Prints the whole graph", printer);
 }
 
-struct GraphPrinter {
-    overlay: Overlay,
-    format: String,
-    dumps: Dumps,
-}
-
-impl Control for GraphPrinter {
-    async fn run(&mut self, sim: &mut Sim) -> Result {
+fn printer(p: &mut Params) -> impl Control + use<> {
+    let (overlay, names) = (Overlay::new(p), FORMATS.map(|(name, _)| name));
+    let about = format!("One of {}", names.join(", "));
+    let chosen = p.text("format").or(names[0].into()).about(&about);
+    let mut dumps = Dumps::new(p, "graph", "writing to file");
+    control(async move |sim| {
         let mut text = String::new();
-        if let Some(&(_, format)) = FORMATS.iter().find(|(name, _)| *name == self.format) {
-            let graph = self.overlay.graph(sim).await?;
-            let dump = Dump { graph, format, undirected: self.overlay.undirected };
+        if let Some(&(_, format)) = FORMATS.iter().find(|(name, _)| *name == chosen) {
+            let graph = overlay.graph(sim).await?;
+            let dump = Dump { graph, format, undirected: overlay.undirected };
             dump.write(&mut text, sim).await?;
         } else {
-            let nearest = crate::text::suggestion(&self.format, FORMATS.map(|(name, _)| name));
-            sim.warn(format!("{}: there is no format `{}`{nearest}", sim.name(), self.format));
+            let nearest = crate::text::suggestion(&chosen, names);
+            sim.warn(format!("{}: there is no format `{chosen}`{nearest}", sim.name()));
         }
-        self.dumps.write(text, sim).await;
+        dumps.write(text, sim).await;
         Ok(())
-    }
+    })
 }
 
 #[derive(Clone, Copy)]

@@ -1,6 +1,6 @@
 //! The overlay as a graph over node indices, for the reports.
 
-use crate::cycles::memory::{filled, prefetch_all, reserve};
+use crate::cycles::memory::{filled, prefetch_all, with_room};
 use crate::cycles::{Linkable, Params, Result, Sim, prefetch};
 
 /// Declares the flag `undir`, under both its names.
@@ -75,9 +75,8 @@ impl Graph {
     }
 
     fn with_room(nodes: usize, links: usize) -> Result<Self> {
-        let mut graph = Self { starts: vec![0], targets: Vec::new() };
-        reserve(&mut graph.starts, nodes)?;
-        reserve(&mut graph.targets, links)?;
+        let mut graph = Self { starts: with_room(nodes + 1)?, targets: with_room(links)? };
+        graph.end_list();
         Ok(graph)
     }
 
@@ -114,8 +113,7 @@ impl Graph {
     async fn reversed(&self, sim: &mut Sim) -> Result<Self> {
         // First each list's length, then its end, and after filling it backwards its start.
         let mut starts = filled(0, self.size() + 1)?;
-        let mut targets = Vec::new();
-        reserve(&mut targets, self.link_count())?;
+        let mut targets = with_room(self.link_count())?;
         for node in 0..self.size() {
             self.neighbours(node).for_each(|peer| starts[peer] += 1);
             targets.resize(self.starts[node + 1], 0);

@@ -21,10 +21,10 @@ mod wire;
 
 use super::component::Passive;
 use super::links::{CompleteGraph, NeighbourLists};
-use super::methods::{Invoker, link_methods};
+use super::methods::{invoker, link_methods};
 use super::pass::{Pass, Shuffle};
 use super::registry::Registry;
-use super::ticks::Scheduler;
+use super::ticks::scheduler;
 
 impl Registry {
     /// PeerSim's own components.
@@ -51,9 +51,9 @@ fn register(registry: &mut Registry) {
     registry.control("peersim.cdsim.FullNextCycle", "Runs all protocols once", Pass::of_all);
     registry.control("peersim.cdsim.NextCycle", "Runs some protocols once", Pass::of_some);
     let about = "Starts the ticks on which cyclic protocols take their turns";
-    registry.control_and_initializer("peersim.edsim.CDScheduler", about, Scheduler::new);
+    registry.control_and_initializer("peersim.edsim.CDScheduler", about, scheduler);
     let about = "Calls a method of a protocol";
-    registry.control_and_initializer("peersim.dynamics.MethodInvoker", about, Invoker::new);
+    registry.control_and_initializer("peersim.dynamics.MethodInvoker", about, invoker);
     daemon::register(registry);
     transports::register(registry);
     wire::register(registry);

@@ -1,10 +1,10 @@
 //! Controls that report a number on every node.
 
 use super::files::Dumps;
+use crate::cycles::component::control;
 use crate::cycles::memory::reserve_text;
-use crate::cycles::{
-    Control, Error, Field, JavaFloat, NumberType, Params, Registry, Result, Sim, Stats,
-};
+use crate::cycles::{Control, Error, Field, JavaFloat, NumberType, Params, Registry, Result};
+use crate::cycles::{Sim, Stats};
 
 pub(super) fn register(registry: &mut Registry) {
     registry.control("peersim.vector.VectorObserver", "Prints the statistics of a field", |p| {
@@ -29,22 +29,12 @@ pub(super) fn register(registry: &mut Registry) {
         stop: None,
     });
     let about = "Prints cycle, mean, max, min, the number of idle nodes and variance";
-    registry.control("example.loadbalance.LBObserver", about, |p| LoadObserver {
-        field: value(p),
-        shows_values: p.flag("show_values", "Print every node's load first"),
-    });
-    registry.control("peersim.vector.ValueDumper", "Prints a field of every node", |p| {
-        ValueDumper { field: getter(p), dumps: Dumps::new(p, "vec", "writing") }
-    });
+    registry.control("example.loadbalance.LBObserver", about, load_observer);
+    registry.control("peersim.vector.ValueDumper", "Prints a field of every node", dumper);
     let about = "Prints cosine, both norms and angle of two fields, taken as vectors";
-    registry.control("peersim.vector.VectAngle", about, |p| {
-        Angle([1, 2].map(|nth| {
-            let protocol = p.protocol(&format!("protocol{nth}"), "Protocol to observe");
-            p.accessor(&format!("getter{nth}"), protocol, "Field to read")
-        }))
-    });
+    registry.control("peersim.vector.VectAngle", about, angle);
     let about = "Prints the memory that the program holds, in bytes";
-    registry.control("peersim.reports.MemoryObserver", about, |_| Memory);
+    registry.control("peersim.reports.MemoryObserver", about, |_| control(memory));
 }
 
 fn value(p: &mut Params) -> Field {
@@ -119,15 +109,12 @@ async fn listing(field: Field, end: char, sim: &mut Sim) -> Result<String> {
     Ok(text)
 }
 
-struct LoadObserver {
-    field: Field,
-    shows_values: bool,
-}
-
-impl Control for LoadObserver {
-    async fn run(&mut self, sim: &mut Sim) -> Result {
-        if self.shows_values {
-            let loads = listing(self.field, ':', sim).await?;
+fn load_observer(p: &mut Params) -> impl Control + use<> {
+    let field = value(p);
+    let shows_values = p.flag("show_values", "Print every node's load first");
+    control(async move |sim| {
+        if shows_values {
+            let loads = listing(field, ':', sim).await?;
             sim.print(format!("{}: {loads}", sim.name()));
         }
         let (mut stats, mut idle) = (Stats::default(), 0);
@@ -135,37 +122,35 @@ impl Control for LoadObserver {
             stats.extend(loads.iter().copied());
             idle += loads.iter().filter(|&&load| load == 0.0).count();
         };
-        sim.scan(self.field, count).await?;
+        sim.scan(field, count).await?;
         let [mean, max, min, variance] =
             [stats.mean(), stats.max, stats.min, stats.peersim_variance()].map(JavaFloat);
         sim.print(format!("{}: {} {mean} {max} {min} {idle} {variance}", sim.name(), sim.time()));
         sim.record_stats(&stats);
         sim.record("zero_count", idle as f64);
         Ok(())
-    }
+    })
 }
 
-struct ValueDumper {
-    field: Field,
-    dumps: Dumps,
-}
-
-impl Control for ValueDumper {
-    async fn run(&mut self, sim: &mut Sim) -> Result {
-        let text = listing(self.field, '\n', sim).await?;
-        self.dumps.write(text, sim).await;
+fn dumper(p: &mut Params) -> impl Control + use<> {
+    let (field, mut dumps) = (getter(p), Dumps::new(p, "vec", "writing"));
+    control(async move |sim| {
+        let text = listing(field, '\n', sim).await?;
+        dumps.write(text, sim).await;
         Ok(())
-    }
+    })
 }
 
-struct Angle([Field; 2]);
-
-impl Control for Angle {
-    async fn run(&mut self, sim: &mut Sim) -> Result {
+fn angle(p: &mut Params) -> impl Control + use<> {
+    let [one, other] = [1, 2].map(|nth| {
+        let protocol = p.protocol(&format!("protocol{nth}"), "Protocol to observe");
+        p.accessor(&format!("getter{nth}"), protocol, "Field to read")
+    });
+    control(async move |sim| {
         let (mut aa, mut bb, mut ab) = (0.0, 0.0, 0.0);
         for index in 0..sim.network.size() {
             let node = sim.network.nodes()[index];
-            let (a, b) = (sim.state[self.0[0]].get(node)?, sim.state[self.0[1]].get(node)?);
+            let (a, b) = (sim.state[one].get(node)?, sim.state[other].get(node)?);
             (aa, bb, ab) = (aa + a * a, bb + b * b, ab + a * b);
             sim.work(1).await;
         }
@@ -176,18 +161,14 @@ impl Control for Angle {
         sim.print(format!("{}: {cos} {first} {second} {angle}", sim.name()));
         figures.into_iter().for_each(|(statistic, value)| sim.record(statistic, value));
         Ok(())
-    }
+    })
 }
 
-struct Memory;
-
-impl Control for Memory {
-    /// In PeerSim's line, what is in use is `total` less `free`.
-    async fn run(&mut self, sim: &mut Sim) -> Result {
-        let unknown = || Error::new("this system does not tell the memory in use");
-        let bytes = memory_stats::memory_stats().ok_or_else(unknown)?.physical_mem;
-        sim.print(format!("{}: max={bytes}, total={bytes}, free=0", sim.name()));
-        sim.record("bytes", bytes as f64);
-        Ok(())
-    }
+/// In PeerSim's line, what is in use is `total` less `free`.
+async fn memory(sim: &mut Sim) -> Result {
+    let unknown = || Error::new("this system does not tell the memory in use");
+    let bytes = memory_stats::memory_stats().ok_or_else(unknown)?.physical_mem;
+    sim.print(format!("{}: max={bytes}, total={bytes}, free=0", sim.name()));
+    sim.record("bytes", bytes as f64);
+    Ok(())
 }

@@ -2,30 +2,15 @@
 
 use super::graph::{Graph, Overlay};
 use super::observers::report;
-use crate::cycles::memory::{filled, reserve};
+use crate::cycles::component::control;
+use crate::cycles::memory::{filled, with_room};
 use crate::cycles::{Control, JavaFloat, Params, Registry, Result, Sim, Stats};
 
 pub(super) fn register(registry: &mut Registry) {
     let about = "Prints the statistics of the local clustering coefficient";
-    registry.control("peersim.reports.Clustering", about, |p| {
-        let overlay = Overlay::new(p);
-        needs_undirected(overlay, p);
-        let count = p.count("n").unit("nodes").shown("all").optional("Use the first n nodes");
-        Clustering { overlay, count: count.unwrap_or(usize::MAX) }
-    });
+    registry.control("peersim.reports.Clustering", about, clustering_report);
     let about = "Prints the mean clustering and the mean path length";
-    registry.control("peersim.reports.GraphStats", about, |p| {
-        let overlay = Overlay::new(p);
-        let mut count = |name, about| {
-            p.int(name).or(0).unit("nodes").about(about).try_into().unwrap_or(usize::MAX)
-        };
-        let clustered = count("nc", "Take the clustering of the first nc nodes; -1 for all");
-        let sources = count("nl", "Take the paths from the first nl nodes; -1 for all");
-        if clustered > 0 {
-            needs_undirected(overlay, p);
-        }
-        GraphStats { overlay, clustered, sources }
-    });
+    registry.control("peersim.reports.GraphStats", about, graph_stats);
 }
 
 fn needs_undirected(overlay: Overlay, p: &mut Params) {
@@ -34,42 +19,42 @@ fn needs_undirected(overlay: Overlay, p: &mut Params) {
     }
 }
 
-struct Clustering {
-    overlay: Overlay,
-    count: usize,
-}
-
-impl Control for Clustering {
-    async fn run(&mut self, sim: &mut Sim) -> Result {
-        let graph = self.overlay.graph(sim).await?;
-        report(&clustering(&graph, self.count, sim).await?, sim);
+fn clustering_report(p: &mut Params) -> impl Control + use<> {
+    let overlay = Overlay::new(p);
+    needs_undirected(overlay, p);
+    let count = p.count("n").unit("nodes").shown("all").optional("Use the first n nodes");
+    control(async move |sim| {
+        let graph = overlay.graph(sim).await?;
+        report(&clustering(&graph, count.unwrap_or(usize::MAX), sim).await?, sim);
         Ok(())
+    })
+}
+
+fn graph_stats(p: &mut Params) -> impl Control + use<> {
+    let overlay = Overlay::new(p);
+    let mut count =
+        |name, about| p.int(name).or(0).unit("nodes").about(about).try_into().unwrap_or(usize::MAX);
+    let clustered = count("nc", "Take the clustering of the first nc nodes; -1 for all");
+    let sources = count("nl", "Take the paths from the first nl nodes; -1 for all");
+    if clustered > 0 {
+        needs_undirected(overlay, p);
     }
-}
-
-struct GraphStats {
-    overlay: Overlay,
-    clustered: usize,
-    sources: usize,
-}
-
-impl Control for GraphStats {
-    async fn run(&mut self, sim: &mut Sim) -> Result {
-        let graph = self.overlay.graph(sim).await?;
+    control(async move |sim| {
+        let graph = overlay.graph(sim).await?;
         let mut line = format!("{}: ", sim.name());
-        if self.clustered > 0 {
-            let mean = clustering(&graph, self.clustered, sim).await?.mean();
+        if clustered > 0 {
+            let mean = clustering(&graph, clustered, sim).await?.mean();
             line += &format!("{} ", JavaFloat(mean));
             sim.record("clustering", mean);
         }
-        if self.sources > 0 {
-            let mean = path_length(&graph, self.sources, sim).await?;
+        if sources > 0 {
+            let mean = path_length(&graph, sources, sim).await?;
             line += &JavaFloat(mean).to_string();
             sim.record("path_length", mean);
         }
         sim.print(line);
         Ok(())
-    }
+    })
 }
 
 /// The local coefficients of the first `count` nodes of an undirected graph.
@@ -142,9 +127,8 @@ async fn search(
 ) -> Result<(usize, u128)> {
     let mut reached_by: Vec<Sources> = filled(0, graph.size())?;
     let mut arriving: Vec<Sources> = filled(0, graph.size())?;
-    let (mut frontier, mut touched) = (Vec::<(usize, Sources)>::new(), Vec::new());
-    reserve(&mut frontier, graph.size())?;
-    reserve(&mut touched, graph.size())?;
+    let mut frontier: Vec<(usize, Sources)> = with_room(graph.size())?;
+    let mut touched: Vec<usize> = with_room(graph.size())?;
     touched.extend(group.clone());
     group.enumerate().for_each(|(bit, node)| arriving[node] = 1 << bit);
     let (mut found, mut total, mut distance) = (0, 0, 0);

@@ -2,59 +2,42 @@
 
 use super::graph::{Graph, Overlay};
 use super::observers::report;
-use crate::cycles::memory::{filled, reserve};
+use crate::cycles::component::control;
+use crate::cycles::memory::{filled, with_room};
 use crate::cycles::pass::Shuffle;
 use crate::cycles::rng::Sampler;
-use crate::cycles::{Control, JavaFloat, Registry, Result, Sim, Stats};
+use crate::cycles::{Control, JavaFloat, Params, Registry, Sim, Stats};
 
 const UNREACHED: u32 = u32::MAX;
 const REMOVAL_STEPS: usize = 50;
 
 pub(super) fn register(registry: &mut Registry) {
     let about = "Prints how many nodes lie at each distance from some random ones";
-    registry.control("peersim.reports.BallExpansion", about, |p| Balls {
-        overlay: Overlay::new(p),
-        sources: p.int("n").or(1000).unit("nodes").about("Nodes to start from").max(0) as usize,
-        radius: p.count("maxd").shown("the size").optional("First distance that is not printed"),
-        summarizes: p.flag("stats", "Print the statistics of all distances instead"),
-        sampler: Sampler::default(),
-    });
+    registry.control("peersim.reports.BallExpansion", about, balls);
     let about =
         "Prints the largest component and their number, as 50% to 99% of the nodes are left out";
-    registry.control("peersim.reports.RandRemoval", about, |p| Removal {
-        overlay: Overlay { undirected: true, ..Overlay::new(p) },
-        rounds: p
-            .int("n")
-            .or(1)
-            .about("Rounds to average over; the network is shuffled between them"),
-    });
+    registry.control("peersim.reports.RandRemoval", about, removal);
 }
 
-struct Balls {
-    overlay: Overlay,
-    sources: usize,
-    radius: Option<usize>,
-    summarizes: bool,
-    sampler: Sampler,
-}
-
-impl Control for Balls {
-    async fn run(&mut self, sim: &mut Sim) -> Result {
-        let graph = self.overlay.graph(sim).await?;
-        let radius =
-            if self.summarizes { usize::MAX } else { self.radius.unwrap_or(sim.starting_size) };
-        if !self.summarizes {
+fn balls(p: &mut Params) -> impl Control + use<> {
+    let (overlay, mut sampler) = (Overlay::new(p), Sampler::default());
+    let sources = p.int("n").or(1000).unit("nodes").about("Nodes to start from");
+    let radius = p.count("maxd").shown("the size").optional("First distance that is not printed");
+    let summarizes = p.flag("stats", "Print the statistics of all distances instead");
+    control(async move |sim| {
+        let graph = overlay.graph(sim).await?;
+        let radius = if summarizes { usize::MAX } else { radius.unwrap_or(sim.starting_size) };
+        if !summarizes {
             sim.print(format!("{}: ", sim.name()));
         }
         let (mut stats, mut distances) = (Stats::default(), filled(UNREACHED, graph.size())?);
-        let mut reached = Vec::new();
-        reserve(&mut reached, graph.size())?;
-        self.sampler.restart(graph.size())?;
-        for _ in 0..self.sources {
-            let Some(source) = self.sampler.next(&mut sim.rng) else { break };
+        let mut reached = with_room(graph.size())?;
+        sampler.restart(graph.size())?;
+        for _ in 0..sources {
+            let Some(source) = sampler.next(&mut sim.rng) else { break };
             reached.push(source as u32);
             let counts = search(&graph, &mut reached, radius, &mut distances, sim).await;
-            if self.summarizes {
+            if summarizes {
                 let length =
                     |&hops| if hops == UNREACHED { f64::INFINITY } else { f64::from(hops) };
                 stats.extend(distances.iter().filter(|&&hops| hops > 0).map(length));
@@ -64,11 +47,11 @@ impl Control for Balls {
             }
             reached.drain(..).for_each(|node| distances[node as usize] = UNREACHED);
         }
-        if self.summarizes {
+        if summarizes {
             report(&stats, sim);
         }
         Ok(())
-    }
+    })
 }
 
 /// Searches breadth first from the one node in `reached`, and adds the others there. Gives their
@@ -101,22 +84,20 @@ async fn search(
     counts
 }
 
-struct Removal {
-    overlay: Overlay,
-    rounds: i64,
-}
-
-impl Control for Removal {
-    async fn run(&mut self, sim: &mut Sim) -> Result {
-        if self.rounds < 1 {
+fn removal(p: &mut Params) -> impl Control + use<> {
+    let overlay = Overlay { undirected: true, ..Overlay::new(p) };
+    let about = "Rounds to average over; the network is shuffled between them";
+    let rounds = p.int("n").or(1).about(about);
+    control(async move |sim| {
+        if rounds < 1 {
             return Ok(());
         }
         let (size, mut sums) = (sim.network.size(), [[0.0; 2]; REMOVAL_STEPS]);
-        for round in 0..self.rounds {
+        for round in 0..rounds {
             if round > 0 {
                 Shuffle.run(sim).await?;
             }
-            let (graph, mut components) = (self.overlay.graph(sim).await?, Components::default());
+            let (graph, mut components) = (overlay.graph(sim).await?, Components::default());
             // The sets only grow when they are taken from the smallest, so one pass does all.
             for (step, [largest, count]) in sums.iter_mut().enumerate().rev() {
                 for node in components.parents.len()..size / 2 - step * (size / 100) {
@@ -129,11 +110,11 @@ impl Control for Removal {
         }
         sim.print(format!("{}:", sim.name()));
         for sum in sums {
-            let [largest, count] = sum.map(|sum| JavaFloat(sum / self.rounds as f64));
+            let [largest, count] = sum.map(|sum| JavaFloat(sum / rounds as f64));
             sim.print(format!("{largest} {count}"));
         }
         Ok(())
-    }
+    })
 }
 
 /// The components of a graph that grows node by node: union-find.

@@ -1,13 +1,13 @@
 //! The stock transports.
 
 use std::cell::RefCell;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::rc::Rc;
 
 use super::latencies::Latencies;
-use crate::cycles::component::initialize_all;
+use crate::cycles::component::{control, initializer};
 use crate::cycles::error::fail;
-use crate::cycles::{Control, Field, Handle, Node, NodeInitializer, Params, Passive, PerNode};
+use crate::cycles::{Control, Handle, Node, NodeInitializer, Params, Passive, PerNode};
 use crate::cycles::{Registry, Result, Sim, Transport, TransportId};
 
 const NO_ROUTER: i32 = -1;
@@ -45,20 +45,15 @@ pub(super) fn register(registry: &mut Registry) {
         Passive
     });
     let about = "Gives each node a random router of the matrix, anew on each run";
-    registry.control_and_initializer("peersim.transport.UniformRouterAssignment", about, |p| {
-        AssignRouters {
-            router: p.field("protocol", "router", "The E2ETransport"),
-            matrix: p.common(),
-        }
-    });
+    registry.control_and_initializer("peersim.transport.UniformRouterAssignment", about, router);
     registry.control("peersim.transport.KingParser", "Reads the matrix from a text file", |p| {
         let about = "A square matrix, or lines of two routers and a latency";
-        Parser::new(p, about, Latencies::read_text)
+        parser(p, about, Latencies::read_text)
     });
     let about = "Reads the matrix from a binary file";
     registry.control("peersim.transport.TriangularMatrixParser", about, |p| {
         let about = "Java's stream of ints: the routers, then the entries above the diagonal";
-        Parser::new(p, about, Latencies::read_triangle)
+        parser(p, about, Latencies::read_triangle)
     });
 }
 
@@ -125,47 +120,30 @@ impl Transport for EndToEnd {
     }
 }
 
-struct AssignRouters {
-    router: Field,
-    matrix: Matrix,
-}
-
-impl NodeInitializer for AssignRouters {
-    fn initialize(&mut self, node: Node, sim: &mut Sim) -> Result {
-        let routers = self.matrix.borrow().routers();
+fn router(p: &mut Params) -> impl NodeInitializer + use<> {
+    let router = p.field("protocol", "router", "The E2ETransport");
+    let matrix: Matrix = p.common();
+    initializer(move |node, sim| {
+        let routers = matrix.borrow().routers();
         if routers == 0 {
             fail!("there are no routers; run a KingParser or a TriangularMatrixParser first");
         }
-        sim.state[self.router].set_integer(node, sim.rng.below(routers) as i64)
-    }
+        sim.state[router].set_integer(node, sim.rng.below(routers) as i64)
+    })
 }
 
-impl Control for AssignRouters {
-    async fn run(&mut self, sim: &mut Sim) -> Result {
-        initialize_all(self, sim).await
-    }
-}
-
-struct Parser {
-    path: PathBuf,
-    ratio: f64,
+fn parser(
+    p: &mut Params,
+    about: &str,
     read: fn(&Path, f64) -> Result<Latencies>,
-    matrix: Matrix,
-}
-
-impl Parser {
-    fn new(p: &mut Params, about: &str, read: fn(&Path, f64) -> Result<Latencies>) -> Self {
-        let path = p.input_file("file", about);
-        let ratio = p.float("ratio").or(1.0).about("Time units for each unit of the file");
-        Self { path, ratio, read, matrix: p.common() }
-    }
-}
-
-impl Control for Parser {
-    async fn run(&mut self, sim: &mut Sim) -> Result {
-        let matrix = (self.read)(&self.path, self.ratio)?;
-        matrix.doubts().for_each(|doubt| sim.warn(format!("{}: {doubt}", sim.name())));
-        self.matrix.replace(matrix);
+) -> impl Control + use<> {
+    let path = p.input_file("file", about);
+    let ratio = p.float("ratio").or(1.0).about("Time units for each unit of the file");
+    let matrix: Matrix = p.common();
+    control(async move |sim| {
+        let latencies = read(&path, ratio)?;
+        latencies.doubts().for_each(|doubt| sim.warn(format!("{}: {doubt}", sim.name())));
+        matrix.replace(latencies);
         Ok(())
-    }
+    })
 }

@@ -1,8 +1,7 @@
 //! Controls that set a number on every node.
 
-use std::path::PathBuf;
-
 use super::files::DataFile;
+use crate::cycles::component::{control, initializer};
 use crate::cycles::error::fail;
 use crate::cycles::{Control, Field, Node, NodeInitializer, Params, Passive, Registry};
 use crate::cycles::{NumberType, Numbers, PerNode, Result, Sim, batches};
@@ -21,36 +20,22 @@ pub(super) fn register(registry: &mut Registry) {
         Passive
     });
     let about = "Spreads the values evenly from the first node to the last";
-    registry.control("peersim.vector.LinearDistribution", about, |p| Linear {
-        span: span(p),
-        follows_size: false,
-    });
+    registry.control("peersim.vector.LinearDistribution", about, |p| linear(p, false));
     let name = "example.loadbalance.LinearDistributionInitializer";
-    registry.control(name, about, |p| Linear { span: span(p), follows_size: true });
+    registry.control(name, about, |p| linear(p, true));
     let about = "Gives each node a random value";
-    registry.control_and_initializer("peersim.vector.UniformDistribution", about, Uniform::new);
+    registry.control_and_initializer("peersim.vector.UniformDistribution", about, uniform);
     let about = "Shares a total among the first nodes";
-    registry.control("peersim.vector.PeakDistribution", about, Peaks::new);
+    registry.control("peersim.vector.PeakDistribution", about, peak_distribution);
     let about = "Gives the first node a value, and the others 0";
-    registry.control("example.aggregation.PeakDistributionInitializer", about, |p| Peaks {
-        field: p.field("protocol", "value", "Protocol to set"),
-        values: Pair::Floats(p.float("value").about("Value of the first node"), 0.0),
-        peaks: 1.0,
+    registry.control("example.aggregation.PeakDistributionInitializer", about, |p| {
+        let field = p.field("protocol", "value", "Protocol to set");
+        peaks(field, Pair::Floats(p.float("value").about("Value of the first node"), 0.0), 1.0)
     });
-    registry.control("peersim.vector.InitVectFromFile", "Reads the values from a file", |p| {
-        FromFile { field: setter(p), path: p.input_file("file", "One value a line, in node order") }
-    });
-    registry.control("peersim.vector.Normalizer", "Scales the values to a given sum", |p| {
-        let copy = Transfer::new(p, "protocol", "Protocol to set");
-        if type_of(copy.to, p).is_integer() {
-            p.reject("setter", "an integer field cannot be scaled");
-        }
-        Normalizer { copy, sum: p.float("l1").or(1.0).about("The sum to reach") }
-    });
+    registry.control("peersim.vector.InitVectFromFile", "Reads the values from a file", from_file);
+    registry.control("peersim.vector.Normalizer", "Scales the values to a given sum", normalizer);
     let about = "Copies each node's value from another protocol";
-    registry.control_and_initializer("peersim.vector.VectCopy", about, |p| {
-        Transfer::new(p, "source", "Protocol to read")
-    });
+    registry.control_and_initializer("peersim.vector.VectCopy", about, copy);
 }
 
 fn setter(p: &mut Params) -> Field {
@@ -114,16 +99,11 @@ fn span(p: &mut Params) -> (Field, Pair) {
     (field, Pair::Floats(p.float("min").or(-max).shown("-max").about(lowest), max))
 }
 
-struct Linear {
-    span: (Field, Pair),
-    /// Whether the step is fitted to the network as it is now, rather than as it started.
-    follows_size: bool,
-}
-
-impl Control for Linear {
-    async fn run(&mut self, sim: &mut Sim) -> Result {
-        let (field, range) = self.span;
-        let size = if self.follows_size { sim.network.size() } else { sim.starting_size };
+/// With `follows_size`, the step is fitted to the network as it is now, rather than as it started.
+fn linear(p: &mut Params, follows_size: bool) -> impl Control + use<> {
+    let (field, range) = span(p);
+    control(async move |sim| {
+        let size = if follows_size { sim.network.size() } else { sim.starting_size };
         let offset = |index: usize, width: f64| index as f64 * (width / (size as f64 - 1.0));
         let value = |index, _: &mut Sim| {
             Ok(match range {
@@ -136,89 +116,59 @@ impl Control for Linear {
             })
         };
         assign(field, sim, value).await
-    }
+    })
 }
 
-struct Uniform(Field, Pair);
-
-impl Uniform {
-    fn new(p: &mut Params) -> Self {
-        let (field, range) = span(p);
-        if matches!(range, Pair::Integers(min, max) if max.checked_sub(min) < Some(1)) {
-            p.reject("max", "must be above `min` for an integer field, by less than 2^63");
-        }
-        Self(field, range)
+fn uniform(p: &mut Params) -> impl NodeInitializer + use<> {
+    let (field, range) = span(p);
+    if matches!(range, Pair::Integers(min, max) if max.checked_sub(min) < Some(1)) {
+        p.reject("max", "must be above `min` for an integer field, by less than 2^63");
     }
-
-    fn draw(&self, sim: &mut Sim) -> Value {
-        match self.1 {
+    initializer(move |node, sim| {
+        let value = match range {
             Pair::Floats(min, max) => Value::Float(sim.rng.float() * (max - min) + min),
             Pair::Integers(min, max) => Value::Integer(sim.rng.long_below(max - min) + min),
-        }
-    }
-}
-
-impl Control for Uniform {
-    async fn run(&mut self, sim: &mut Sim) -> Result {
-        assign(self.0, sim, |_, sim| Ok(self.draw(sim))).await
-    }
-}
-
-impl NodeInitializer for Uniform {
-    fn initialize(&mut self, node: Node, sim: &mut Sim) -> Result {
-        self.draw(sim).store(self.0, node, sim)
-    }
-}
-
-struct Peaks {
-    field: Field,
-    peaks: f64,
-    /// The sum of the peaks, and the value of the other nodes.
-    values: Pair,
-}
-
-impl Peaks {
-    fn new(p: &mut Params) -> Self {
-        let (field, total, others) = (setter(p), "Sum of the peaks", "Value of the other nodes");
-        let values = if type_of(field, p).is_integer() {
-            Pair::Integers(p.int("value").about(total), p.int("background").or(0).about(others))
-        } else {
-            Pair::Floats(p.float("value").about(total), p.float("background").or(0.0).about(others))
         };
-        let about = "Number of peaks; below 1, a share of the network";
-        Self { field, values, peaks: p.float("peaks").or(1.0).about(about) }
-    }
+        value.store(field, node, sim)
+    })
 }
 
-impl Control for Peaks {
-    async fn run(&mut self, sim: &mut Sim) -> Result {
+fn peak_distribution(p: &mut Params) -> impl Control + use<> {
+    let (field, total, others) = (setter(p), "Sum of the peaks", "Value of the other nodes");
+    let values = if type_of(field, p).is_integer() {
+        Pair::Integers(p.int("value").about(total), p.int("background").or(0).about(others))
+    } else {
+        Pair::Floats(p.float("value").about(total), p.float("background").or(0.0).about(others))
+    };
+    let about = "Number of peaks; below 1, a share of the network";
+    peaks(field, values, p.float("peaks").or(1.0).about(about))
+}
+
+/// `values` are the sum of the peaks, and the value of the other nodes.
+fn peaks(field: Field, values: Pair, count: f64) -> impl Control {
+    control(async move |sim| {
         let size = sim.network.size();
-        let peaks = (if self.peaks < 1.0 { self.peaks * size as f64 } else { self.peaks }) as usize;
+        let peaks = (if count < 1.0 { count * size as f64 } else { count }) as usize;
         if peaks > size {
             fail!("cannot put {peaks} peaks on {size} nodes");
         }
         let value = |index, _: &mut Sim| {
-            Ok(match (self.values, index < peaks) {
+            Ok(match (values, index < peaks) {
                 (Pair::Floats(total, _), true) => Value::Float(total / peaks as f64),
                 (Pair::Integers(total, _), true) => Value::Integer(total / peaks as i64),
                 (Pair::Floats(_, background), false) => Value::Float(background),
                 (Pair::Integers(_, background), false) => Value::Integer(background),
             })
         };
-        assign(self.field, sim, value).await
-    }
+        assign(field, sim, value).await
+    })
 }
 
-struct FromFile {
-    field: Field,
-    path: PathBuf,
-}
-
-impl Control for FromFile {
-    async fn run(&mut self, sim: &mut Sim) -> Result {
-        let file = DataFile::read(&self.path)?;
-        let (mut lines, is_integer) =
-            (file.lines(), sim.state[self.field].number_type().is_integer());
+fn from_file(p: &mut Params) -> impl Control + use<> {
+    let (field, path) = (setter(p), p.input_file("file", "One value a line, in node order"));
+    control(async move |sim| {
+        let file = DataFile::read(&path)?;
+        let (mut lines, is_integer) = (file.lines(), sim.state[field].number_type().is_integer());
         let next_value = |index, sim: &mut Sim| {
             let Some((number, line)) = lines.next() else {
                 fail!("{} has {index} values for {} nodes", file.name, sim.network.size());
@@ -230,57 +180,41 @@ impl Control for FromFile {
                 file.number(number, word, "a number").map(Value::Float)
             }
         };
-        assign(self.field, sim, next_value).await
-    }
+        assign(field, sim, next_value).await
+    })
 }
 
-#[derive(Clone, Copy)]
-struct Transfer {
-    to: Field,
-    from: Field,
+/// The field to read, of the protocol that the parameter `name` gives.
+fn source(p: &mut Params, name: &str, about: &str) -> Field {
+    let protocol = p.protocol(name, about);
+    p.accessor("getter", protocol, "Field to read")
 }
 
-impl Transfer {
-    fn new(p: &mut Params, source: &str, about: &str) -> Self {
-        let to = setter(p);
-        let source = p.protocol(source, about);
-        Self { to, from: p.accessor("getter", source, "Field to read") }
-    }
-
-    fn value(&self, node: Node, sim: &Sim) -> Result<Value> {
-        if sim.state[self.to].number_type().is_integer() {
-            sim.state[self.from].get_integer(node).map(Value::Integer)
+fn copy(p: &mut Params) -> impl NodeInitializer + use<> {
+    let (to, from) = (setter(p), source(p, "source", "Protocol to read"));
+    initializer(move |node, sim| {
+        let value = if sim.state[to].number_type().is_integer() {
+            Value::Integer(sim.state[from].get_integer(node)?)
         } else {
-            sim.state[self.from].get(node).map(Value::Float)
-        }
+            Value::Float(sim.state[from].get(node)?)
+        };
+        value.store(to, node, sim)
+    })
+}
+
+fn normalizer(p: &mut Params) -> impl Control + use<> {
+    let (to, from) = (setter(p), source(p, "protocol", "Protocol to set"));
+    if type_of(to, p).is_integer() {
+        p.reject("setter", "an integer field cannot be scaled");
     }
-}
-
-impl Control for Transfer {
-    async fn run(&mut self, sim: &mut Sim) -> Result {
-        assign(self.to, sim, |index, sim| self.value(sim.network.nodes()[index], sim)).await
-    }
-}
-
-impl NodeInitializer for Transfer {
-    fn initialize(&mut self, node: Node, sim: &mut Sim) -> Result {
-        self.value(node, sim)?.store(self.to, node, sim)
-    }
-}
-
-struct Normalizer {
-    copy: Transfer,
-    sum: f64,
-}
-
-impl Control for Normalizer {
-    async fn run(&mut self, sim: &mut Sim) -> Result {
-        let sum = sim.stats(self.copy.from).await?.sum();
+    let wanted = p.float("l1").or(1.0).about("The sum to reach");
+    control(async move |sim| {
+        let sum = sim.stats(from).await?.sum();
         if sum == 0.0 {
             fail!("the values add up to 0, so they cannot be scaled");
         }
-        let (Transfer { from, to }, factor) = (self.copy, self.sum / sum);
-        let source = |index, sim: &Sim| sim.state[from].get(sim.network.nodes()[index]);
-        assign(to, sim, |index, sim| Ok(Value::Float(source(index, sim)? * factor))).await
-    }
+        let factor = wanted / sum;
+        let old = |index, sim: &Sim| sim.state[from].get(sim.network.nodes()[index]);
+        assign(to, sim, |index, sim| Ok(Value::Float(old(index, sim)? * factor))).await
+    })
 }

@@ -1,11 +1,13 @@
 //! Controls that add the links of a topology. Numbers in here are node indices.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::graph::undirected;
 use super::link_file;
+use crate::cycles::component::{Component, Role, control};
 use crate::cycles::error::fail;
-use crate::cycles::memory::{filled, prefetch_all, reserve};
+use crate::cycles::memory::{filled, prefetch_all, with_room};
 use crate::cycles::{Control, Linkable, Node, Params, Registry, Result, Rng, Sim, prefetch};
 use crate::graph::shapes;
 use crate::memory::prefetch_at;
@@ -13,44 +15,41 @@ use crate::memory::prefetch_at;
 /// The nodes whose draws are tried out in advance, so that their cache misses overlap.
 const PREFETCHED: usize = 8;
 
-pub(super) fn register(registry: &mut Registry) {
-    registry.control("peersim.dynamics.WireKOut", "Links each node to k random others", |p| {
-        Wire::new(p, |p| Shape::KOut(degree(p)))
-    });
-    registry.control("peersim.dynamics.WireRingLattice", "Links each node to its k nearest", |p| {
-        Wire::new(p, |p| Shape::Ring(degree(p)))
-    });
-    registry.control("peersim.dynamics.WireWS", "Watts and Strogatz's small world", |p| {
+type ReadShape = fn(&mut Params) -> Shape;
+
+const CLASSES: [(&str, &str, ReadShape); 9] = [
+    ("WireKOut", "Links each node to k random others", |p| Shape::KOut(degree(p))),
+    ("WireRingLattice", "Links each node to its k nearest", |p| Shape::Ring(degree(p))),
+    ("WireWS", "Watts and Strogatz's small world", |p| {
         let beta = "Chance that a link of the ring goes to a random node instead";
-        Wire::new(p, |p| Shape::SmallWorld(degree(p), p.float("beta").about(beta)))
-    });
-    registry.control("peersim.dynamics.WireStar", "Links all other nodes to the first", |p| {
-        Wire::new(p, |_| Shape::Star)
-    });
-    registry.control("peersim.dynamics.WireRegRootedTree", "Links each node to k children", |p| {
-        Wire::new(p, |p| Shape::Tree(degree(p)))
-    });
-    let about = "Barabási and Albert's scale-free graph";
-    registry.control("peersim.dynamics.WireScaleFreeBA", about, |p| {
-        Wire::new(p, |p| Shape::BarabasiAlbert(degree(p)))
-    });
-    let about = "Dorogovtsev and Mendes's scale-free graph";
-    registry.control("peersim.dynamics.WireScaleFreeDM", about, |p| {
-        Wire::new(p, |p| {
-            Shape::DorogovtsevMendes(p.count("k").about("Links that a node attaches to"))
-        })
-    });
-    registry.control("peersim.dynamics.WireFromFile", "Reads the links from a file", |p| {
-        Wire::new(p, |p| {
-            let file = p.input_file(
-                "file",
-                "Lines of node indices (from, to, to, ...), a list of edges, or DOT",
-            );
-            Shape::File(file, p.count("k").optional("Most links to take from a line of indices"))
-        })
-    });
-    let about = "Wires as a method of PeerSim's GraphFactory does";
-    registry.control("peersim.dynamics.WireByMethod", about, |p| Wire::new(p, shape_by_method));
+        Shape::SmallWorld(degree(p), p.float("beta").about(beta))
+    }),
+    ("WireStar", "Links all other nodes to the first", |_| Shape::Star),
+    ("WireRegRootedTree", "Links each node to k children", |p| Shape::Tree(degree(p))),
+    ("WireScaleFreeBA", "Barabási and Albert's scale-free graph", |p| {
+        Shape::BarabasiAlbert(degree(p))
+    }),
+    ("WireScaleFreeDM", "Dorogovtsev and Mendes's scale-free graph", |p| {
+        Shape::DorogovtsevMendes(p.count("k").about("Links that a node attaches to"))
+    }),
+    ("WireFromFile", "Reads the links from a file", |p| {
+        let about = "Lines of node indices (from, to, to, ...), a list of edges, or DOT";
+        let file = p.input_file("file", about);
+        Shape::File(file, p.count("k").optional("Most links to take from a line of indices"))
+    }),
+    ("WireByMethod", "Wires as a method of PeerSim's GraphFactory does", shape_by_method),
+];
+
+pub(super) fn register(registry: &mut Registry) {
+    for (name, about, shape) in CLASSES {
+        let name = format!("peersim.dynamics.{name}");
+        registry.add(
+            &name,
+            Role::Control,
+            about,
+            Arc::new(move |p| Component::control(wire(p, shape))),
+        );
+    }
 }
 
 fn shape_by_method(p: &mut Params) -> Shape {
@@ -93,28 +92,14 @@ enum Shape {
     File(PathBuf, Option<usize>),
 }
 
-struct Wire {
-    links: Linkable,
-    shape: Shape,
-    undirected: bool,
-}
-
-impl Wire {
-    fn new(p: &mut Params, shape: impl FnOnce(&mut Params) -> Shape) -> Self {
-        p.ignore("pack");
-        Self {
-            links: p.links("protocol", "Protocol that gets the links"),
-            shape: shape(p),
-            undirected: undirected(p, "Add each link in both directions"),
-        }
-    }
-}
-
-impl Control for Wire {
-    async fn run(&mut self, sim: &mut Sim) -> Result {
+fn wire(p: &mut Params, shape: ReadShape) -> impl Control + use<> {
+    p.ignore("pack");
+    let (links, shape) = (p.links("protocol", "Protocol that gets the links"), shape(p));
+    let undirected = undirected(p, "Add each link in both directions");
+    control(async move |sim| {
         let size = sim.network.size();
-        let mut wiring = Wiring { links: self.links, undirected: self.undirected, size, sim };
-        match self.shape.clone() {
+        let mut wiring = Wiring { links, undirected, size, sim };
+        match shape.clone() {
             _ if size == 0 => Ok(()),
             Shape::KOut(k) => wiring.k_out(k.min(size - 1)).await,
             Shape::Ring(k) => wiring.ring(k / 2, k.div_ceil(2), None).await,
@@ -126,13 +111,11 @@ impl Control for Wire {
             Shape::BarabasiAlbert(k) => wiring.barabasi_albert(k).await,
             Shape::DorogovtsevMendes(k) => wiring.dorogovtsev_mendes(k).await,
             Shape::File(path, limit) => {
-                let links = link_file::read(&path, limit, wiring.sim)?;
-                wiring
-                    .link_all(links.into_iter().map(|[from, to]| (from as usize, to as usize)))
-                    .await
+                let pairs = link_file::read(&path, limit, wiring.sim)?.into_iter();
+                wiring.link_all(pairs.map(|[from, to]| (from as usize, to as usize))).await
             }
         }
-    }
+    })
 }
 
 struct Wiring<'a> {
@@ -167,8 +150,7 @@ impl Wiring<'_> {
     async fn k_out(&mut self, k: usize) -> Result {
         self.reserve(k)?;
         // The pool is never put back in order: the first k of a partial shuffle are random anyway.
-        let mut pool = Vec::new();
-        reserve(&mut pool, self.size)?;
+        let mut pool: Vec<Node> = with_room(self.size)?;
         pool.extend(self.sim.network.nodes());
         for index in 0..self.size {
             let node = self.sim.network.nodes()[index];
@@ -287,7 +269,5 @@ fn draw_list<T>(length: usize) -> Result<Vec<T>> {
     if length > i32::MAX as usize {
         fail!("the graph would exceed the limit of {} link ends", i32::MAX);
     }
-    let mut list = Vec::new();
-    reserve(&mut list, length)?;
-    Ok(list)
+    with_room(length)
 }

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::attributes::{Attribute, Links, MAX_KEYS};
-use super::draft::{Draft, Flaw};
+use super::draft::{Draft, Flaw, check_limit};
 use super::tokens::{Token, Tokens};
 use crate::graph::adjacency::Graph;
 
@@ -66,7 +66,7 @@ impl<'a> Reader<'a> {
         while !self.tokens.eat("}")? {
             if self.tokens.eat("edge")? {
                 defaults.to_mut().extend(self.attributes()?);
-                self.check_count(&defaults)?;
+                check_limit(defaults.len(), MAX_KEYS, "edges have more keys", self.tokens.line)?;
             } else if self.tokens.eat("graph")? || self.tokens.eat("node")? {
                 self.attributes()?;
             } else if !self.tokens.eat(";")? {
@@ -75,11 +75,8 @@ impl<'a> Reader<'a> {
             }
         }
         self.members += nodes.len();
-        if self.members > Graph::MAX_LISTED {
-            let message =
-                format!("the subgraphs hold more nodes than the limit of {}", Graph::MAX_LISTED);
-            return Err(Flaw::at(self.tokens.line, message));
-        }
+        let what = "the subgraphs hold more nodes";
+        check_limit(self.members, Graph::MAX_LISTED, what, self.tokens.line)?;
         nodes = nodes.into_iter().unique().collect();
         self.named.extend(name.map(|name| (name, nodes.clone())));
         Ok(nodes)
@@ -146,14 +143,6 @@ impl<'a> Reader<'a> {
             }
         }
         Ok(attributes)
-    }
-
-    fn check_count(&self, defaults: &Attributes) -> Result<(), Flaw> {
-        if defaults.len() > MAX_KEYS {
-            let message = format!("edges have more keys than the limit of {MAX_KEYS}");
-            return Err(Flaw::at(self.tokens.line, message));
-        }
-        Ok(())
     }
 }
 

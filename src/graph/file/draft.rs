@@ -9,6 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::graph::adjacency::Graph;
 use crate::graph::link::Link;
+use crate::sort::sorted;
 
 /// What a graph's file holds.
 #[derive(Debug, PartialEq)]
@@ -42,6 +43,15 @@ pub struct Flaw {
 impl Flaw {
     pub(super) fn at(line: usize, message: impl Into<String>) -> Self {
         Self { line: Some(line), message: message.into() }
+    }
+}
+
+/// Refuses a `count` above its `limit`, as in "there are more edges than the limit of 10".
+pub(super) fn check_limit(count: usize, limit: usize, what: &str, line: usize) -> Result<(), Flaw> {
+    if count > limit {
+        Err(Flaw::at(line, format!("{what} than the limit of {limit}")))
+    } else {
+        Ok(())
     }
 }
 
@@ -79,10 +89,7 @@ impl<'a> Draft<'a> {
     }
 
     pub fn edge(&mut self, ends: [usize; 2], link: Link, line: usize) -> Result<(), Flaw> {
-        if self.edges.len() == Graph::MAX_LISTED {
-            let message = format!("there are more edges than the limit of {}", Graph::MAX_LISTED);
-            return Err(Flaw::at(line, message));
-        }
+        check_limit(self.edges.len() + 1, Graph::MAX_LISTED, "there are more edges", line)?;
         self.edges.push(Listed { ends: ends.map(|end| end as u32), link, line });
         Ok(())
     }
@@ -123,7 +130,7 @@ impl<'a> Draft<'a> {
             let name = label.or(has_names.then_some(&**id))?.trim();
             (!name.is_empty() && name != format!("P{pid}")).then(|| (pid, name.to_owned()))
         };
-        let names = self.ids.iter().zip(&pid_of).enumerate().filter_map(name).sorted().collect();
+        let names = sorted(self.ids.iter().zip(&pid_of).enumerate().filter_map(name), Clone::clone);
         Ok(GraphFile { graph, pids, names })
     }
 

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::attributes::{Attribute, Links, MAX_KEYS};
-use super::draft::{Draft, Flaw, excerpt};
+use super::draft::{Draft, Flaw, check_limit, excerpt};
 use super::fields::{fields, is_number, outside, unquoted, without_comment};
 use super::first_line::{FirstLine, Header};
 use crate::text::{SMART_QUOTES, is_failed_cell, slip};
@@ -39,12 +39,7 @@ fn read_rows<'a>(rows: &[Row<'a>], separator: Option<char>) -> Result<Draft<'a>,
     let [(line, first), rest @ ..] = rows else { return Ok(draft) };
     let later = rest.iter().map(|(_, text)| fields(text, separator));
     let first = fields(first, separator);
-    if first.len() > MAX_KEYS {
-        return Err(Flaw::at(
-            *line,
-            format!("there are more columns than the limit of {MAX_KEYS}"),
-        ));
-    }
+    check_limit(first.len(), MAX_KEYS, "there are more columns", *line)?;
     let first = FirstLine::of(&first, later);
     let (header, rows) = match first.map_err(|why| Flaw::at(*line, why))? {
         FirstLine::Edge => (None, rows),

@@ -6,6 +6,7 @@ use itertools::Itertools;
 
 use crate::graph::adjacency::Graph;
 use crate::graph::shapes::Shape;
+use crate::sort::sorted;
 
 /// How far across and down the unit square.
 pub type Spot = [f64; 2];
@@ -70,9 +71,10 @@ fn tree(graph: &Graph, root: usize) -> (Vec<Spot>, f64) {
     let depths = graph.distances(root);
     let children = |node: usize| {
         let below = graph.neighbours(node).iter().map(|&it| it as usize);
-        below.filter(|&it| depths[it] > depths[node]).sorted_by_key(|&it| graph.places().place(it))
+        sorted(below.filter(|&it| depths[it] > depths[node]), |&it| graph.places().place(it))
+            .into_iter()
     };
-    let downwards = (0..graph.len()).sorted_by_key(|&node| depths[node]).collect_vec();
+    let downwards = sorted(0..graph.len(), |&node| depths[node]);
     let (mut leaves, mut first) = (vec![0; graph.len()], vec![0; graph.len()]);
     for &node in downwards.iter().rev() {
         leaves[node] = children(node).map(|child| leaves[child]).sum::<usize>().max(1);
@@ -118,8 +120,7 @@ impl Lattice {
         let corners = (0..graph.len()).filter(|&node| graph.neighbours(node).len() == 2);
         let (first, b, c, d) = corners.collect_tuple().filter(|_| graph.is_connected())?;
         let from_left = graph.distances(first);
-        let others = [b, c, d].into_iter().sorted_by_key(|&it| std::cmp::Reverse(from_left[it]));
-        let second = others.into_iter().nth(1)?;
+        let second = sorted([b, c, d], |&it| std::cmp::Reverse(from_left[it]))[1];
         let (from_right, width) = (graph.distances(second), from_left[second] as usize + 1);
         let lattice = Self { width, height: graph.len() / width, wraps: false };
         let place = |(&left, &right): (&u32, &u32)| {
@@ -131,7 +132,7 @@ impl Lattice {
             let (low, high) = (places[a].min(places[b]), places[a].max(places[b]));
             high - low == width || high - low == 1 && !high.is_multiple_of(width)
         };
-        let is_filled = places.iter().copied().sorted().eq(0..width * lattice.height);
+        let is_filled = sorted(places.clone(), |&it| it).into_iter().eq(0..width * lattice.height);
         (is_filled && graph.edges().all(is_step)).then_some((lattice, places))
     }
 

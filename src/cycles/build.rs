@@ -9,7 +9,7 @@ use super::component::{AnyControl, Boxed, Named, Role};
 use super::error::{Error, Result, fail};
 use super::general::General;
 use super::params::{Builder, Need};
-use super::pass::{Pass, Protocols};
+use super::pass::{self, Protocols};
 use super::schedule::{Schedule, Scheduled};
 use super::state::{Field, Label, State};
 use super::transport::SharedTransport;
@@ -37,8 +37,8 @@ impl Builder {
         let initializers = self.controls("init");
         let mut controls = Vec::new();
         for key in self.members("control") {
-            let Some(Boxed::Control(it)) = self.make(&key, Role::Control) else { continue };
-            controls.push((Schedule::of_control(&mut self.params(&key)), self.named(&key, it)));
+            let Some(control) = self.control(&key) else { continue };
+            controls.push((Schedule::of_control(&mut self.params(&key)), control));
         }
         let most = general.events.map_or(usize::MAX, |keys| 1 << keys.priority_bits);
         if let Some((_, extra)) = controls.get(most) {
@@ -46,7 +46,7 @@ impl Builder {
             self.reader.reject(&extra.key, Error::new(cause));
         }
         if general.default_pass {
-            let pass = Box::new(Pass::by_index(&mut self.params("")));
+            let pass = Box::new(pass::by_index(&mut self.params("")));
             controls.push((Schedule::ALWAYS, self.named("simulation.cycles", pass)));
         }
         self.check_needs();

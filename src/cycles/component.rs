@@ -9,6 +9,7 @@ use super::network::Node;
 use super::run::Task;
 use super::sim::Sim;
 use super::state::{Handle, Label, ProtocolId, State};
+use super::store::Common;
 
 /// What every node does once a cycle: `protocol.NAME` in a config.
 ///
@@ -109,7 +110,18 @@ pub(super) fn initializer(
     Closure(run)
 }
 
+/// The same for a protocol's turn.
+pub(super) fn protocol(step: impl FnMut(Node, &mut Sim) -> Result + 'static) -> impl Protocol {
+    Closure(step)
+}
+
 struct Closure<F>(F);
+
+impl<F: FnMut(Node, &mut Sim) -> Result + 'static> Protocol for Closure<F> {
+    fn step(&mut self, node: Node, sim: &mut Sim) -> Result {
+        self.0(node, sim)
+    }
+}
 
 impl<F: AsyncFnMut(&mut Sim) -> Result + 'static> Control for Closure<F> {
     fn run(&mut self, sim: &mut Sim) -> impl Future<Output = Result> {
@@ -240,7 +252,7 @@ impl<P: EventProtocol> AnyProtocol for WithInbox<P> {
     }
 
     fn open_inbox(&mut self, id: ProtocolId, state: &mut State) {
-        self.messages = Some(state.offer_private(id, Label::Inbox, Messages(Default::default())));
+        self.messages = Some(state.offer_private(id, Label::Inbox, Common(Default::default())));
     }
 
     fn prefetch_message(&self, slot: usize, sim: &Sim) {

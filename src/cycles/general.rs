@@ -29,8 +29,8 @@ impl General {
         let size = size.about("Size of the network at the start");
         let (end_time, events) = has_events.then(|| Self::read_event_keys(size, p)).unzip();
         let end_time = end_time.or(cycles).unwrap_or_default();
-        let seed = p.seed("random.seed").or(Wrapping(1)).shown("1; for `run`, the clock");
-        let seed = seed.about("Seed of the random numbers").0;
+        let seed = p.builder.reader.declare("random.seed".into()).or(Wrapping(1_i64));
+        let seed = seed.shown("1; for `run`, the clock").about("Seed of the random numbers").0;
         let repeats = p.count("simulation.experiments").or(1);
         let repeats = repeats.about("Number of repetitions, each with a new seed") as u32;
         let no_pass = "Run the protocols only where a NextCycle or FullNextCycle control says so";

@@ -6,16 +6,10 @@ use super::network::Node;
 use super::queue::{Kind, QueuedEvent};
 use super::sim::Sim;
 use super::state::Handle;
-use super::store::Store;
+use super::store::Common;
 
 /// The messages that are in flight to one protocol, unboxed.
-pub(super) struct Messages<M>(pub Slots<M>);
-
-impl<M: 'static> Store for Messages<M> {
-    fn create(&mut self, _: Node) -> Result {
-        Ok(())
-    }
-}
+pub(super) type Messages<M> = Common<Slots<M>>;
 
 /// The address of an [`EventProtocol`](super::EventProtocol) whose messages are `M`s.
 pub struct Inbox<M> {

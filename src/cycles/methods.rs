@@ -5,11 +5,11 @@ use std::rc::Rc;
 
 use super::component::{NodeInitializer, initializer};
 use super::error::Result;
+use super::links::Links;
 use super::network::Node;
 use super::params::Params;
 use super::sim::Sim;
 use super::state::{Handle, ProtocolId};
-use super::store::Store;
 use crate::text::suggestion;
 
 type Method = Rc<dyn Fn(Node, &mut Sim) -> Result>;
@@ -23,13 +23,15 @@ impl Params<'_> {
     }
 }
 
-/// Offers the two methods that PeerSim's neighbour lists have.
-pub(super) fn link_methods<S: Store>(p: &mut Params, links: Handle<S>) {
+/// Offers `links`, with the two methods that PeerSim's neighbour lists have.
+pub(super) fn stock_links<S: Links>(links: S, p: &mut Params) -> Handle<S> {
+    let links = p.own_links(links);
     p.own_method("pack", |_, _| Ok(()));
     p.own_method("onKill", move |node, sim| {
         sim.state[links].release(node);
         Ok(())
     });
+    links
 }
 
 /// Calls a method on one protocol, or on each that has it.

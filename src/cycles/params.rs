@@ -4,7 +4,6 @@ use std::any::{Any, TypeId};
 use std::collections::{HashMap, HashSet};
 use std::convert::Infallible;
 use std::fmt::Display;
-use std::num::Wrapping;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -63,11 +62,6 @@ impl Params<'_> {
 
     /// Declares a whole number. A fraction is cut off.
     pub fn int(&mut self, name: &str) -> Declaration<'_, i64> {
-        self.builder.reader.declare(self.key(name))
-    }
-
-    /// Declares a whole number of which only the low 64 bits count.
-    pub(super) fn seed(&mut self, name: &str) -> Declaration<'_, Wrapping<i64>> {
         self.builder.reader.declare(self.key(name))
     }
 
@@ -267,11 +261,11 @@ impl Builder {
 
     /// The controls under `prefix`, without their schedules.
     pub fn controls(&mut self, prefix: &str) -> Vec<Named<dyn AnyControl>> {
-        let keys = self.members(prefix);
-        let build = |key: &String| match self.make(key, Role::Control)? {
-            Boxed::Control(it) => Some(self.named(key, it)),
-            _ => None,
-        };
-        keys.iter().filter_map(build).collect()
+        self.members(prefix).iter().filter_map(|key| self.control(key)).collect()
+    }
+
+    pub fn control(&mut self, key: &str) -> Option<Named<dyn AnyControl>> {
+        let Boxed::Control(it) = self.make(key, Role::Control)? else { return None };
+        Some(self.named(key, it))
     }
 }

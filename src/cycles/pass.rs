@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::component::{AnyProtocol, Control};
+use super::component::{AnyProtocol, Control, control};
 use super::error::{Result, fail};
 use super::lookahead::{Lookahead, restart};
 use super::params::Params;
@@ -25,38 +25,25 @@ enum Order {
     WithReplacement,
 }
 
+pub(super) fn by_index(p: &mut Params) -> impl Control + use<> {
+    pass(p.common(), None, Order::ByIndex)
+}
+
+/// With `only`, of these protocols and in their order.
+pub(super) fn next_cycle(only: Option<Vec<ProtocolId>>, p: &mut Params) -> impl Control + use<> {
+    let shuffle = p.flag("shuffle", "Visit the nodes in a new random order each time");
+    let getpair = p.flag("getpair", "Visit N random nodes, some of them more than once");
+    let order = match (getpair, shuffle) {
+        (true, _) => Order::WithReplacement,
+        (false, true) => Order::Shuffled(Sampler::default()),
+        (false, false) => Order::ByIndex,
+    };
+    pass(p.common(), only, order)
+}
+
 /// Gives every node that is up a turn in each protocol that is due.
-pub(super) struct Pass {
-    protocols: Rc<Protocols>,
-    order: Order,
-    /// The protocols to run, if not all.
-    only: Option<Vec<ProtocolId>>,
-}
-
-impl Pass {
-    pub fn by_index(p: &mut Params) -> Self {
-        Self { protocols: p.common(), order: Order::ByIndex, only: None }
-    }
-
-    pub fn of_all(p: &mut Params) -> Self {
-        let shuffle = p.flag("shuffle", "Visit the nodes in a new random order each time");
-        let getpair = p.flag("getpair", "Visit N random nodes, some of them more than once");
-        let order = match (getpair, shuffle) {
-            (true, _) => Order::WithReplacement,
-            (false, true) => Order::Shuffled(Sampler::default()),
-            (false, false) => Order::ByIndex,
-        };
-        Self { order, ..Self::by_index(p) }
-    }
-
-    pub fn of_some(p: &mut Params) -> Self {
-        let only = Some(p.protocols("protocol", "Protocols to run, in this order"));
-        Self { only, ..Self::of_all(p) }
-    }
-}
-
-impl Control for Pass {
-    async fn run(&mut self, sim: &mut Sim) -> Result {
+fn pass(all: Rc<Protocols>, only: Option<Vec<ProtocolId>>, mut order: Order) -> impl Control {
+    control(async move |sim| {
         if sim.has_events {
             fail!(
                 "needs `simulation.cycles`; under the event engine a CDScheduler gives the turns"
@@ -65,8 +52,8 @@ impl Control for Pass {
         if sim.is_in_turn {
             fail!("cannot run within a node's turn");
         }
-        let protocols = self.protocols.take();
-        let mut due: Vec<_> = match &self.only {
+        let protocols = all.take();
+        let mut due: Vec<_> = match &only {
             Some(only) => only.iter().map(|protocol| protocol.0).collect(),
             None => (0..protocols.len()).collect(),
         };
@@ -74,15 +61,15 @@ impl Control for Pass {
         let lookaheads = due.iter().map(|&id| Lookahead::new(ProtocolId(id), sim)).collect();
         let mut turns = Turns { protocols, due, lookaheads };
         let size = sim.network.size();
-        if let Order::Shuffled(sampler) = &mut self.order {
+        if let Order::Shuffled(sampler) = &mut order {
             sampler.restart(size)?;
         }
         for batch in batches(size) {
-            if let Order::ByIndex = self.order {
+            if let Order::ByIndex = order {
                 turns.take_in_order(batch.clone(), sim)?;
             } else {
                 for visit in batch.clone() {
-                    let index = match &mut self.order {
+                    let index = match &mut order {
                         Order::Shuffled(sampler) => sampler.next(&mut sim.rng).unwrap_or(size),
                         _ => sim.rng.below(size),
                     };
@@ -92,9 +79,9 @@ impl Control for Pass {
             }
             sim.work(batch.len() * turns.due.len().max(1)).await;
         }
-        self.protocols.replace(turns.protocols);
+        all.replace(turns.protocols);
         Ok(())
-    }
+    })
 }
 
 struct Turns {
@@ -166,14 +153,10 @@ impl Turns {
 }
 
 /// Puts the nodes into a random order.
-pub(super) struct Shuffle;
-
-impl Control for Shuffle {
-    async fn run(&mut self, sim: &mut Sim) -> Result {
-        for batch in batches(sim.network.size()).rev() {
-            sim.network.shuffle(batch.clone(), &mut sim.rng);
-            sim.work(batch.len()).await;
-        }
-        Ok(())
+pub(super) async fn shuffle(sim: &mut Sim) -> Result {
+    for batch in batches(sim.network.size()).rev() {
+        sim.network.shuffle(batch.clone(), &mut sim.rng);
+        sim.work(batch.len()).await;
     }
+    Ok(())
 }

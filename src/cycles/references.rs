@@ -8,7 +8,7 @@ use super::inbox::Inbox;
 use super::links::Links;
 use super::params::{Need, Params};
 use super::state::{Column, Entry, Field, Handle, Label, Linkable, ProtocolId, State, Stored};
-use super::store::{Numbers, PerNode, Store};
+use super::store::{Common, Numbers, PerNode, Store};
 use super::transport::{SharedTransport, Transport, TransportId};
 use crate::text::suggestion;
 
@@ -147,7 +147,8 @@ impl Params<'_> {
 
     /// Makes the protocol that is being built a transport, which others can send through.
     pub fn own_transport(&mut self, transport: impl Transport) {
-        let (owner, shared) = (self.this_protocol(), SharedTransport(Rc::new(transport)));
+        let (owner, shared): (_, SharedTransport) =
+            (self.this_protocol(), Common(Rc::new(transport)));
         self.builder.state.offer_private(owner, Label::Transport, shared);
     }
 

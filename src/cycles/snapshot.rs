@@ -16,7 +16,7 @@ pub(super) struct Watched {
 /// Reports the network as it is before anything of `time` has happened, and pauses.
 pub(super) async fn snapshot(time: i64, watched: Option<&Watched>, sim: &mut Sim) -> Result {
     let histogram = match watched {
-        Some(Watched { name, field, bins }) => histogram(name, *field, *bins, sim).await?,
+        Some(watched) => histogram(watched, sim).await?,
         None => None,
     };
     let (experiment, size, up) = (sim.experiment, sim.network.size(), sim.network.up_count());
@@ -26,15 +26,11 @@ pub(super) async fn snapshot(time: i64, watched: Option<&Watched>, sim: &mut Sim
 }
 
 /// Measures `field`, unless no node has a finite value.
-async fn histogram(
-    name: &str,
-    field: Field,
-    bins: usize,
-    sim: &mut Sim,
-) -> Result<Option<Histogram>> {
+async fn histogram(watched: &Watched, sim: &mut Sim) -> Result<Option<Histogram>> {
     fn finite(values: &[f64]) -> impl Iterator<Item = f64> {
         values.iter().copied().filter(|value| value.is_finite())
     }
+    let Watched { ref name, field, bins } = *watched;
     let mut range = Stats::default();
     sim.scan(field, |values| range.extend(finite(values))).await?;
     let Stats { min, max, .. } = range;

@@ -25,6 +25,15 @@ pub trait Store: Any {
     fn prefetch(&self, _nodes: &[Node]) {}
 }
 
+/// What a protocol keeps once, for all its nodes.
+pub(super) struct Common<T>(pub T);
+
+impl<T: 'static> Store for Common<T> {
+    fn create(&mut self, _: Node) -> Result {
+        Ok(())
+    }
+}
+
 /// The Java type of a field. It decides the arithmetic of the stock controls that set it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NumberType {

@@ -7,7 +7,7 @@ use super::inbox::Inbox;
 use super::network::Node;
 use super::sim::Sim;
 use super::state::Handle;
-use super::store::Store;
+use super::store::Common;
 
 /// A model of the wire, which a protocol offers with [`own_transport`](super::Params::own_transport).
 pub trait Transport: 'static {
@@ -21,13 +21,7 @@ pub trait Transport: 'static {
 }
 
 /// A transport as the state keeps it. It is shared, since it gets the whole [`Sim`] when it runs.
-pub(super) struct SharedTransport(pub Rc<dyn Transport>);
-
-impl Store for SharedTransport {
-    fn create(&mut self, _: Node) -> Result {
-        Ok(())
-    }
-}
+pub(super) type SharedTransport = Common<Rc<dyn Transport>>;
 
 /// The [`Transport`] of some protocol.
 #[derive(Clone, Copy)]

@@ -101,10 +101,9 @@ impl<'a> Parser<'a> {
     }
 
     fn expected<T>(&self, what: &str) -> Result<T> {
-        let found: String = self.rest.chars().take(20).collect();
-        match found.chars().next() {
-            None => fail!("expected {what} at the end of the value"),
-            Some(_) => fail!("expected {what} at `{found}`"),
+        match self.rest {
+            "" => fail!("expected {what} at the end of the value"),
+            found => fail!("expected {what} at `{found:.20}`"),
         }
     }
 

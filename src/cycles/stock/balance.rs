@@ -1,17 +1,14 @@
 //! Load balancing, in which a node may move only a quota of load until it is refilled.
 
 use super::values::{Value, assign};
-use crate::cycles::component::control;
+use crate::cycles::component::{control, protocol};
 use crate::cycles::{Column, JavaFloat, Linkable, Node, Params, Protocol, Registry, Result, Sim};
 
 pub(super) fn register(registry: &mut Registry) {
     let about = "A node evens out its load with its most different neighbour";
     registry.protocol("example.loadbalance.BasicBalance", about, Balance::new);
     let about = "Nodes below the global mean take load from above it, and retire at the mean";
-    registry.protocol("example.loadbalance.AvgBalance", about, |p| ToMean {
-        balance: Balance::new(p),
-        mean: None,
-    });
+    registry.protocol("example.loadbalance.AvgBalance", about, to_mean);
     registry.control("example.loadbalance.ResetQuota", "Refills every node's quota", |p| {
         let quota = p.field("protocol", "quota", "Protocol to refill");
         control(async move |sim| {
@@ -74,23 +71,18 @@ impl Protocol for Balance {
     }
 }
 
-struct ToMean {
-    balance: Balance,
-    /// The global mean, as it was at the first turn.
-    mean: Option<f64>,
-}
-
-impl Protocol for ToMean {
-    fn step(&mut self, node: Node, sim: &mut Sim) -> Result {
-        let load = self.balance.load;
-        let mean = *self.mean.get_or_insert_with(|| {
+fn to_mean(p: &mut Params) -> impl Protocol + use<> {
+    let (balance, mut first_mean) = (Balance::new(p), None);
+    protocol(move |node, sim| {
+        let load = balance.load;
+        let mean = *first_mean.get_or_insert_with(|| {
             let (loads, nodes) = (&sim.state[load], sim.network.nodes());
             let mean = nodes.iter().fold(0.0, |sum, &node| sum + loads[node]) / nodes.len() as f64;
             sim.print(format!("AVG only once {}", JavaFloat(mean)));
             mean
         });
         let peer = match mean - sim.state[load][node] {
-            1.0.. => self.balance.trade(node, |load| load > mean, sim),
+            1.0.. => balance.trade(node, |load| load > mean, sim),
             _ => None,
         };
         for party in [node].into_iter().chain(peer) {
@@ -99,5 +91,5 @@ impl Protocol for ToMean {
             }
         }
         Ok(())
-    }
+    })
 }

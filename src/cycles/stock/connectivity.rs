@@ -34,13 +34,10 @@ fn connectivity(p: &mut Params) -> impl Control + use<> {
         });
         let components = hashtable_order(components.collect());
         let stats: Stats = components.iter().map(|&(_, size)| f64::from(size)).collect();
-        if summarizes {
-            report(&stats, sim);
-        } else {
-            let listed = components.iter().map(|(id, size)| format!("{id}={size}")).join(", ");
-            sim.print(format!("{}: {{{listed}}}", sim.name()));
-            sim.record_stats(&stats);
-        }
+        let mut listed = components.iter().map(|(id, size)| format!("{id}={size}"));
+        let text =
+            if summarizes { stats.to_string() } else { format!("{{{}}}", listed.join(", ")) };
+        report(text, &stats, sim);
         Ok(())
     })
 }

@@ -4,47 +4,39 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 
-use crate::cycles::component::{AnyControl, Named};
+use crate::cycles::component::{AnyControl, Named, protocol};
 use crate::cycles::error::fail;
-use crate::cycles::{Node, Protocol, Registry, Result, Sim};
+use crate::cycles::{Params, Protocol, Registry, Result};
 
 pub(super) fn register(registry: &mut Registry) {
     let about =
         "Runs its own `control.NAME`s between the turns, heeding no schedule or stop of theirs";
-    registry.protocol("peersim.cdsim.DaemonProtocol", about, |p| {
-        let step = p.count("cstep").or(1).min(1).about("Turns from one run to the next");
-        let controls = Rc::<RefCell<_>>::default();
-        // They may name any protocol, also a later one.
-        let (shared, prefix) = (controls.clone(), format!("{}.control", p.name));
-        p.builder
-            .after_protocols
-            .push(Box::new(move |builder| _ = shared.replace(builder.controls(&prefix))));
-        Daemon { step, controls }
-    });
+    registry.protocol("peersim.cdsim.DaemonProtocol", about, daemon);
 }
 
-struct Daemon {
-    step: usize,
-    controls: Rc<RefCell<Vec<Named<dyn AnyControl>>>>,
-}
-
-impl Protocol for Daemon {
-    fn step(&mut self, _: Node, sim: &mut Sim) -> Result {
+fn daemon(p: &mut Params) -> impl Protocol + use<> {
+    let step = p.count("cstep").or(1).min(1).about("Turns from one run to the next");
+    let controls = Rc::<RefCell<Vec<Named<dyn AnyControl>>>>::default();
+    // They may name any protocol, also a later one.
+    let (shared, prefix) = (controls.clone(), format!("{}.control", p.name));
+    let later = &mut p.builder.after_protocols;
+    later.push(Box::new(move |builder| _ = shared.replace(builder.controls(&prefix))));
+    protocol(move |_, sim| {
         if sim.has_events {
             fail!("needs `simulation.cycles`; under the event engine, give its controls a `step`");
         }
-        if !sim.visit.is_multiple_of(self.step) {
+        if !sim.visit.is_multiple_of(step) {
             return Ok(());
         }
         let (name, stopped) = (sim.name.clone(), sim.stopped);
         sim.is_in_turn = true;
-        for control in self.controls.borrow_mut().iter_mut() {
+        for control in controls.borrow_mut().iter_mut() {
             finish(control.run(sim))?;
         }
         (sim.name, sim.stopped, sim.is_in_turn) = (name, stopped, false);
         sim.charge(sim.network.size());
         Ok(())
-    }
+    })
 }
 
 /// A turn cannot pause, so a control within it runs on through its pauses.

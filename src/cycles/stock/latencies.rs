@@ -22,7 +22,7 @@ type Line<'a> = (usize, &'a str);
 /// A symmetric matrix.
 #[derive(Default)]
 pub(super) struct Latencies {
-    routers: usize,
+    pub routers: usize,
     /// The entries above the diagonal, row by row.
     entries: Vec<i32>,
     /// How many of them the file gave differently for the two directions.
@@ -32,10 +32,6 @@ pub(super) struct Latencies {
 impl Latencies {
     fn new(routers: usize) -> Result<Self> {
         Ok(Self { routers, entries: filled(0, pairs(routers)?)?, asymmetric: 0 })
-    }
-
-    pub fn routers(&self) -> usize {
-        self.routers
     }
 
     /// The latency between two routers, if they are the same or both in the matrix.

@@ -19,10 +19,10 @@ mod transports;
 mod values;
 mod wire;
 
-use super::component::Passive;
+use super::component::{Passive, control};
 use super::links::{CompleteGraph, NeighbourLists};
-use super::methods::{invoker, link_methods};
-use super::pass::{Pass, Shuffle};
+use super::methods::{invoker, stock_links};
+use super::pass::{next_cycle, shuffle};
 use super::registry::Registry;
 use super::ticks::scheduler;
 
@@ -38,18 +38,20 @@ impl Registry {
 fn register(registry: &mut Registry) {
     registry.protocol("peersim.core.IdleProtocol", "Holds a list of neighbours", |p| {
         p.count("capacity").or(10).about("Has no effect: the lists grow as needed");
-        let lists = p.own_links(NeighbourLists::default());
-        link_methods(p, lists);
+        stock_links(NeighbourLists::default(), p);
         Passive
     });
     registry.protocol("peersim.core.OracleIdleProtocol", "Has all nodes as neighbours", |p| {
-        let links = p.own_links(CompleteGraph);
-        link_methods(p, links);
+        stock_links(CompleteGraph, p);
         Passive
     });
-    registry.control("peersim.cdsim.Shuffle", "Puts the nodes into a random order", |_| Shuffle);
-    registry.control("peersim.cdsim.FullNextCycle", "Runs all protocols once", Pass::of_all);
-    registry.control("peersim.cdsim.NextCycle", "Runs some protocols once", Pass::of_some);
+    let about = "Puts the nodes into a random order";
+    registry.control("peersim.cdsim.Shuffle", about, |_| control(shuffle));
+    let about = "Runs all protocols once";
+    registry.control("peersim.cdsim.FullNextCycle", about, |p| next_cycle(None, p));
+    registry.control("peersim.cdsim.NextCycle", "Runs some protocols once", |p| {
+        next_cycle(Some(p.protocols("protocol", "Protocols to run, in this order")), p)
+    });
     let about = "Starts the ticks on which cyclic protocols take their turns";
     registry.control_and_initializer("peersim.edsim.CDScheduler", about, scheduler);
     let about = "Calls a method of a protocol";

@@ -4,7 +4,7 @@ use std::hint::select_unpredictable;
 
 use crate::cycles::error::fail;
 use crate::cycles::memory::{prefetch_all, reserve};
-use crate::cycles::methods::link_methods;
+use crate::cycles::methods::stock_links;
 use crate::cycles::{Handle, Links, Network, Node, Protocol, Registry, Result, Sim, Store};
 
 pub(super) fn register(registry: &mut Registry) {
@@ -13,9 +13,8 @@ pub(super) fn register(registry: &mut Registry) {
         let capacity =
             p.count("cache").min(1).max(100_000).about("Most neighbours that a node keeps");
         let shift = 32u32.saturating_sub(p.builder.end_time.leading_zeros());
-        let caches = p.own_links(Caches { capacity, shift, peers: Vec::new(), stamps: Vec::new() });
-        link_methods(p, caches);
-        Newscast { caches, merged: Merged::default() }
+        let caches = Caches { capacity, shift, peers: Vec::new(), stamps: Vec::new() };
+        Newscast { caches: stock_links(caches, p), merged: Merged::default() }
     });
 }
 

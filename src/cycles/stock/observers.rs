@@ -1,5 +1,7 @@
 //! Controls that report a number on every node.
 
+use std::fmt::Display;
+
 use super::files::Dumps;
 use crate::cycles::component::control;
 use crate::cycles::memory::reserve_text;
@@ -8,25 +10,19 @@ use crate::cycles::{Sim, Stats};
 
 pub(super) fn register(registry: &mut Registry) {
     registry.control("peersim.vector.VectorObserver", "Prints the statistics of a field", |p| {
-        Observer { field: getter(p), shows_cycle: false, stop: None }
+        observer(getter(p), false, None)
     });
     let about = "Prints the statistics of the values, and can stop after cycle 0";
-    registry.control("peersim.vector.SingleValueObserver", about, |p| Observer {
-        field: value(p),
-        shows_cycle: false,
-        stop: Some(Stop::new(p, 1)),
+    registry.control("peersim.vector.SingleValueObserver", about, |p| {
+        observer(value(p), false, Some(stop(p, 1)))
     });
     let about = "Prints the cycle and the statistics of the values, and can stop";
-    registry.control("example.aggregation.AverageObserver", about, |p| Observer {
-        field: value(p),
-        shows_cycle: true,
-        stop: Some(Stop::new(p, 0)),
+    registry.control("example.aggregation.AverageObserver", about, |p| {
+        observer(value(p), true, Some(stop(p, 0)))
     });
     let about = "Prints the cycle and the statistics of the quotas left";
-    registry.control("example.loadbalance.QuotaObserver", about, |p| Observer {
-        field: p.field("protocol", "quota", "Protocol to observe"),
-        shows_cycle: true,
-        stop: None,
+    registry.control("example.loadbalance.QuotaObserver", about, |p| {
+        observer(p.field("protocol", "quota", "Protocol to observe"), true, None)
     });
     let about = "Prints cycle, mean, max, min, the number of idle nodes and variance";
     registry.control("example.loadbalance.LBObserver", about, load_observer);
@@ -47,48 +43,35 @@ fn getter(p: &mut Params) -> Field {
     p.accessor("getter", protocol, "Field to read")
 }
 
-/// Prints `NAME: STATS` and records the figures.
-pub(super) fn report(stats: &Stats, sim: &mut Sim) {
-    sim.print(format!("{}: {stats}", sim.name()));
+/// Prints `NAME: TEXT` and records the figures.
+pub(super) fn report(text: impl Display, stats: &Stats, sim: &mut Sim) {
+    sim.print(format!("{}: {text}", sim.name()));
     sim.record_stats(stats);
 }
 
-#[derive(Clone, Copy)]
 struct Stop {
     accuracy: f64,
     from_cycle: i64,
 }
 
-impl Stop {
-    fn new(p: &mut Params, from_cycle: i64) -> Self {
-        let about = "Stop the experiment once the standard deviation is this low";
-        Self { accuracy: p.float("accuracy").or(-1.0).about(about), from_cycle }
-    }
+fn stop(p: &mut Params, from_cycle: i64) -> Stop {
+    let about = "Stop the experiment once the standard deviation is this low";
+    Stop { accuracy: p.float("accuracy").or(-1.0).about(about), from_cycle }
 }
 
-struct Observer {
-    field: Field,
-    shows_cycle: bool,
-    stop: Option<Stop>,
-}
-
-impl Control for Observer {
-    async fn run(&mut self, sim: &mut Sim) -> Result {
-        let stats = sim.stats(self.field).await?;
-        if self.shows_cycle {
-            sim.print(format!("{}: {} {stats}", sim.name(), sim.time()));
-            sim.record_stats(&stats);
-        } else {
-            report(&stats, sim);
-        }
-        if let Some(Stop { accuracy, from_cycle }) = self.stop
+fn observer(field: Field, shows_cycle: bool, stop: Option<Stop>) -> impl Control {
+    control(async move |sim| {
+        let stats = sim.stats(field).await?;
+        let cycle = if shows_cycle { format!("{} ", sim.time()) } else { String::new() };
+        report(format!("{cycle}{stats}"), &stats, sim);
+        if let Some(Stop { accuracy, from_cycle }) = stop
             && sim.time() >= from_cycle
             && stats.peersim_variance().sqrt() <= accuracy
         {
             sim.stop();
         }
         Ok(())
-    }
+    })
 }
 
 /// The value on every node, each followed by `end`.
@@ -125,8 +108,7 @@ fn load_observer(p: &mut Params) -> impl Control + use<> {
         sim.scan(field, count).await?;
         let [mean, max, min, variance] =
             [stats.mean(), stats.max, stats.min, stats.peersim_variance()].map(JavaFloat);
-        sim.print(format!("{}: {} {mean} {max} {min} {idle} {variance}", sim.name(), sim.time()));
-        sim.record_stats(&stats);
+        report(format!("{} {mean} {max} {min} {idle} {variance}", sim.time()), &stats, sim);
         sim.record("zero_count", idle as f64);
         Ok(())
     })

@@ -25,7 +25,8 @@ fn clustering_report(p: &mut Params) -> impl Control + use<> {
     let count = p.count("n").unit("nodes").shown("all").optional("Use the first n nodes");
     control(async move |sim| {
         let graph = overlay.graph(sim).await?;
-        report(&clustering(&graph, count.unwrap_or(usize::MAX), sim).await?, sim);
+        let stats = clustering(&graph, count.unwrap_or(usize::MAX), sim).await?;
+        report(stats, &stats, sim);
         Ok(())
     })
 }

@@ -4,7 +4,7 @@ use super::graph::{Graph, Overlay};
 use super::observers::report;
 use crate::cycles::component::control;
 use crate::cycles::memory::{filled, with_room};
-use crate::cycles::pass::Shuffle;
+use crate::cycles::pass::shuffle;
 use crate::cycles::rng::Sampler;
 use crate::cycles::{Control, JavaFloat, Params, Registry, Sim, Stats};
 
@@ -48,7 +48,7 @@ fn balls(p: &mut Params) -> impl Control + use<> {
             reached.drain(..).for_each(|node| distances[node as usize] = UNREACHED);
         }
         if summarizes {
-            report(&stats, sim);
+            report(stats, &stats, sim);
         }
         Ok(())
     })
@@ -95,7 +95,7 @@ fn removal(p: &mut Params) -> impl Control + use<> {
         let (size, mut sums) = (sim.network.size(), [[0.0; 2]; REMOVAL_STEPS]);
         for round in 0..rounds {
             if round > 0 {
-                Shuffle.run(sim).await?;
+                shuffle(sim).await?;
             }
             let (graph, mut components) = (overlay.graph(sim).await?, Components::default());
             // The sets only grow when they are taken from the smallest, so one pass does all.

@@ -95,14 +95,14 @@ impl Transport for EndToEnd {
     fn latency(&self, from: Node, to: Node, sim: &mut Sim) -> Result<i64> {
         let (routers, matrix) = (&sim.state[self.router], self.matrix.borrow());
         let Some(latency) = matrix.between(routers[from], routers[to]) else {
-            let is_lost = |node| !(0..matrix.routers() as i32).contains(&routers[node]);
+            let is_lost = |node| !(0..matrix.routers as i32).contains(&routers[node]);
             let id = sim.network.id(if is_lost(from) { from } else { to });
             fail!(
                 "node {id} has no router in the matrix; run a UniformRouterAssignment after reading \
                  a matrix, and for newcomers as `init.NAME` of the control that adds them"
             );
         };
-        if routers[from] == NO_ROUTER && matrix.routers() > 0 {
+        if routers[from] == NO_ROUTER && matrix.routers > 0 {
             sim.warn("nodes without a router ignore the matrix; run a UniformRouterAssignment");
         }
         Ok(self.local.saturating_mul(2).saturating_add(latency.into()))
@@ -124,7 +124,7 @@ fn router(p: &mut Params) -> impl NodeInitializer + use<> {
     let router = p.field("protocol", "router", "The E2ETransport");
     let matrix: Matrix = p.common();
     initializer(move |node, sim| {
-        let routers = matrix.borrow().routers();
+        let routers = matrix.borrow().routers;
         if routers == 0 {
             fail!("there are no routers; run a KingParser or a TriangularMatrixParser first");
         }

@@ -32,10 +32,6 @@ pub struct TextStyle {
 }
 
 impl TextStyle {
-    fn sign(self, sign: char, ascii: char) -> char {
-        if self.ascii { ascii } else { sign }
-    }
-
     fn paint(self, text: &str, colour: Color) -> String {
         match colour {
             Color::Indexed(number) if self.has_colour => format!("\x1b[3{number}m{text}\x1b[39m"),
@@ -100,12 +96,13 @@ impl Plot {
                 let (bottom, top) = (line(low), line(high));
                 for y in (top..=bottom).filter(|_| is_visible) {
                     let sign = match y {
+                        _ if style.ascii => '|',
                         _ if y == top => '┬',
                         _ if y == bottom => '┴',
                         _ => '│',
                     };
                     if self.has_marks() || y != line(self.y.share(point.y)) {
-                        buffer[(x, y)].set_char(style.sign(sign, '|')).set_fg(colour(nth));
+                        buffer[(x, y)].set_char(sign).set_fg(colour(nth));
                     }
                 }
             }
@@ -146,11 +143,8 @@ impl Plot {
             for line in cells.chunks((usize::from(style.size.0.saturating_sub(3)) / widest).max(1))
             {
                 let line: String = line.iter().map(|cell| format!("{cell:widest$}")).collect();
-                rows.push(format!(
-                    "{} {}",
-                    style.paint(&mark(nth).to_string(), colour(nth)),
-                    line.trim_end()
-                ));
+                let mark = style.paint(&mark(nth).to_string(), colour(nth));
+                rows.push(format!("{mark} {}", line.trim_end()));
             }
         }
         rows

@@ -50,12 +50,8 @@ impl<T: Copy> Views<T> {
     #[inline]
     pub fn view(&mut self, node: Node) -> NodeView<'_, T> {
         self.prefetch_list(node);
-        NodeView {
-            owner: node,
-            start: node.slot() * self.capacity,
-            len: self.lengths[node.slot()] as usize,
-            views: self,
-        }
+        let (start, len) = (node.slot() * self.capacity, self.lengths[node.slot()] as usize);
+        NodeView { owner: node, start, len, views: self }
     }
 }
 

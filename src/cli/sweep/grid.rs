@@ -183,9 +183,4 @@ impl Grid {
             dimension.values((combination / stride % dimension.size()) as usize)
         })
     }
-
-    /// The values as flags for `lanesim run`, each with a space after it.
-    pub fn flags(&self, combination: u64) -> String {
-        self.values(combination).map(|(key, value)| format!("--set {key}={value} ")).collect()
-    }
 }

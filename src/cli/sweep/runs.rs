@@ -178,7 +178,9 @@ impl<'a> Sweep<'a> {
                 }
                 let seed = ready.seed(run - first);
                 block.rows.begin_run(run, seed);
-                let name = || format!("run {} ({}--seed {seed})", run + 1, grid.flags(combination));
+                let flags = grid.values(combination).map(|(key, it)| format!("--set {key}={it} "));
+                let name =
+                    || format!("run {} ({}--seed {seed})", run + 1, String::from_iter(flags));
                 self.add_run(block, run, &*ready, abandoned).wrap_err_with(name)?;
                 bar.inc(1);
             }

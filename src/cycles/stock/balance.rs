@@ -2,11 +2,17 @@
 
 use super::values::{Value, assign};
 use crate::cycles::component::{control, protocol};
-use crate::cycles::{Column, JavaFloat, Linkable, Node, Params, Protocol, Registry, Result, Sim};
+use crate::cycles::{Column, JavaFloat, Linkable, Node, Params, Protocol, Registry, Sim};
 
 pub(super) fn register(registry: &mut Registry) {
     let about = "A node evens out its load with its most different neighbour";
-    registry.protocol("example.loadbalance.BasicBalance", about, Balance::new);
+    registry.protocol("example.loadbalance.BasicBalance", about, |p| {
+        let balance = Balance::new(p);
+        protocol(move |node, sim| {
+            balance.trade(node, |_| true, sim);
+            Ok(())
+        })
+    });
     let about = "Nodes below the global mean take load from above it, and retire at the mean";
     registry.protocol("example.loadbalance.AvgBalance", about, to_mean);
     registry.control("example.loadbalance.ResetQuota", "Refills every node's quota", |p| {
@@ -61,13 +67,6 @@ impl Balance {
         quotas[node] -= amount;
         quotas[peer] -= amount;
         Some(peer)
-    }
-}
-
-impl Protocol for Balance {
-    fn step(&mut self, node: Node, sim: &mut Sim) -> Result {
-        self.trade(node, |_| true, sim);
-        Ok(())
     }
 }
 

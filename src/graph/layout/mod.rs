@@ -53,13 +53,8 @@ impl Layout {
             Some(lattice) if chosen.is_none() => {
                 let spot = |place| (node_at(place), lattice.spot(place));
                 let spots = lattice.sample(SAMPLE).map(spot).collect();
-                Self {
-                    spots,
-                    links: Vec::new(),
-                    aspect: lattice.aspect().clamp(0.25, 4.0),
-                    torus: [false; 2],
-                    centre: None,
-                }
+                let aspect = lattice.aspect().clamp(0.25, 4.0);
+                Self { spots, links: Vec::new(), aspect, torus: [false; 2], centre: None }
             }
             Some(lattice) => {
                 let places = lattice.window(graph.places().place(centre), WINDOW);

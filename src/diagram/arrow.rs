@@ -19,6 +19,14 @@ impl Point {
     }
 }
 
+type Segment = ((f64, f64), (f64, f64));
+
+/// Whether the straight line through one segment has the ends of the other on different sides.
+pub fn parts((from, to): Segment, (a, b): Segment) -> bool {
+    let side = |(x, y): (f64, f64)| (to.0 - from.0) * (y - from.1) - (to.1 - from.1) * (x - from.0);
+    side(a) * side(b) < 0.0
+}
+
 /// A lane that is out of sight counts as the next beyond the edge.
 pub struct Arrow {
     pub from: Point,
@@ -46,13 +54,11 @@ impl Arrow {
 
     /// Whether the parts of the two that are drawn cross between their ends.
     pub fn crosses(&self, other: &Self) -> bool {
-        let parts = |one: &Self, other: &Self| {
-            let (from, to) = (one.from, one.at(one.reach));
-            let side =
-                |at: Point| (to.x - from.x) * (at.y - from.y) - (to.y - from.y) * (at.x - from.x);
-            side(other.at(0.02 * other.reach)) * side(other.at(0.98 * other.reach)) < 0.0
+        let piece = |arrow: &Self, shares: [f64; 2]| {
+            shares.map(|share| arrow.at(share * arrow.reach)).map(|at| (at.x, at.y)).into()
         };
-        parts(self, other) && parts(other, self)
+        let cuts = |one, other| parts(piece(one, [0.0, 1.0]), piece(other, [0.02, 0.98]));
+        cuts(self, other) && cuts(other, self)
     }
 
     /// About how many cells it passes through.
@@ -114,20 +120,11 @@ impl Frame<'_> {
             Some(selected) => selected == id,
             None => send.iter().chain(&last).any(|record| self.step.contains(record)),
         };
-        let arrow = Arrow {
-            from: Point { x: start, y: y(id.message.from)? },
-            aim: Point { x: aim, y: y(id.to)? },
-            reach,
-            tip,
-            end: last,
-            id,
-            record,
-            is_current,
-            ink: self
-                .arrow_relation(record, last.filter(|_| tip.is_none()))
-                .map(Ink::from)
-                .or(self.ink_of(record))?,
-        };
+        let relation = self.arrow_relation(record, last.filter(|_| tip.is_none()));
+        let ink = relation.map(Ink::from).or(self.ink_of(record))?;
+        let (from, aim) =
+            (Point { x: start, y: y(id.message.from)? }, Point { x: aim, y: y(id.to)? });
+        let arrow = Arrow { from, aim, reach, tip, end: last, id, record, is_current, ink };
         match [id.message.from, id.to].map(|pid| self.is_far(pid)) {
             [false, false] => Some(arrow),
             [true, true] => None,

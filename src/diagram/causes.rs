@@ -27,9 +27,8 @@ impl Causes {
             }
             _ => (Vec::from_iter(own), Vec::new()),
         };
-        let past_of = |lanes: &[usize]| {
-            (!lanes.is_empty()).then(|| Cone::past_of(history, origin, lanes.iter().copied()))
-        };
+        let past_of =
+            |lanes: &[usize]| (!lanes.is_empty()).then(|| Cone::past_of(history, origin, lanes));
         Self { origin, past: past_of(&lanes), likely: past_of(&suspects), suspects }
     }
 

@@ -34,11 +34,9 @@ impl Flow<'_> {
         rows.retain(|row| row.time < settings.end() || row.time == Time::NEVER);
         // What waits comes after the choices that are planned, and before any later event.
         let open = history.plan.last.unwrap_or_default().max(cursor.time);
-        let rows =
-            sorted(
-                rows,
-                |row| if row.time == Time::NEVER { (open, true) } else { (row.time, false) },
-            );
+        let when =
+            |row: &Row| if row.time == Time::NEVER { (open, true) } else { (row.time, false) };
+        let rows = sorted(rows, when);
         let mut turns = Vec::new();
         let due = |row: Row| {
             let is_turn = |sign| matches!(sign, Sign::Crash | Sign::Return | Sign::Leave);

@@ -68,27 +68,19 @@ pub enum Place {
 
 /// Makes the rows of a run.
 pub struct Flow<'a> {
-    pub(super) history: &'a History,
-    pub(super) view: &'a View,
-    kind_inks: Vec<Ink>,
+    pub history: &'a History,
+    pub view: &'a View,
 }
 
-impl<'a> Flow<'a> {
-    pub fn new(history: &'a History, view: &'a View) -> Self {
-        Self { history, view, kind_inks: view.kind_inks(history) }
-    }
-
+impl Flow<'_> {
     /// The records that share a row with `index`: its step, but each violation has a row to itself.
     pub fn records_of(history: &History, index: u64) -> Range<u64> {
         let is_violation = |index: &u64| {
             matches!(history.get(*index), Some(Record { what: What::Violation(_), .. }))
         };
         let step = history.step_of(index);
-        let end = step
-            .clone()
-            .rev()
-            .find(|index| !is_violation(index))
-            .map_or(step.start, |last| last + 1);
+        let last = step.clone().rfind(|index| !is_violation(index));
+        let end = last.map_or(step.start, |last| last + 1);
         if index < end { step.start..end } else { index..index + 1 }
     }
 
@@ -149,7 +141,7 @@ impl<'a> Flow<'a> {
         };
         let ink = match kinds[..] {
             [] => return None,
-            [kind] => self.kind_inks[usize::from(kind)],
+            [kind] => self.view.kind_ink(history, kind),
             _ => Ink::Text,
         };
         let text = |list: String| shorten(format_args!("sends {list}"), MAX_TEXT);
@@ -179,12 +171,9 @@ impl<'a> Flow<'a> {
         let mut row = match (&record.what, record.pid()) {
             (What::Receive { message, copy, handled }, Some(to)) => {
                 let mut row = self.message(time, index, message, to, *copy);
-                if let Some(kind) =
-                    history.overtaken_by(index).and_then(|send| history.kind_of(send))
-                {
-                    row.remarks
-                        .push((shorten(format_args!("overtook {kind}"), MAX_TEXT), Ink::Text));
-                }
+                let overtaken = history.overtaken_by(index).and_then(|send| history.kind_of(send));
+                let remark = |kind| (shorten(format_args!("overtook {kind}"), MAX_TEXT), Ink::Text);
+                row.remarks.extend(overtaken.map(remark));
                 row.remarks.extend((!handled).then(|| ("not handled".to_owned(), Ink::Faint)));
                 row
             }
@@ -246,10 +235,7 @@ impl<'a> Flow<'a> {
     ) -> Row {
         let place = Place::Message { id: message.envelope.id, to, is_lost: false };
         Row {
-            ink: self
-                .history
-                .kind_number(index)
-                .map_or(Ink::Text, |kind| self.kind_inks[usize::from(kind)]),
+            ink: self.view.ink_of(self.history, index).unwrap_or_default(),
             remarks: Vec::from_iter((copy > 0).then(|| ("duplicate".to_owned(), Ink::Lost))),
             is_fault: copy > 0,
             ..Row::new(time, place, Label::of_message(message))
@@ -290,14 +276,13 @@ impl Row {
 
 /// Whether something went wrong that the algorithm has to cope with.
 pub fn is_fault(what: &What) -> bool {
-    match what {
-        What::Act(action) => {
-            use Action::{Crash, CrashSending, Cut, Freeze, Leave, Partition, Reboot};
-            matches!(
-                **action,
-                Crash | CrashSending { .. } | Reboot | Freeze(_) | Leave | Partition(_) | Cut(..)
-            ) || action.target().is_some() && !matches!(**action, Action::Deliver { .. })
+    use Action::{Crash, CrashSending, Cut, Deliver, Freeze, Leave, Partition, Reboot};
+    match what.action() {
+        Some(Crash | CrashSending { .. } | Reboot | Freeze(_) | Leave | Partition(_) | Cut(..)) => {
+            true
         }
-        _ => matches!(what, What::Lose { .. }),
+        Some(Deliver { .. }) => false,
+        Some(action) => action.target().is_some(),
+        None => matches!(what, What::Lose { .. }),
     }
 }

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use super::sign::{Ink, Words};
+use super::sign::{Ink, Word, Words};
 use super::view::{Spacing, View};
 use crate::history::{Cone, Cursor, History, Moment, Relation};
 use crate::lanes::{Settings, Time};
@@ -28,7 +28,7 @@ pub struct Frame<'a> {
     pub history: &'a History,
     pub view: &'a View,
     pub grid: &'a Grid,
-    pub words: &'a Words,
+    pub words: Words,
     pub cursor: Cursor,
     pub now: f64,
     /// Where the history that is kept begins.
@@ -40,11 +40,10 @@ pub struct Frame<'a> {
     /// The records of the step that stands out: the selected one, or else the latest.
     pub step: Range<u64>,
     pub cone: Option<Cone>,
-    pub kind_inks: Vec<Ink>,
 }
 
 impl<'a> Frame<'a> {
-    pub fn new(history: &'a History, view: &'a View, grid: &'a Grid, words: &'a Words) -> Self {
+    pub fn new(history: &'a History, view: &'a View, grid: &'a Grid, words: Words) -> Self {
         let cursor = view.cursor_in(history);
         let width = view.window.span() as f64 / grid.columns.max(1) as f64;
         let edge = |column| {
@@ -60,26 +59,10 @@ impl<'a> Frame<'a> {
         let step = step.filter(|_| view.is_live && view.message.is_none());
         let step = step.map_or(0..0, |record| history.step_of(record));
         let step = step.start..step.end.min(cursor.records);
-        let (now, kept, kind_inks) = (0.0, 0.0, view.kind_inks(history));
-        let mut frame = Self {
-            history,
-            view,
-            grid,
-            words,
-            cursor,
-            now,
-            kept,
-            indices,
-            edges,
-            step,
-            cone,
-            kind_inks,
-        };
-        frame.now = frame.x(view.now(history));
-        if let first @ 1.. = history.indices().start {
-            frame.kept = frame.x_of(first);
-        }
-        frame
+        let x = |position| view.window.column(position, grid.columns);
+        let (now, first) = (x(view.now(history)), history.indices().start);
+        let kept = if first > 0 { x(view.spacing.of(history.moment(first))) } else { 0.0 };
+        Self { history, view, grid, words, cursor, now, kept, indices, edges, step, cone }
     }
 
     /// The lanes in sight, from the top.
@@ -89,8 +72,7 @@ impl<'a> Frame<'a> {
 
     /// The column of a place on the axis.
     pub fn x(&self, position: f64) -> f64 {
-        let window = self.view.window;
-        (position - window.start as f64) * self.grid.columns as f64 / window.span() as f64
+        self.view.window.column(position, self.grid.columns)
     }
 
     pub fn x_of(&self, record: u64) -> f64 {
@@ -107,9 +89,7 @@ impl<'a> Frame<'a> {
 
     /// The colour of a record: its place in the causal cone, or else its message's kind.
     pub fn ink_of(&self, record: u64) -> Option<Ink> {
-        self.relation(record)
-            .map(Ink::from)
-            .or(self.history.kind_number(record).map(|kind| self.kind_inks[usize::from(kind)]))
+        self.relation(record).map(Ink::from).or_else(|| self.view.ink_of(self.history, record))
     }
 
     pub fn has_rounds(&self) -> bool {
@@ -119,7 +99,7 @@ impl<'a> Frame<'a> {
     /// What a tick on the axis of time says, where the next is `step` milliseconds away.
     fn tick(&self, time: Time, step: i64) -> String {
         match self.has_rounds() {
-            true => format!("{} {}", self.words.round, time.round()),
+            true => format!("{} {}", (self.words)(Word::Round), time.round()),
             false => seconds(time, step),
         }
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::frame::{Frame, RECORDS_PER_COLUMN};
 use super::label::Label;
-use super::sign::{Ink, Sign, Words};
+use super::sign::{Ink, Sign, Word, Words};
 use super::stamp::vector_text;
 use super::view::{Stamps, View};
 use crate::history::{History, Stage, Track, shorten, whole};
@@ -85,10 +85,10 @@ pub struct Margin {
 }
 
 impl Margin {
-    pub fn new(history: &History, view: &View, words: &Words, lane: usize) -> Self {
+    pub fn new(history: &History, view: &View, words: Words, lane: usize) -> Self {
         let cursor = view.cursor_in(history);
         let stage = history.stage(lane, cursor.records);
-        let clocks = history.lane_at(lane, cursor).clocks;
+        let clocks = history.clocks_at(lane, cursor);
         let status = status(&stage, words);
         Self {
             name: history.name(lane),
@@ -115,17 +115,17 @@ pub fn line(stage: &Stage) -> (Stroke, Ink) {
 }
 
 /// What a process is called during a stage, and in which colour.
-pub fn status(stage: &Stage, words: &Words) -> Option<(String, Ink)> {
+pub fn status(stage: &Stage, words: Words) -> Option<(String, Ink)> {
     let word = match stage.life {
-        Life::Up if stage.is_frozen => &words.frozen,
+        Life::Up if stage.is_frozen => Word::Frozen,
         Life::Up => {
             return Some((whole(stage.status.as_ref()?, MAX_CAPTION)?, Ink::Status(stage.tint)));
         }
-        Life::Crashed => &words.crashed,
-        Life::Absent => &words.absent,
-        Life::Left => &words.left,
+        Life::Crashed => Word::Crashed,
+        Life::Absent => Word::Absent,
+        Life::Left => Word::Left,
     };
-    Some((word.clone(), line(stage).1))
+    Some((words(word), line(stage).1))
 }
 
 /// With its fields, if they fit.
@@ -145,24 +145,24 @@ impl Frame<'_> {
         let named = stretches.iter().enumerate().filter_map(|(place, (x, stage))| {
             // Without a word, a status would seem to go on after its end.
             let ended = || {
-                let before = stretches[..place]
-                    .last()?
-                    .1
-                    .status
-                    .as_ref()
-                    .filter(|_| stage.status.is_none())?;
-                Some((whole(&format!("{} {before}", self.words.not), MAX_CAPTION)?, Ink::Text))
+                let (_, before) = stretches[..place].last()?;
+                let before = before.status.as_ref().filter(|_| stage.status.is_none())?;
+                Some((
+                    whole(&format!("{} {before}", (self.words)(Word::Not)), MAX_CAPTION)?,
+                    Ink::Text,
+                ))
             };
             let (text, ink) = status(stage, self.words).or_else(ended)?;
             // Among the arrows, a colour would be taken for a kind of message.
             let ink = if let Ink::Status(_) = ink { Ink::Text } else { ink };
             let dated = match stage.status_since {
                 Time(0) => text.clone(),
-                time => format!("{text} {} {time}", self.words.since),
+                time => format!("{text} {} {time}", (self.words)(Word::Since)),
             };
             let next = stretches.get(place + 1).filter(|(_, next)| line(next) == line(stage));
-            let ended =
-                next.map(|(_, next)| format!("{text} {} {}", self.words.until, next.since.time));
+            let ended = next.map(|(_, next)| {
+                format!("{text} {} {}", (self.words)(Word::Until), next.since.time)
+            });
             Some(Status { x: x.clone(), text, dated, ended, ink })
         });
         let margin = Margin::new(self.history, self.view, self.words, lane);
@@ -188,10 +188,8 @@ impl Frame<'_> {
                 && history.lane_of(*index) == Some(lane)
                 && !matches!(history.records[*index].what, What::Lose { due, .. } if history.records[*index].time < due)
         });
-        records
-            .chain(selected)
-            .map(|index| self.mark(index, Sign::of(&history.records[index])))
-            .collect()
+        let mark = |index| self.mark(index, Sign::of(&history.records[index]));
+        records.chain(selected).map(mark).collect()
     }
 
     pub fn mark(&self, record: u64, sign: Sign) -> Mark {
@@ -205,10 +203,7 @@ impl Frame<'_> {
             record,
             cut,
             is_selected: self.view.is_live && self.view.record == Some(record),
-            name: what
-                .name()
-                .filter(|name| !name.is_empty())
-                .map(|name| shorten(name, MAX_CAPTION)),
+            name: what.name().filter(|it| !it.is_empty()).map(|it| shorten(it, MAX_CAPTION)),
             stamp: self.view.stamp(self.history, record),
             caption: self.caption(record),
         }
@@ -278,11 +273,8 @@ impl Frame<'_> {
         let mut lines =
             vec![Line { x: 0.0..self.grid.columns as f64, stroke: ahead, ink: Ink::Ahead }];
         if self.kept > 0.0 {
-            lines.push(Line {
-                x: 0.0..self.kept.min(self.now),
-                stroke: Stroke::Dotted,
-                ink: Ink::Ahead,
-            });
+            let x = 0.0..self.kept.min(self.now);
+            lines.push(Line { x, stroke: Stroke::Dotted, ink: Ink::Ahead });
         }
         for (x, stage) in stretches {
             let (stroke, ink) = line(stage);
@@ -297,12 +289,9 @@ impl Frame<'_> {
                 (future.max(x.start)..x.end, Sign::Future),
                 (x.start..past.min(x.end), Sign::Past),
             ];
-            let parts = parts.into_iter().filter(|(x, _)| x.start <= x.end);
-            lines.extend(parts.map(|(x, sign)| Line {
-                x,
-                stroke: Stroke::Sign(sign),
-                ink: sign.ink(),
-            }));
+            for (x, sign) in parts.into_iter().filter(|(x, _)| x.start <= x.end) {
+                lines.push(Line { x, stroke: Stroke::Sign(sign), ink: sign.ink() });
+            }
         }
         lines
     }

@@ -36,12 +36,7 @@ impl LogLine {
             _ => {
                 let text = Label::of(record).to_string();
                 let (verb, text) = text.split_once(' ').unwrap_or((&text, ""));
-                return Self {
-                    who,
-                    verb: verb.to_owned(),
-                    text: text.to_owned(),
-                    ..Self::default()
-                };
+                return Self { who, verb: verb.into(), text: text.into(), ..Self::default() };
             }
         };
         let protocol =

@@ -22,7 +22,7 @@ mod terminal;
 mod traffic;
 mod view;
 
-pub use arrow::{Arrow, Point};
+pub use arrow::{Arrow, Point, parts};
 pub use causes::Causes;
 pub use flow::{Choice, Flow, Place, Row};
 pub use frame::Grid;
@@ -31,9 +31,7 @@ pub use lane::{Lane, Mark, Stroke};
 pub use log::LogLine;
 pub use network::{Extent, Link, Network, Node, Transit};
 pub use scene::{Scene, Weight};
-pub use sign::{Ink, Sign, Words};
+pub use sign::{ENGLISH, Ink, Sign, Word, Words};
 pub use states::{Band, Cell, CellKind, Order, States};
-pub use terminal::{
-    Diagram, FlowColumns, Glyphs, Look, Palette, Table, draw_network, rows_wanted, tick,
-};
+pub use terminal::{Diagram, FlowColumns, Look, Palette, Table, draw_network, rows_wanted, tick};
 pub use view::{Spacing, Stamps, View, Window};

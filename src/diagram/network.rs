@@ -87,16 +87,12 @@ pub struct Link {
 
 /// A copy of a message that is on its way, or whose way the current step has ended.
 pub struct Transit {
-    /// The sender and the receiver.
-    pub ends: [Point; 2],
+    /// From the sender to the receiver.
+    pub link: Link,
     pub names: [String; 2],
     /// How much of the way it has come.
     pub reach: f64,
     pub fate: Fate,
-    /// These three are those of its link.
-    pub wraps: bool,
-    pub is_cut: bool,
-    pub is_marked: bool,
     pub label: Label,
     pub ink: Ink,
     pub is_current: bool,
@@ -111,18 +107,17 @@ struct Sources<'a> {
     partitions: Vec<&'a Split>,
     /// Senders, each with a receiver that it no longer reaches.
     cuts: FxHashSet<(Pid, Pid)>,
-    inks: Vec<Ink>,
 }
 
 impl Network {
-    pub fn new(history: &History, view: &View, words: &Words) -> Self {
+    pub fn new(history: &History, view: &View, words: Words) -> Self {
         let (cursor, count) = (view.cursor_in(history), history.lanes());
         let layout = history.links.layout(view.chosen_lane());
         let splits = || history.stages.splits(cursor.records..cursor.records, usize::MAX);
         let cuts = splits().filter_map(|split| split.link).collect();
         let partitions = splits().filter(|split| split.link.is_none()).take(MAX_FAULTS).collect();
-        let (layout, inks) = (layout.as_deref(), view.kind_inks(history));
-        let sources = Sources { history, view, cursor, layout, partitions, cuts, inks };
+        let layout = layout.as_deref();
+        let sources = Sources { history, view, cursor, layout, partitions, cuts };
         let lanes = match layout {
             Some(layout) => layout.spots.keys().copied().collect_vec(),
             None => (0..count).step_by(count.div_ceil(MAX_NODES)).collect(),
@@ -157,7 +152,7 @@ impl Sources<'_> {
         Some(Point { x, y })
     }
 
-    fn node(&self, lane: usize, words: &Words) -> Option<Node> {
+    fn node(&self, lane: usize, words: Words) -> Option<Node> {
         let Self { history, view, cursor, .. } = *self;
         let (stage, step) = (history.stage(lane, cursor.records), history.last_step(cursor));
         let (status, ink) = status(&stage, words).unzip();
@@ -246,7 +241,6 @@ impl Sources<'_> {
         let message = history.message_of(record).filter(|_| !view.hides(history, record))?;
         let [from, to] = [id.message.from, id.to].map(|pid| history.setup().index_of(pid));
         let lanes = [from?, to?];
-        let Link { ends, wraps, is_cut: [is_cut, _], is_marked, .. } = self.link(lanes)?;
         let is_current = match view.message {
             Some(selected) => selected == id,
             None => history.last_step(cursor).contains(&record),
@@ -262,19 +256,9 @@ impl Sources<'_> {
             0 => 0.5,
             duration => ((until - message.sent) as f64 / duration as f64).clamp(0.0, 1.0),
         };
-        let ink = self.inks[usize::from(history.kind_number(record)?)];
-        Some(Transit {
-            ends,
-            names: lanes.map(|lane| history.name(lane)),
-            reach,
-            fate,
-            wraps,
-            is_cut,
-            is_marked,
-            label: Label::of_message(message),
-            ink: if has_receded { Ink::Faint } else { ink },
-            is_current,
-        })
+        let ink = if has_receded { Ink::Faint } else { view.ink_of(history, record)? };
+        let (names, label) = (lanes.map(|lane| history.name(lane)), Label::of_message(message));
+        Some(Transit { link: self.link(lanes)?, names, reach, fate, label, ink, is_current })
     }
 }
 
@@ -282,8 +266,6 @@ impl Sources<'_> {
 fn brief(weight: Weight) -> String {
     let rounded = format!("{:.2e}", weight.get());
     let plain = rounded.parse::<f64>().map(|number| number.to_string()).unwrap_or_default();
-    [weight.to_string(), plain]
-        .into_iter()
-        .find(|it| it.len() <= MAX_WEIGHT_DIGITS)
-        .unwrap_or(rounded)
+    let mut texts = [weight.to_string(), plain].into_iter();
+    texts.find(|text| text.len() <= MAX_WEIGHT_DIGITS).unwrap_or(rounded)
 }

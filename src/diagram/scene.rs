@@ -1,10 +1,9 @@
 //! All that a picture of the lanes holds: what is drawn, in which colour, and with which words.
 
 use std::cmp::Reverse;
-
 use std::ops::Range;
 
-use itertools::{Itertools, izip};
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use strum::VariantArray;
 
@@ -12,7 +11,7 @@ use super::arrow::{Arrow, Point};
 use super::arrow_label::ArrowLabel;
 use super::frame::{Frame, Grid, RECORDS_PER_COLUMN};
 use super::lane::{Lane, Mark, Stroke};
-use super::sign::{Ink, Sign, Words};
+use super::sign::{Ink, Sign, Word, Words};
 use super::view::View;
 use crate::history::{History, Track, shorten, whole};
 use crate::lanes::{Action, What};
@@ -66,25 +65,29 @@ pub struct Barrier {
 }
 
 impl Scene {
-    pub fn new(history: &History, view: &View, grid: &Grid, words: &Words) -> Self {
+    pub fn new(history: &History, view: &View, grid: &Grid, words: Words) -> Self {
         let frame = Frame::new(history, view, grid, words);
         let traffic = frame.traffic();
         let mut ends = frame.ends(&traffic.arrows, traffic.marks);
         let lane = |lane| frame.lane(lane, ends.remove(&lane).into_iter().flatten());
-        let mut is_drawn = vec![false; frame.kind_inks.len()];
-        for arrow in traffic.arrows.iter().filter(|it| it.ink != Ink::Faint && frame.cone.is_none())
-        {
-            history.kind_number(arrow.record).inspect(|kind| is_drawn[usize::from(*kind)] = true);
-        }
-        let kinds = izip!(history.kinds(), &frame.kind_inks, is_drawn);
-        let kinds = kinds
-            .filter(|(kind, _, is_drawn)| *is_drawn && !kind.is_empty() && !history.plan.is_figure);
+        let has_kinds = frame.cone.is_none() && !history.plan.is_figure;
+        let coloured = traffic.arrows.iter().filter(|arrow| has_kinds && arrow.ink != Ink::Faint);
+        let drawn = coloured.filter_map(|arrow| history.kind_number(arrow.record)).collect_vec();
+        let kinds = history
+            .kinds()
+            .zip(0..)
+            .filter(|(name, kind)| drawn.contains(kind) && !name.is_empty());
+        let kinds = kinds.map(|(name, kind)| (name.to_owned(), view.kind_ink(history, kind)));
         let [first, last] = [grid.lanes.start, grid.lanes.end - 1].map(|it| history.pid_at(it));
         let notes = [
-            traffic.sample.map(|share| words.sample(share)),
+            traffic.sample.map(|share| match (share * 100.0) as u32 {
+                0 => format!("<1% {}", words(Word::Drawn)),
+                percent => format!("{percent}% {}", words(Word::Drawn)),
+            }),
             (grid.lanes.len() < history.lanes())
                 .then(|| format!("{first}-{last} / {}", history.lanes())),
-            (frame.kept > 0.0).then(|| format!("{} < {}", words.forgotten, history.kept_since())),
+            (frame.kept > 0.0)
+                .then(|| format!("{} < {}", words(Word::Forgotten), history.kept_since())),
             frame.earlier_cuts(),
         ];
         let mut lanes = frame.lanes().map(lane).collect_vec();
@@ -98,7 +101,7 @@ impl Scene {
             ticks: frame.ticks(),
             has_rounds: frame.has_rounds(),
             now: frame.now,
-            kinds: kinds.map(|(kind, ink, _)| (kind.to_owned(), *ink)).collect(),
+            kinds: kinds.collect(),
             notes: notes.into_iter().flatten().collect(),
             most_ahead: if view.is_live { grid.lanes.len() * grid.pitch * 2 / 3 } else { 0 },
         }
@@ -161,12 +164,8 @@ impl Frame<'_> {
             let ink = if is_selected && ink == Ink::Text { Ink::Selected } else { ink };
             let word = text.split(' ').next().map(str::to_owned);
             let text = whole(&text.split_whitespace().join(" "), MAX_BANNER);
-            Some(Banner {
-                x: self.x_of(record),
-                texts: text.into_iter().chain(word).collect(),
-                ink,
-                weight,
-            })
+            let texts = text.into_iter().chain(word).collect();
+            Some(Banner { x: self.x_of(record), texts, ink, weight })
         };
         let banners = shared.firsts(&self.edges, RECORDS_PER_COLUMN).filter_map(banner);
         sorted(banners.coalesce(Banner::join), |banner| {

@@ -1,7 +1,7 @@
 //! What the shapes, colours and words of a picture stand for, whatever it is painted on.
 
 use itertools::Itertools;
-use strum::VariantArray;
+use strum::{Display, VariantArray};
 
 use crate::history::Relation;
 use crate::lanes::{Action, Record, What};
@@ -17,6 +17,10 @@ pub enum Ink {
     Kind(u8),
     /// All statuses that begin with one word.
     Status(u8),
+    /// A message in flight and one that has arrived, for a user who wants no colours by kind.
+    Sending,
+    Arrived,
+    Background,
     Running,
     Crashed,
     Stopped,
@@ -52,10 +56,8 @@ impl Ink {
     pub fn odd_one_out(inks: impl Iterator<Item = Self>) -> Option<Self> {
         let counts = inks.filter(|ink| matches!(ink, Self::Status(_) | Self::Text)).counts();
         let lone = counts.iter().filter(|(ink, count)| **count == 1 && **ink != Self::Text);
-        lone.map(|(ink, _)| *ink)
-            .exactly_one()
-            .ok()
-            .filter(|_| counts.values().any(|count| *count > 1))
+        let (ink, _) = lone.exactly_one().ok()?;
+        counts.values().any(|count| *count > 1).then_some(*ink)
     }
 }
 
@@ -171,69 +173,36 @@ impl Sign {
     }
 }
 
-/// The diagram's own labels, for translation.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Words {
-    pub crashed: String,
-
-    pub frozen: String,
-
-    pub absent: String,
-
-    pub left: String,
+/// One of the diagram's own labels.
+#[derive(Clone, Copy, Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum Word {
+    Crashed,
+    Frozen,
+    Absent,
+    Left,
     /// Stands before a status that has ended.
-    pub not: String,
-    /// Stands between a status and the time at which it began.
-    pub since: String,
-    /// Stands between a status and the time at which it ended.
-    pub until: String,
+    Not,
+    /// These two stand between a status and the time at which it began or ended.
+    Since,
+    Until,
     /// Heads the flow's times.
-    pub arrival: String,
+    Arrival,
     /// Stands for the time of what waits to be chosen.
-    pub waits: String,
-    /// Stands before a round's number.
-    pub round: String,
-    pub partition: String,
-
-    pub past: String,
-
-    pub future: String,
-
-    pub concurrent: String,
+    Waits,
+    Round,
+    Partition,
+    Past,
+    Future,
+    Concurrent,
     /// Follows a percentage, where traffic is too dense to draw.
-    pub drawn: String,
-    /// The part of the run that is no longer kept.
-    pub forgotten: String,
+    #[strum(serialize = "of messages drawn")]
+    Drawn,
+    #[strum(serialize = "not kept")]
+    Forgotten,
 }
 
-impl Default for Words {
-    fn default() -> Self {
-        Self {
-            crashed: "crashed".into(),
-            frozen: "frozen".into(),
-            absent: "absent".into(),
-            left: "left".into(),
-            not: "not".into(),
-            since: "since".into(),
-            until: "until".into(),
-            arrival: "arrival".into(),
-            waits: "waits".into(),
-            round: "round".into(),
-            partition: "partition".into(),
-            past: "past".into(),
-            future: "future".into(),
-            concurrent: "concurrent".into(),
-            drawn: "of messages drawn".into(),
-            forgotten: "not kept".into(),
-        }
-    }
-}
+/// Puts each into the reader's language.
+pub type Words = fn(Word) -> String;
 
-impl Words {
-    pub fn sample(&self, share: f64) -> String {
-        match (share * 100.0) as u32 {
-            0 => format!("<1% {}", self.drawn),
-            percent => format!("{percent}% {}", self.drawn),
-        }
-    }
-}
+pub const ENGLISH: Words = |word| word.to_string();

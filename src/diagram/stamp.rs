@@ -13,7 +13,7 @@ impl View {
     pub fn stamp(&self, history: &History, record: u64) -> Option<String> {
         let lane = history.lane_of(record).filter(|_| self.stamps != Stamps::Off)?;
         let clocks = history.records[record].clocks.as_ref()?;
-        let before = history.lane_at(lane, Cursor { time: Time(0), records: record }).clocks;
+        let before = history.clocks_at(lane, Cursor { time: Time(0), records: record });
         let has_ticked = before.lamport != clocks.lamport;
         match (self.stamps, &clocks.vector) {
             (Stamps::Vector, Some(vector)) => {

@@ -57,10 +57,9 @@ pub enum Stamps {
 }
 
 /// The stretch of the axis that fills the width, in the units of its [`Spacing`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Window {
     pub start: i64,
-
     pub end: i64,
 }
 
@@ -68,29 +67,22 @@ impl Window {
     /// The same as [`between`](Self::between), without a long quiet at the end.
     pub fn fitting(history: &History, spacing: Spacing, times: Range<Time>) -> Self {
         let cursor = history.cursor_at(times.end + 1);
-        let last = history
-            .records(0..cursor.records)
-            .rfind(|(_, record)| !matches!(record.what, What::Round(_)))
-            .map_or(times.start, |(_, last)| last.time);
+        let mut records = history.records(0..cursor.records).map(|(_, record)| record);
+        let last = records.rfind(|record| !matches!(record.what, What::Round(_)));
+        let last = last.map_or(times.start, |last| last.time);
         let busy = last - times.start;
-        let is_over = busy > 0
-            && busy < (times.end - times.start) * 3 / 4
-            && history.in_flight(cursor, 1).is_empty();
-        Self::between(
-            history,
-            spacing,
-            times.start..if is_over { last + (busy / 6).max(1) } else { times.end },
-        )
+        let is_quiet = (1..(times.end - times.start) * 3 / 4).contains(&busy);
+        let is_over = is_quiet && history.in_flight(cursor, 1).is_empty();
+        let end = if is_over { last + (busy / 6).max(1) } else { times.end };
+        Self::between(history, spacing, times.start..end)
     }
 
     /// The window that holds all that happens during `times`.
     pub fn between(history: &History, spacing: Spacing, times: Range<Time>) -> Self {
         let slot_before = |time| {
             let last = history.records(0..history.index_at(time)).next_back();
-            let first = history
-                .notes
-                .get(history.indices().start)
-                .map_or(0, |note| note.slot.saturating_sub(1));
+            let first = history.notes.get(history.indices().start);
+            let first = first.map_or(0, |note| note.slot.saturating_sub(1));
             last.map_or(first, |(index, _)| history.notes[index].slot) as i64
         };
         match spacing {
@@ -101,6 +93,11 @@ impl Window {
         }
     }
 
+    /// Where a place on the axis lies, if the window is so many `columns` wide.
+    pub fn column(self, position: f64, columns: usize) -> f64 {
+        (position - self.start as f64) * columns as f64 / self.span() as f64
+    }
+
     /// Its length, at least 1.
     pub fn span(self) -> i64 {
         self.end.saturating_sub(self.start).max(1)
@@ -108,7 +105,7 @@ impl Window {
 }
 
 /// Everything that decides what a diagram shows, apart from its size and its look.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct View {
     pub window: Window,
     /// What the window counts. Change it with [`set_spacing`](Self::set_spacing).
@@ -117,13 +114,11 @@ pub struct View {
     pub cursor: Cursor,
     /// The place of the topmost lane in their [order](History::order), if not all fit.
     pub first_lane: usize,
-
     pub stamps: Stamps,
     /// Whether payloads are written beside their arrows, where there is room.
     pub labels: bool,
     /// The [kinds](History::kinds) of message that are left out.
     pub hidden: BTreeSet<String>,
-
     pub lane: Option<usize>,
     /// Whether the user chose that lane, and not only an event on it.
     pub is_lane_chosen: bool,
@@ -140,21 +135,8 @@ pub struct View {
 impl View {
     /// The whole run, at time zero.
     pub fn new(history: &History) -> Self {
-        Self {
-            window: Window { start: 0, end: history.settings().end().0 },
-            spacing: Spacing::Time,
-            cursor: Cursor::default(),
-            first_lane: 0,
-            stamps: Stamps::Off,
-            labels: true,
-            hidden: BTreeSet::new(),
-            lane: None,
-            is_lane_chosen: false,
-            record: None,
-            message: None,
-            causality: false,
-            is_live: false,
-        }
+        let window = Window { start: 0, end: history.settings().end().0 };
+        Self { window, labels: true, ..Self::default() }
     }
 
     /// The lane that all else recedes behind.
@@ -200,11 +182,17 @@ impl View {
         delay / columns * f64::from(width.saturating_sub(MARGINS).max(1))
     }
 
-    /// The colour of each kind of message, by its number. Hidden kinds leave theirs to the others.
-    pub fn kind_inks(&self, history: &History) -> Vec<Ink> {
-        let mut inks = (0..).map(|nth| Ink::Kind(if history.plan.is_figure { 0 } else { nth }));
-        let ink = |kind| (!self.hidden.contains(kind)).then(|| inks.next()).flatten();
-        history.kinds().map(ink).map(|ink| ink.unwrap_or(Ink::Text)).collect()
+    /// The colour of a record's message.
+    pub fn ink_of(&self, history: &History, record: u64) -> Option<Ink> {
+        history.kind_number(record).map(|kind| self.kind_ink(history, kind))
+    }
+
+    /// Hidden kinds leave their colours to the others.
+    pub fn kind_ink(&self, history: &History, kind: u8) -> Ink {
+        let is_shown = |name: &&str| !self.hidden.contains(*name);
+        let earlier = history.kinds().take(if history.plan.is_figure { 0 } else { kind.into() });
+        let nth = earlier.filter(is_shown).count() as u8;
+        if is_shown(&history.kinds.get(kind)) { Ink::Kind(nth) } else { Ink::Text }
     }
 
     /// Hides the kinds of message that the scenario names, and no others.

@@ -53,8 +53,8 @@ impl Format {
         matches!(self, Self::Svg | Self::Tikz)
     }
 
-    /// Whether all [`Options`](super::Options) are accepted for it.
+    /// Whether it shows a view of the trace.
     pub(super) fn is_picture(self) -> bool {
-        !matches!(self, Self::Log | Self::Summary | Self::Jsonl | Self::Shiviz)
+        !matches!(self, Self::Log | Self::Summary | Self::Jsonl | Self::Dot | Self::Shiviz)
     }
 }

@@ -5,6 +5,7 @@
 use std::fmt::{self, Write as _};
 use std::io::{self, Write};
 
+use super::picture::Picture;
 use crate::diagram::{Label, Stamps, View};
 use crate::history::{History, shorten};
 use crate::lanes::{Action, Clocks, Message, Pid, Record, Time, What};
@@ -13,43 +14,37 @@ use crate::lanes::{Action, Clocks, Message, Pid, Record, Time, What};
 const MAX_BYTES: usize = 50_000;
 const LABEL_WIDTH: usize = 48;
 
-pub(super) fn write(
-    history: &History,
-    view: &View,
-    title: &str,
-    out: &mut dyn Write,
-) -> io::Result<()> {
-    let mut script = Script { history, view, text: "sequenceDiagram\n".to_owned() };
-
-    if !title.trim().is_empty() {
-        script.line(format_args!("title {}", label(title, 120)))?;
-    }
-    for pid in (0..history.lanes()).map(|place| history.pid_at(place)) {
-        let name = history.setup().names().get(&pid);
-        let alias = name.map(|name| format!(" as {}", label(name, LABEL_WIDTH)));
-        script.line(format_args!("participant {pid}{}", alias.unwrap_or_default()))?;
-    }
-    if view.reaches_forgotten(history) {
-        script.note(None, history.kept_since(), "earlier events are not kept")?;
-    }
-    let indices = view.records_in_sight(history);
-    for (index, record) in history.records(indices.clone()) {
-        if !view.hides(history, index) {
-            script.record(record)?;
+impl Picture<'_> {
+    pub fn write_mermaid(self, out: &mut dyn Write) -> io::Result<()> {
+        let (history, view, title) = (self.history, self.view, self.typeset_title());
+        let mut script = Script { history, view, text: "sequenceDiagram\n".to_owned() };
+        if !title.trim().is_empty() {
+            script.line(format_args!("title {}", label(&title, 120)))?;
         }
-    }
-    let last = if indices.end < view.cursor.records {
-        history.cursor_after(indices.end.saturating_sub(1))
-    } else {
-        view.cursor
-    };
-    for copy in history.in_flight(last, MAX_BYTES).iter().rev() {
-        let send = history.send_of(copy.id.message).filter(|send| !view.hides(history, *send));
-        if let Some(message) = send.and_then(|send| history.message_of(send)) {
-            script.arrow(message, "--)", copy.id.to, "in flight")?;
+        for pid in (0..history.lanes()).map(|place| history.pid_at(place)) {
+            let name = history.setup().names().get(&pid);
+            let alias = name.map(|name| format!(" as {}", label(name, LABEL_WIDTH)));
+            script.line(format_args!("participant {pid}{}", alias.unwrap_or_default()))?;
         }
+        if view.reaches_forgotten(history) {
+            script.note(None, history.kept_since(), "earlier events are not kept")?;
+        }
+        let indices = view.records_in_sight(history);
+        for (index, record) in history.records(indices.clone()) {
+            if !view.hides(history, index) {
+                script.record(record)?;
+            }
+        }
+        let edge = history.cursor_after(indices.end.saturating_sub(1));
+        let last = if indices.end < view.cursor.records { edge } else { view.cursor };
+        for copy in history.in_flight(last, MAX_BYTES).iter().rev() {
+            let send = history.send_of(copy.id.message).filter(|send| !view.hides(history, *send));
+            if let Some(message) = send.and_then(|send| history.message_of(send)) {
+                script.arrow(message, "--)", copy.id.to, "in flight")?;
+            }
+        }
+        out.write_all(script.text.as_bytes())
     }
-    out.write_all(script.text.as_bytes())
 }
 
 struct Script<'a> {
@@ -69,7 +64,7 @@ impl Script<'_> {
                 self.arrow(message, "--x", clocks.pid, &format!("lost {time} ({cause})"))
             }
             (What::Send(_) | What::Timer(_) | What::Log(_) | What::Tick, _) => Ok(()),
-            (What::Act(action), _) if matches!(**action, Action::Activate(..)) && time.0 == 0 => {
+            (what, _) if let (Some(Action::Activate(..)), Time(0)) = (what.action(), time) => {
                 Ok(())
             }
             (What::Act(action), _) if let Action::Caption(text) = &**action => self.caption(text),

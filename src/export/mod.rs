@@ -2,16 +2,14 @@
 
 mod dot;
 mod drawing;
-mod flow;
 mod format;
 mod jsonl;
 mod mermaid;
 pub(crate) mod narration;
-mod plain;
+mod picture;
 pub(crate) mod plot;
 mod rerun;
 mod shiviz;
-mod states;
 mod strips;
 mod text;
 
@@ -20,19 +18,19 @@ use std::sync::atomic::AtomicBool;
 
 use regex::Regex;
 
-use self::drawing::Painter;
 pub use self::drawing::{Figure, Part, Subject};
 pub(crate) use self::drawing::{Svg, Tikz};
 pub use self::format::Format;
+use self::picture::Picture;
 pub use self::rerun::Outcome;
 use self::rerun::Rerun;
-use crate::diagram::{Causes, Glyphs, LogLine, Look, View, Window};
+use crate::diagram::{Causes, LogLine, View, Window};
 pub use crate::diagram::{Spacing, Stamps};
 use crate::history::{Cursor, History, kind_of};
 use crate::lanes::{Record, Setup, Time};
 use crate::text::suggestion;
 
-/// No picture of more lanes can be read.
+/// No picture of more lanes can be read, and no table of more rows.
 const MAX_LANES: usize = 100;
 
 /// What the pictures of a run show.
@@ -73,25 +71,19 @@ impl Options {
 
     fn check(&self, setup: &Setup, format: Format) -> io::Result<()> {
         let end = setup.settings().end().0.min(self.to.unwrap_or(i64::MAX));
-        if !format.is_drawing() && self.figure != Figure::default() {
-            Err(io::Error::other(
-                "--view, --without, --font-size and --reveal need --format svg or tikz",
-            ))
+        let is_plain = *self == (Self { ascii: self.ascii, to: self.to, ..Self::default() });
+        let fault = if !format.is_drawing() && self.figure != Figure::default() {
+            "--view, --without, --font-size and --reveal need --format svg or tikz"
         } else if self.figure.reveal.is_some() && self.figure.subject != Subject::Lanes {
-            Err(io::Error::other(
-                "--reveal needs --view lanes; the other views show the moment of --to",
-            ))
-        } else if !format.is_picture()
-            && *self != (Self { ascii: self.ascii, to: self.to, ..Self::default() })
-        {
-            Err(io::Error::other(
-                "--from, --hide, --stamps and --spacing need --format text, flow, states, svg, tikz, mermaid or dot",
-            ))
+            "--reveal needs --view lanes; the other views show the moment of --to"
+        } else if !is_plain && !format.is_picture() && format != Format::Dot {
+            "--from, --hide, --stamps and --spacing need --format text, flow, states, svg, tikz, mermaid or dot"
         } else if self.from.unwrap_or(0) >= end {
-            Err(io::Error::other(format!("--from must be before the end, which is at {end} ms")))
+            &format!("--from must be before the end, which is at {end} ms")
         } else {
-            check_lanes(setup, format, &self.figure)
-        }
+            return check_lanes(setup, format, &self.figure);
+        };
+        Err(io::Error::other(fault))
     }
 }
 
@@ -112,10 +104,8 @@ pub fn run_with(
     options.check(setup, format)?;
     let until = options.to.map_or(Time::NEVER, |to| narration::end_at(setup, Time(to)));
     let rerun = Rerun { setup, until, is_cancelled: &AtomicBool::new(false) };
-    if matches!(format, Format::Summary | Format::Dot) {
-        return rerun.finish(format, None, out);
-    } else if !format.is_picture() {
-        return rerun.stream(format, &mut |_| true, out);
+    if !format.is_picture() {
+        return rerun.write(format, None, &mut |_| true, out);
     }
     // A small network shows every message in flight, however long ago it was sent.
     let is_for_moment = match options.figure.subject {
@@ -123,21 +113,18 @@ pub fn run_with(
         Subject::States => true,
         Subject::Network => setup.pids().len() > MAX_LANES,
     };
-    let (history, end, mut outcome) = rerun.record(is_for_moment, options.stamps != Stamps::Off)?;
-    let glyphs = if options.ascii { Glyphs::Ascii } else { Glyphs::Braille };
+    let (history, end, outcome) = rerun.record(is_for_moment, options.stamps != Stamps::Off)?;
     let mut view = options.view(&history, end)?;
     // These say what they leave out.
     if options.hide.is_empty() && (format == Format::Text || format.is_drawing()) {
         view.hide(setup.view());
     }
-    picture(
-        (&history, &view),
-        (format, glyphs, &options.figure),
+    let (history, figure, ascii) = (&history, &options.figure, options.ascii);
+    Picture { history, view: &view, figure, ascii, outcome: &outcome }.write(
+        format,
         &mut |_| true,
-        &mut outcome,
         out,
-    )?;
-    Ok(outcome)
+    )
 }
 
 /// What the interface shows of a run, for its export key.
@@ -148,8 +135,8 @@ pub(crate) struct Shown {
     pub view: View,
     /// Whether a picture shows only the view's window.
     pub is_zoomed: bool,
-    /// What a picture in text is drawn with.
-    pub glyphs: Glyphs,
+    /// Whether a picture in text has nothing but ASCII.
+    pub ascii: bool,
     /// The lines of the log to write, unless the view hides their kind.
     pub filter: Option<Regex>,
     /// The record whose causes are all that the flow shows.
@@ -166,37 +153,26 @@ impl Shown {
         is_cancelled: &AtomicBool,
         out: &mut dyn Write,
     ) -> io::Result<Outcome> {
-        let Self { setup, mut view, filter, .. } = self;
-        check_lanes(&setup, format, &self.figure)?;
+        let Self { setup, mut view, filter, ascii, ref figure, .. } = self;
+        check_lanes(&setup, format, figure)?;
         // Nobody wants a picture of the moment before anything has happened.
-        let is_whole = view.cursor.records == 0;
-        let (until, mut records) = match view.cursor {
-            _ if is_whole => (Time::NEVER, u64::MAX),
-            Cursor { time, records } => (time + 1, records),
-        };
+        let records = Some(view.cursor.records).filter(|records| *records > 0);
+        let until = records.map_or(Time::NEVER, |_| view.cursor.time + 1);
         let rerun = Rerun { setup: &setup, until, is_cancelled };
         let mut line = String::new();
         let mut is_found = |record: &Record| {
             filter.as_ref().is_none_or(|regex| LogLine::matches(regex, record, &setup, &mut line))
         };
-        if matches!(format, Format::Summary | Format::Dot) {
-            return rerun.finish(
-                format,
-                (format == Format::Dot && !is_whole).then_some(records),
-                out,
-            );
-        } else if !format.is_picture() {
+        if !format.is_picture() {
             let mut keep = |record: &Record| {
-                let has_happened = records > 0;
-                records -= u64::from(has_happened);
-                let is_hidden =
-                    || record.what.message().is_some_and(|it| view.hidden.contains(&*kind_of(it)));
-                has_happened && (format != Format::Log || !is_hidden() && is_found(record))
+                let is_hidden = |message| view.hidden.contains(&*kind_of(message));
+                format != Format::Log
+                    || !record.what.message().is_some_and(is_hidden) && is_found(record)
             };
-            return rerun.stream(format, &mut keep, out);
+            return rerun.write(format, records, &mut keep, out);
         }
-        let (history, end, mut outcome) = rerun.record(false, true)?;
-        if is_whole {
+        let (history, end, outcome) = rerun.record(false, true)?;
+        if records.is_none() {
             view.cursor = end;
         }
         if !self.is_zoomed || format == Format::Flow {
@@ -210,14 +186,11 @@ impl Shown {
             causes.as_ref().is_none_or(|causes| !causes.excludes(history, index))
                 && is_found(&history.records[index])
         };
-        picture(
-            (history, &view),
-            (format, self.glyphs, &self.figure),
+        Picture { history, view: &view, figure, ascii, outcome: &outcome }.write(
+            format,
             &mut passes,
-            &mut outcome,
             out,
-        )?;
-        Ok(outcome)
+        )
     }
 }
 
@@ -233,34 +206,4 @@ fn check_lanes(setup: &Setup, format: Format, figure: &Figure) -> io::Result<()>
         "{lanes} processes are over the limit of {MAX_LANES} for {}; jsonl and log have none",
         format.name()
     )))
-}
-
-/// Writes a format that shows a view. The flow has only the records that `passes` lets through.
-fn picture(
-    (history, view): (&History, &View),
-    (format, glyphs, figure): (Format, Glyphs, &Figure),
-    passes: &mut dyn FnMut(u64) -> bool,
-    outcome: &mut Outcome,
-    out: &mut dyn Write,
-) -> io::Result<()> {
-    let look = &Look { glyphs, colour: false, ..Look::default() };
-    let title = if outcome.is_mended {
-        "A run that no longer fails"
-    } else {
-        &history.setup().scenario().title
-    };
-    let warnings = &mut outcome.warnings;
-    match format {
-        Format::Text => text::write(history, view, title, look, out),
-        Format::Flow => flow::write(history, view, look, passes, out),
-        Format::States => {
-            states::write(history, view, title, look, out).map(|new| warnings.extend(new))
-        }
-        Format::Mermaid => mermaid::write(history, view, title, out),
-        _ => {
-            let painter: &dyn Painter = if format == Format::Svg { &Svg } else { &Tikz };
-            drawing::write(history, view, (title, figure), painter, out)
-                .map(|new| warnings.extend(new))
-        }
-    }
 }

@@ -3,8 +3,6 @@
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use itertools::Either;
-
 use super::format::Format;
 use super::{dot, jsonl, shiviz};
 use crate::history::{Cursor, History, Tail};
@@ -14,7 +12,7 @@ use crate::lanes::{Entry, Halt, Record, Setup, Simulation, Time, Violation, What
 const STEPS_PER_TURN: u64 = 256;
 
 /// How an exported run ended.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Outcome {
     /// The properties that it broke.
     pub violations: Vec<Violation>,
@@ -41,71 +39,54 @@ impl Rerun<'_> {
         is_for_moment: bool,
         needs_vectors: bool,
     ) -> io::Result<(History, Cursor, Outcome)> {
-        let mut kept = match is_for_moment {
-            true => Either::Left(Tail::new(self.setup)),
-            false => Either::Right(History::new(self.setup)),
-        };
+        let (mut history, mut tail) = (History::new(self.setup), Tail::default());
         let (_, outcome) = self.drive(Simulation::traced(self.setup), None, &mut |mut entry| {
             // Among many processes, these are most of a history.
-            if let Entry::Record(Record {
-                what: What::Receive { .. }, clocks: Some(clocks), ..
-            }) = &mut entry
+            if let Entry::Record(Record { what: What::Receive { .. }, clocks, .. }) = &mut entry
+                && let Some(clocks) = clocks.as_mut().filter(|_| !needs_vectors)
             {
-                clocks.vector.take_if(|_| !needs_vectors);
+                clocks.vector = None;
             }
-            match &mut kept {
-                Either::Left(tail) => tail.push(entry),
-                Either::Right(history) => history.push(entry),
+            if is_for_moment {
+                tail.push(entry, &mut history)
+            } else {
+                history.push(entry)
             }
             Ok(())
         })?;
-        let history = kept.right_or_else(Tail::finish);
+        tail.finish(&mut history);
         let end = self.until.min(self.setup.settings().end());
         let end = outcome.halt.as_ref().map_or(end, |halt| halt.time + 1);
         let end = Cursor { time: end, records: history.indices().end };
         Ok((history, end, outcome))
     }
 
-    /// Writes the summary or the graph, at the end or once so many `records` have happened.
-    pub fn finish(
+    /// Writes a format that needs no history, as far as so many `records`. One with a line for each
+    /// record has only those that are to `keep`.
+    pub fn write(
         self,
         format: Format,
         records: Option<u64>,
-        out: &mut dyn Write,
-    ) -> io::Result<Outcome> {
-        let start = if records.is_some() { Simulation::traced } else { Simulation::new };
-        let (simulation, outcome) = self.drive(start(self.setup), records, &mut |_| Ok(()))?;
-        // Many tiny writes are much quicker into a buffer of a known type.
-        let mut out = io::BufWriter::new(out);
-        match simulation {
-            Some(simulation) if format == Format::Dot => dot::write(&simulation, &mut out)?,
-            Some(simulation) => {
-                serde_json::to_writer(&mut out, &simulation.summary())?;
-                writeln!(out)?;
-            }
-            None => {}
-        }
-        out.flush().map(|()| outcome)
-    }
-
-    /// Writes a line for each record that is to `keep`.
-    pub fn stream(
-        self,
-        format: Format,
         keep: &mut dyn FnMut(&Record) -> bool,
         out: &mut dyn Write,
     ) -> io::Result<Outcome> {
-        let setup = self.setup;
+        if matches!(format, Format::Summary | Format::Dot) {
+            return self.finish(format, records.filter(|_| format == Format::Dot), out);
+        }
         let mut shiviz =
-            (format == Format::Shiviz).then(|| shiviz::Log::begin(setup, out)).transpose()?;
-        let (mut text, mut json) = (String::new(), Vec::new());
-        let mut write = |record: &Record| {
+            (format == Format::Shiviz).then(|| shiviz::Log::begin(self.setup, out)).transpose()?;
+        let (mut text, mut json, mut allowed) =
+            (String::new(), Vec::new(), 0..records.unwrap_or(u64::MAX));
+        let mut sink = |entry| {
+            let Entry::Record(record) = entry else { return Ok(()) };
             text.clear();
-            if let Some(shiviz) = &mut shiviz {
-                shiviz.write(record, &mut text)?;
+            if allowed.next().is_none() || !keep(&record) {
+                return Ok(());
+            } else if let Some(shiviz) = &mut shiviz {
+                shiviz.write(&record, &mut text)?;
             } else if format == Format::Jsonl {
                 json.clear();
-                jsonl::write(record, &mut json)?;
+                jsonl::write(&record, &mut json)?;
                 return out.write_all(&json);
             } else {
                 record.write_line(&mut text);
@@ -113,11 +94,28 @@ impl Rerun<'_> {
             }
             out.write_all(text.as_bytes())
         };
-        let mut sink = |entry| match entry {
-            Entry::Record(record) if keep(&record) => write(&record),
-            _ => Ok(()),
-        };
-        Ok(self.drive(Simulation::traced(setup), None, &mut sink)?.1)
+        Ok(self.drive(Simulation::traced(self.setup), None, &mut sink)?.1)
+    }
+
+    /// Writes the summary or the graph.
+    fn finish(
+        self,
+        format: Format,
+        records: Option<u64>,
+        out: &mut dyn Write,
+    ) -> io::Result<Outcome> {
+        let start = if records.is_some() { Simulation::traced } else { Simulation::new };
+        let (simulation, outcome) = self.drive(start(self.setup), records, &mut |_| Ok(()))?;
+        let Some(simulation) = simulation else { return Ok(outcome) };
+        // Many tiny writes are much quicker into a buffer of a known type.
+        let mut out = io::BufWriter::new(out);
+        if format == Format::Dot {
+            dot::write(&simulation, &mut out)?;
+        } else {
+            serde_json::to_writer(&mut out, &simulation.summary())?;
+            writeln!(out)?;
+        }
+        out.flush().map(|()| outcome)
     }
 
     /// Hands `sink` the trace as it grows. It stops at the step that has made so many `records`.

@@ -39,26 +39,18 @@ impl Cone {
             Some(Link::Lose { back, .. }) => record - u64::from(back),
             _ => record,
         };
-        let lanes = history.lanes();
-        let (past, future) = (vec![0; lanes], vec![0; lanes]);
         let Some(lane) = history.lane_of(origin) else {
-            return Self { origin, scanned: 0..0, past, future };
+            return Self::new(history, origin, 0..0, &[]);
         };
         let scanned = indices.start.min(origin)..indices.end.max(origin + 1);
-        let mut cone = Self { origin, scanned, past, future };
-        cone.begin_past(history, lane);
-        cone.trace_back(history);
+        let mut cone = Self::new(history, origin, scanned, &[lane]);
         cone.trace_forward(history, lane);
         cone
     }
 
     /// Only the past: all that could have led to how `lanes` stood just after the record `origin`.
-    pub fn past_of(history: &History, origin: u64, lanes: impl Iterator<Item = usize>) -> Self {
-        let (count, scanned) = (history.lanes(), history.indices().start..origin + 1);
-        let mut cone = Self { origin, scanned, past: vec![0; count], future: vec![0; count] };
-        lanes.for_each(|lane| cone.begin_past(history, lane));
-        cone.trace_back(history);
-        cone
+    pub fn past_of(history: &History, origin: u64, lanes: &[usize]) -> Self {
+        Self::new(history, origin, history.indices().start..origin + 1, lanes)
     }
 
     /// How the record `index` stands to the origin.
@@ -81,23 +73,23 @@ impl Cone {
         (self.future[lane] > 0).then(|| self.scanned.end - u64::from(self.future[lane]))
     }
 
-    fn begin_past(&mut self, history: &History, lane: usize) {
-        let last = history.previous_on_lane(lane, self.origin + 1);
-        self.past[lane] = last.map_or(0, |last| (last + 1 - self.scanned.start) as u32);
-    }
-
-    fn trace_back(&mut self, history: &History) {
-        let start = self.scanned.start;
+    /// With the past of `lanes`, and no future.
+    fn new(history: &History, origin: u64, scanned: Range<u64>, lanes: &[usize]) -> Self {
+        let (start, mut past) = (scanned.start, vec![0; history.lanes()]);
         let count = |index: u64| (index + 1 - start) as u32;
-        for index in (start..=self.origin).rev() {
+        for &lane in lanes {
+            past[lane] = history.previous_on_lane(lane, origin + 1).map_or(0, count);
+        }
+        for index in (start..scanned.end.min(origin + 1)).rev() {
             if let Some((lane, send)) = receipt(history, index)
-                && count(index) <= self.past[lane]
+                && count(index) <= past[lane]
                 && send >= start
             {
-                let sender = &mut self.past[history.notes[send].lane as usize];
+                let sender = &mut past[history.notes[send].lane as usize];
                 *sender = count(send).max(*sender);
             }
         }
+        Self { origin, scanned, past, future: vec![0; history.lanes()] }
     }
 
     fn trace_forward(&mut self, history: &History, lane: usize) {

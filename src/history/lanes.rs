@@ -7,15 +7,7 @@ use super::stages::Stage;
 use super::store::History;
 use super::words::name_of;
 use crate::graph::Order;
-use crate::lanes::{Clock, Clocks, Life, LocalTime, Millis, Pid, Time};
-
-/// A process at one cursor.
-#[derive(Clone, Debug)]
-pub struct LaneState {
-    pub clocks: Clocks,
-
-    pub life: Life,
-}
+use crate::lanes::{Clock, Clocks, LocalTime, Millis, Pid, Time};
 
 impl History {
     /// How many there are.
@@ -60,8 +52,8 @@ impl History {
         Moment { records: index + 1, time: self.records[index].time, slot: self.notes[index].slot }
     }
 
-    /// How a lane stands at `cursor`.
-    pub fn lane_at(&self, lane: usize, cursor: Cursor) -> LaneState {
+    /// The clocks and the status of a lane at `cursor`.
+    pub fn clocks_at(&self, lane: usize, cursor: Cursor) -> Clocks {
         let stage = self.stage(lane, cursor.records);
         let latest = self.previous_on_lane(lane, cursor.records);
         let (lamport, vector) = match latest.and_then(|index| self.records[index].clocks.as_ref()) {
@@ -69,14 +61,9 @@ impl History {
             None => self.stages.forgotten.get(lane).cloned().unwrap_or_default(),
         };
         let zeros = || self.settings().vector_time.then(|| vec![0; self.lanes()].into());
-        let clocks = Clocks {
-            pid: self.pid(lane),
-            local: stage.clock.read(cursor.time.max(stage.since.time)),
-            lamport,
-            vector: vector.or_else(zeros),
-            status: stage.status,
-        };
-        LaneState { clocks, life: stage.life }
+        let local = stage.clock.read(cursor.time.max(stage.since.time));
+        let (pid, vector) = (self.pid(lane), vector.or_else(zeros));
+        Clocks { pid, local, lamport, vector, status: stage.status }
     }
 
     /// When a lane's clock will reach `deadline`, if it goes on as at `cursor`.

@@ -33,10 +33,7 @@ impl History {
     /// The moment just after a record or, if that is not kept, after the nearest that is.
     pub fn cursor_after(&self, index: u64) -> Cursor {
         let last = self.records(0..index.max(self.indices().start).saturating_add(1)).next_back();
-        last.map_or_else(Cursor::default, |(index, record)| Cursor {
-            time: record.time,
-            records: index + 1,
-        })
+        last.map(|(index, it)| Cursor { time: it.time, records: index + 1 }).unwrap_or_default()
     }
 
     /// The kept records of the step that made the record `index`: all that one handler did.
@@ -110,16 +107,19 @@ impl History {
     }
 
     fn last_action(&self, track: Track, cursor: Cursor) -> Option<&Action> {
-        self.records[self.last_on(track, cursor.records)?].what.action()
+        self.in_force(track, cursor.records)?.1.action()
     }
 
     /// The last output of a lane once so many `records` have happened, with its index.
     pub fn last_output(&self, lane: usize, records: u64) -> Option<(u64, &dyn Data)> {
-        let Some(last) = self.last_on(Track::Outputs(lane as u32), records) else {
-            return self.stages.forgotten_output(lane);
-        };
-        let What::Output(output) = &self.records[last].what else { return None };
-        Some((last, &**output))
+        let (index, what) = self.in_force(Track::Outputs(lane as u32), records)?;
+        if let What::Output(output) = what { Some((index, &**output)) } else { None }
+    }
+
+    /// The last record of a track, even if it is forgotten.
+    fn in_force(&self, track: Track, before: u64) -> Option<(u64, &What)> {
+        let kept = self.last_on(track, before).map(|index| (index, &self.records[index].what));
+        kept.or_else(|| self.standing.get(&track).map(|(index, what)| (*index, what)))
     }
 
     fn last_on(&self, track: Track, before: u64) -> Option<u64> {

@@ -25,7 +25,6 @@ pub struct PacketState {
     pub id: PacketId,
     /// When it is, or was, to arrive. Never, while it waits to be chosen.
     pub due: Time,
-
     pub fate: Fate,
 }
 
@@ -35,9 +34,7 @@ pub enum Fate {
     InFlight,
     /// No role is there to handle it, so it leaves no mark.
     Irrelevant,
-
     Arrived(u64),
-
     Lost(u64, Loss),
 }
 

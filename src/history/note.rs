@@ -32,25 +32,13 @@ pub struct Note {
 /// The lane of a record that has none.
 pub const NO_LANE: u32 = u32::MAX;
 
-/// A record's part in a message. `back` is how many records ago it was sent.
+/// A record's part in a message. `back` is how many records ago it was sent. An orphan is the
+/// end of a flight whose sending was forgotten before it.
 #[derive(Clone, Copy)]
 pub enum Link {
     None,
-    Send {
-        kind: u8,
-        first_packet: u32,
-        packets: u32,
-    },
-    Receive {
-        kind: u8,
-        back: u32,
-    },
-    Lose {
-        kind: u8,
-        back: u32,
-    },
-    /// The end of a flight whose sending was forgotten before it.
-    Orphan {
-        kind: u8,
-    },
+    Send { kind: u8, first_packet: u32, packets: u32 },
+    Receive { kind: u8, back: u32 },
+    Lose { kind: u8, back: u32 },
+    Orphan { kind: u8 },
 }

@@ -87,11 +87,8 @@ impl Packets {
         rank(lanes.start)..rank(lanes.end)
     }
 
-    pub fn latest_mut(
-        &mut self,
-        link: Link,
-        key @ (_, to, copy): Key,
-    ) -> Option<&mut StoredPacket> {
+    pub fn latest_mut(&mut self, link: Link, key: Key) -> Option<&mut StoredPacket> {
+        let (_, to, copy) = key;
         let mut places = self.places(link, &(to as usize..to as usize + 1));
         let place = places.find(|place| self.all[*place].copy == copy);
         match self.news.get_mut(&key) {
@@ -102,7 +99,6 @@ impl Packets {
 
     /// Takes back all that became known about flights after `cursor`.
     pub fn reopen(&mut self, notes: &Ring<Note>, cursor: Cursor) {
-        let Self { all: packets, news, .. } = self;
         let reopen = |send, packet: &mut StoredPacket| {
             if packet.end > 0 && !packet.has_ended(send, cursor) {
                 let course =
@@ -111,13 +107,10 @@ impl Packets {
             }
         };
         for send in notes.indices() {
-            if let Link::Send { first_packet, packets: count, .. } = notes[send].link {
-                let first = packets.widen(first_packet);
-                (first..first + u64::from(count))
-                    .for_each(|place| reopen(send, &mut packets[place]));
-            }
+            let places = self.places(notes[send].link, &(0..usize::MAX));
+            places.for_each(|place| reopen(send, &mut self.all[place]));
         }
-        news.retain(|(send, ..), news| {
+        self.news.retain(|(send, ..), news| {
             news.retain(|(since, _)| *since <= cursor.records);
             news.iter_mut().for_each(|(_, packet)| reopen(*send, packet));
             !news.is_empty()

@@ -10,8 +10,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::note::{Moment, NO_LANE, Note};
 use super::words::{Numbering, first_word, whole};
-use crate::lanes::{Action, Clock, Life, Pid, Record, Setup, Time, Vector, What};
-use crate::value::Data;
+use crate::lanes::{Action, Clock, Clocks, Life, Pid, Record, Setup, Time, Vector, What};
 
 /// In columns.
 const MAX_SPLIT_TEXT: usize = 100;
@@ -66,8 +65,6 @@ pub struct Stages {
     stages: FxHashMap<u32, VecDeque<Stage>>,
     /// Each lane's logical clocks at its last forgotten record.
     pub forgotten: Vec<(u64, Option<Vector>)>,
-    /// Each lane's last forgotten output, with its index.
-    outputs: FxHashMap<u32, (u64, Rc<dyn Data>)>,
     splits: VecDeque<Split>,
     all_join: bool,
     joiners: FxHashSet<Pid>,
@@ -150,17 +147,14 @@ impl Stages {
         self.splits.push_back(Split { since: now, until: None, groups, link, text });
     }
 
-    pub fn forget(&mut self, setup: &Setup, index: u64, note: Note, record: Record) {
+    pub fn forget(&mut self, setup: &Setup, index: u64, note: Note, clocks: Option<Clocks>) {
         let is_past = |moment: Moment| moment.records <= index + 1;
         if note.lane == NO_LANE {
             while self.splits.front().is_some_and(|split| split.until.is_some_and(is_past)) {
                 self.splits.pop_front();
             }
         }
-        let Some(clocks) = record.clocks else { return };
-        if let What::Output(output) = record.what {
-            self.outputs.insert(note.lane, (index, output));
-        }
+        let Some(clocks) = clocks else { return };
         self.forgotten.resize(setup.pids().len(), (0, None));
         self.forgotten[note.lane as usize] = (clocks.lamport, clocks.vector);
         if let Some(stages) = self.stages.get_mut(&note.lane)
@@ -172,10 +166,6 @@ impl Stages {
                 stages.shrink_to_fit();
             }
         }
-    }
-
-    pub fn forgotten_output(&self, lane: usize) -> Option<(u64, &dyn Data)> {
-        self.outputs.get(&(lane as u32)).map(|(index, output)| (*index, &**output))
     }
 
     /// Takes back all but the first so many `records`.
@@ -193,9 +183,8 @@ impl Stages {
     /// The stage that a lane is in once so many `records` have happened.
     pub fn stage(&self, setup: &Setup, lane: usize, records: u64) -> Stage {
         let latest = self.stages.get(&(lane as u32)).and_then(|stages| {
-            stages.get(
-                stages.partition_point(|stage| stage.since.records <= records).checked_sub(1)?,
-            )
+            let begun = stages.partition_point(|stage| stage.since.records <= records);
+            stages.get(begun.checked_sub(1)?)
         });
         latest.cloned().unwrap_or_else(|| {
             let settings = setup.process_settings(lane);

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
+
 use super::index::{Ring, Track, Tracks};
 use super::links::Links;
 use super::note::{Link, NO_LANE, Note};
@@ -26,6 +28,8 @@ pub struct History {
     pub records: Ring<Record>,
     pub notes: Ring<Note>,
     pub(super) tracks: Tracks,
+    /// Of each track whose last record stays in force, the last that is forgotten, with its index.
+    pub(super) standing: FxHashMap<Track, (u64, What)>,
     pub links: Links,
     pub packets: Packets,
     pub stages: Stages,
@@ -45,6 +49,7 @@ impl History {
             records: Ring::default(),
             notes: Ring::default(),
             tracks: Tracks::default(),
+            standing: FxHashMap::default(),
             links: Links::new(setup),
             packets: Packets::default(),
             stages: Stages::new(setup),
@@ -78,12 +83,9 @@ impl History {
             return if was_whole { time } else { Time(0) };
         }
         for index in (cursor.records..self.indices().end).rev() {
-            let (Some(record), Some(note)) = (self.records.pop_back(), self.notes.pop_back())
-            else {
-                break;
-            };
-
-            self.unlist(index, note, &record, Ring::pop_back);
+            if let Some((record, note)) = self.records.pop_back().zip(self.notes.pop_back()) {
+                self.unlist(index, note, &record, Ring::pop_back);
+            }
         }
         self.slots = self.notes[cursor.records - 1].slot;
         self.packets.reopen(&self.notes, cursor);
@@ -170,7 +172,9 @@ impl History {
     fn forget(&mut self, index: u64, note: Note, record: Record) {
         self.kept_since = record.time + 1;
         self.links.forget(&self.setup, index, &record);
-        self.stages.forget(&self.setup, index, note, record);
+        let track = lasting_track(&record, note.lane);
+        self.standing.extend(track.map(|track| (track, (index, record.what))));
+        self.stages.forget(&self.setup, index, note, record.clocks);
     }
 
     fn make_room(&mut self) {
@@ -204,11 +208,8 @@ impl History {
     }
 
     fn push_packet(&mut self, news: &Packet) {
-        let (Some(send), Some(to)) =
-            (self.send_of(news.id.message), self.setup().index_of(news.id.to))
-        else {
-            return;
-        };
+        let Some(send) = self.send_of(news.id.message) else { return };
+        let Some(to) = self.setup.index_of(news.id.to) else { return };
         let Packet { due, course, .. } = *news;
         let packet = StoredPacket { due, to: to as u32, copy: news.id.copy, end: 0, course };
         let (key, records) = ((send, packet.to, packet.copy), self.indices().end);
@@ -286,18 +287,22 @@ fn takes_slot(what: &What) -> bool {
     }
 }
 
+/// The track of a record that stays in force until the next on that track.
+fn lasting_track(record: &Record, lane: u32) -> Option<Track> {
+    match record.what.action() {
+        Some(Action::Caption(_)) => Some(Track::Captions),
+        Some(action) => view_chosen_by(action).filter(|_| lane == NO_LANE).map(|_| Track::Views),
+        None => matches!(record.what, What::Output(_)).then_some(Track::Outputs(lane)),
+    }
+}
+
 fn tracks_of(record: &Record, Note { lane, link, .. }: Note, mut visit: impl FnMut(Track)) {
+    let lasting = lasting_track(record, lane);
     if lane == NO_LANE {
-        return visit(match record.what.action() {
-            Some(Action::Caption(_)) => Track::Captions,
-            Some(action) if view_chosen_by(action).is_some() => Track::Views,
-            _ => Track::Shared,
-        });
+        return visit(lasting.unwrap_or(Track::Shared));
     }
     visit(Track::All(lane));
-    if matches!(record.what, What::Output(_)) {
-        visit(Track::Outputs(lane));
-    }
+    lasting.into_iter().for_each(&mut visit);
     match (&record.what, link) {
         (_, Link::Send { kind, .. }) => {
             visit(Track::Sends(lane));

@@ -6,13 +6,6 @@ use strum::VariantArray;
 
 use super::*;
 use crate::diagram::Stamps;
-use crate::export::{self, Format, Options};
-
-fn attempt(setup: &Setup, format: Format, options: &Options) -> Result<String, String> {
-    let mut out = Vec::new();
-    export::run_with(setup, format, options, &mut out).map_err(|error| error.to_string())?;
-    Ok(String::from_utf8(out).unwrap())
-}
 
 fn export(setup: &Setup, format: Format) -> String {
     attempt(setup, format, &Options::default()).unwrap()
@@ -200,9 +193,9 @@ fn names_stand_for_their_processes_in_every_picture() {
 }
 
 fn shown(setup: &Setup, view: View, format: Format) -> String {
-    let (setup, glyphs, mut out) = (setup.clone(), Glyphs::Ascii, Vec::new());
+    let (setup, ascii, mut out) = (setup.clone(), true, Vec::new());
     let (is_zoomed, filter, causes_of, figure) = Default::default();
-    let shown = export::Shown { setup, view, is_zoomed, glyphs, filter, causes_of, figure };
+    let shown = export::Shown { setup, view, is_zoomed, ascii, filter, causes_of, figure };
     shown.write(format, &false.into(), &mut out).unwrap();
     String::from_utf8(out).unwrap()
 }
@@ -293,4 +286,26 @@ fn a_picture_of_one_moment_needs_only_the_end_of_a_run() {
             attempt(&whole, format, &options).unwrap()
         );
     }
+}
+
+#[test]
+fn a_caption_and_a_view_outlast_their_records() {
+    let show = Action::Set("sim.view.show".into(), "states".into());
+    let flood = Event { every: Some(2), ..tell(0, 1, "send 2 Beat") };
+    let events = [at(1, &[], Action::Caption("Watch P2".into())), at(1, &[], show), flood];
+    let setup = puppets(&["sim.limit.trace=1"], events);
+    let history = record(&setup);
+    assert!(history.kept_since() > Time(2));
+    assert_eq!(history.view_at(history.cursor_at(Time(10_000))), "states");
+    let figure = export::Figure { subject: export::Subject::States, ..Default::default() };
+    let svg = attempt(&setup, Format::Svg, &Options { figure, ..Options::default() });
+    assert!(svg.unwrap().contains(">Watch P2<"));
+}
+
+#[test]
+fn a_drawing_has_quotation_marks_for_the_backticks_in_its_title() {
+    let title = "Breaks `order` of a`b".into();
+    let setup = finish(Scenario { title, ..Scenario::default() }, &[]);
+    assert_eq!(export(&setup, Format::Svg).matches(">Breaks “order” of a`b<").count(), 2);
+    assert!(export(&setup, Format::Tikz).contains("Breaks “order” of a"));
 }

@@ -2,13 +2,10 @@ use itertools::Itertools;
 
 use super::*;
 use crate::diagram::{Causes, Flow, FlowColumns};
-use crate::export::{self, Format, Options};
 use crate::lanes::What;
 
 fn flow_of(setup: &Setup, options: &Options) -> String {
-    let mut out = Vec::new();
-    export::run_with(setup, Format::Flow, options, &mut out).unwrap();
-    String::from_utf8(out).unwrap()
+    attempt(setup, Format::Flow, options).unwrap()
 }
 
 #[test]
@@ -42,7 +39,8 @@ fn at_80_columns_each_message_among_eight_processes_has_its_ends_and_its_kind() 
     for name in ["raft", "paxos", "chord", "swim", "bully", "quorum-register", "ricart-agrawala"] {
         let history = record(&example(name, &["sim.process.num=8"]));
         let (view, look) = (view_at(&history, i64::MAX / 2), Look::default());
-        let (flow, columns) = (Flow::new(&history, &view), FlowColumns::new(&history, &look, 78));
+        let (flow, columns) =
+            (Flow { history: &history, view: &view }, FlowColumns::new(&history, &look, 78));
         assert_eq!(columns.heading(None).to_string().split_whitespace().count(), 1 + 8);
         for (index, record) in history.records(history.indices()) {
             let What::Receive { message, .. } = &record.what else { continue };
@@ -109,7 +107,7 @@ fn the_events_still_to_come_in_this_millisecond_are_next() {
         record(&puppets(&[], [at(1000, &[2], Action::Crash), at(1000, &[3], Action::Crash)]));
     let view =
         View { cursor: history.cursor_after(history.index_at(Time(1000))), ..View::new(&history) };
-    let next = Flow::new(&history, &view).next(None, 9);
+    let next = Flow { history: &history, view: &view }.next(None, 9);
     assert!(
         matches!(next[..], [ref only] if matches!(only.place, crate::diagram::Place::Process(Pid(3), _)))
     );
@@ -120,7 +118,8 @@ fn at_80_columns_a_row_tells_each_kind_that_its_step_sent() {
     for name in ["raft", "paxos", "chord", "maekawa"] {
         let history = record(&example(name, &[]));
         let (view, look) = (view_at(&history, i64::MAX / 2), Look::default());
-        let (flow, columns) = (Flow::new(&history, &view), FlowColumns::new(&history, &look, 78));
+        let (flow, columns) =
+            (Flow { history: &history, view: &view }, FlowColumns::new(&history, &look, 78));
         for (index, record) in history.records(history.indices()) {
             let What::Send(message) = &record.what else { continue };
             let text = columns.lines(&flow.row(index).unwrap(), false).iter().join("\n");
@@ -150,7 +149,7 @@ fn a_crash_is_told_after_what_was_sent() {
     let crash = at(0, &[1], Action::CrashSending { nth: 1, to: vec![Pid(2)] });
     let history = record(&puppets(&[], [crash, tell(500, 1, "shout Hello")]));
     let view = view_at(&history, 600);
-    let row = Flow::new(&history, &view).row(history.index_at(Time(500))).unwrap();
+    let row = Flow { history: &history, view: &view }.row(history.index_at(Time(500))).unwrap();
     let effects: Vec<_> = row.effects.iter().map(|(text, _)| text).collect();
     assert_eq!(effects, ["sends Hello", "#1.1 is not sent to P3", "crash"]);
 }

@@ -17,9 +17,10 @@ fn assert_lanes_match(history: &History, times: impl Iterator<Item = i64>) {
     for time in times.map(Time) {
         simulation.advance(time, u64::MAX).unwrap();
         for (lane, process) in simulation.processes().enumerate() {
-            let state = history.lane_at(lane, history.cursor_at(time));
+            let cursor = history.cursor_at(time);
+            let own = (history.clocks_at(lane, cursor), history.stage(lane, cursor.records).life);
             assert_eq!(
-                format!("{:?}", (state.clocks, state.life)),
+                format!("{own:?}"),
                 format!("{:?}", (process.clocks, process.life)),
                 "at {time}"
             );
@@ -41,7 +42,7 @@ fn a_cursor_steps_within_one_millisecond() {
     for (send, count) in sends.into_iter().zip(1..) {
         let cursor = history.cursor_after(send);
         assert_eq!(cursor.time, Time(5));
-        assert_eq!(history.lane_at(0, cursor).clocks.lamport, count as u64);
+        assert_eq!(history.clocks_at(0, cursor).lamport, count as u64);
         assert_eq!(history.in_flight(cursor, 9).len(), count);
     }
     assert_eq!(history.previous_on_lane(0, sends[1] - 1), Some(sends[0]));
@@ -137,9 +138,9 @@ fn only_the_latest_records_are_kept_under_the_same_indices() {
 
     let mut view = view_at(&history, since + 12_000);
     (view.window.start, view.window.end) = (since + 4000, since + 14_000);
-    assert_eq!(screen(&history, &view, Glyphs::Braille), screen(&whole, &view, Glyphs::Braille));
+    assert_eq!(screen(&history, &view), screen(&whole, &view));
     view.pan(&history, -0.8);
-    assert!(screen(&history, &view, Glyphs::Braille).contains("not kept < "));
+    assert!(screen(&history, &view).contains("not kept < "));
 
     assert_eq!(history.truncate(Time(since - 5000)), Time(0));
     assert_eq!(history.indices(), 0..0);

@@ -4,7 +4,7 @@ use ratatui::style::Color;
 use strum::VariantArray;
 
 use super::*;
-use crate::diagram::{Grid, Ink, Palette, Scene, Sign, Spacing, Stamps, Window, Words};
+use crate::diagram::{ENGLISH, Grid, Ink, Palette, Scene, Sign, Spacing, Stamps, Window};
 use crate::lanes::MessageId;
 use crate::prefs::{Colour, Prefs, Value, Vars};
 
@@ -28,14 +28,15 @@ fn a_story_reads_without_colour() {
     let history = story();
     let view = view_at(&history, 8000);
     insta::assert_snapshot!(
-        screen(&history, &view, Glyphs::Braille) + &screen(&history, &view, Glyphs::Ascii)
+        screen(&history, &view)
+            + &screen_with(Diagram { history: &history, view: &view, look: &plain(true) })
     );
 }
 
 #[test]
 fn faults_and_violations_read_without_colour() {
     let history = record(&eventful(1));
-    let (view, look) = (view_at(&history, 11_000), plain(Glyphs::Braille));
+    let (view, look) = (view_at(&history, 11_000), plain(false));
     let diagram = Diagram { history: &history, view: &view, look: &look };
     insta::assert_snapshot!(text_of(&render(diagram, (140, 22))));
 }
@@ -47,7 +48,7 @@ fn order_and_causality_read_without_colour() {
     view.record = history.send_of(MessageId { from: Pid(1), nth: 1 });
     view.set_spacing(&history, Spacing::Order);
     view.fit(&history);
-    insta::assert_snapshot!(screen(&history, &view, Glyphs::Braille));
+    insta::assert_snapshot!(screen(&history, &view));
 }
 
 #[test]
@@ -83,12 +84,11 @@ fn any_size_and_any_view_can_be_drawn() {
             causality: case % 11 < 5,
             ..view_at(&history, [0, 3001, 11_000, 99_000, 5500][case % 5])
         };
-        let look =
-            Look { glyphs: [Glyphs::Ascii, Glyphs::Braille][case / 7 % 2], ..Look::default() };
+        let look = Look { ascii: case / 7 % 2 == 0, ..Look::default() };
         let (history, view, look) = (&history, &view, &look);
         let buffer = render(Diagram { history, view, look }, size);
         let is_ascii = buffer.content.iter().all(|cell| cell.symbol().is_ascii());
-        assert!(is_ascii || look.glyphs == Glyphs::Braille, "{buffer:?}");
+        assert!(is_ascii || !look.ascii, "{buffer:?}");
     }
 }
 
@@ -99,7 +99,7 @@ fn a_hidden_kind_leaves_no_mark() {
     let heads = |hidden: &[&str]| {
         let hidden = hidden.iter().map(|kind| kind.to_string()).collect();
         let view = View { hidden, ..view_at(&history, 8900) };
-        let screen = screen(&history, &view, Glyphs::Braille);
+        let screen = screen(&history, &view);
         ['▲', '▼', '►'].map(|head| screen.matches(head).count())
     };
     assert_eq!(heads(&[]), [1, 13, 2]);
@@ -111,7 +111,7 @@ fn a_hidden_kind_leaves_no_mark() {
 fn a_flood_is_thinned_out_but_a_rare_message_is_not() {
     let flood = Event { every: Some(5), ..tell(0, 1, "send 2 Beat") };
     let history = record(&puppets(&[], [flood, tell(4003, 2, "send 3 Rare")]));
-    let screen = screen(&history, &view_at(&history, 9000), Glyphs::Braille);
+    let screen = screen(&history, &view_at(&history, 9000));
     assert!(screen.contains("% of messages drawn") && screen.contains("Rare"), "{screen}");
     assert_eq!(screen.lines().find(|row| row.starts_with(" P3")).unwrap().matches('▼').count(), 1);
 }
@@ -122,7 +122,7 @@ fn arrows_reach_lanes_far_from_their_sender() {
     let mut view = view_at(&history, 2000);
     view.reveal_lane(&history, 20_000, 14);
     assert_eq!(view.lanes_in_sight(&history, 14), 19_994..20_001);
-    let screen = screen(&history, &view, Glyphs::Braille);
+    let screen = screen(&history, &view);
     assert!(screen.contains("P19995-P20001 / 30000"), "{screen}");
     assert_eq!(screen.matches('▼').count(), 7, "{screen}");
 }
@@ -176,8 +176,7 @@ fn playing_sends_little_to_the_terminal() {
 fn the_manual_explains_every_mark() {
     let manual = include_str!("../../docs/views.md");
     for sign in Sign::VARIANTS {
-        let [braille, ascii] =
-            [Glyphs::Braille, Glyphs::Ascii].map(|glyphs| plain(glyphs).sign(*sign));
+        let [braille, ascii] = [false, true].map(|ascii| plain(ascii).sign(*sign));
         let row = format!("| `{braille}` | `{ascii}` | {}", sign.meaning());
         assert!(manual.contains(&row), "{row}");
     }
@@ -190,7 +189,7 @@ fn an_event_whose_handler_ticks_the_clocks_is_stamped() {
         history.records(history.indices()).filter(|(_, record)| record.what.kind() == "tick");
     assert_eq!(ticks.count(), 2);
     let view = View { stamps: Stamps::Vector, ..view_at(&history, 8000) };
-    let screen = screen(&history, &view, Glyphs::Braille);
+    let screen = screen(&history, &view);
     assert!(screen.contains("(0,1,0)") && screen.matches("(0,2,0)").count() == 2, "{screen}");
 }
 
@@ -239,7 +238,7 @@ fn no_label_of_any_example_is_cut_short_or_overwritten_and_no_flag_is_empty() {
 
 fn inks(history: &History, view: &View) -> Vec<(u32, Ink, bool)> {
     let grid = Grid { columns: 70, lanes: 0..3, pitch: 5 };
-    let arrows = Scene::new(history, view, &grid, &Words::default()).arrows.into_iter();
+    let arrows = Scene::new(history, view, &grid, ENGLISH).arrows.into_iter();
     let arrows = arrows.sorted_by_key(|arrow| arrow.record);
     arrows.map(|arrow| (arrow.id.to.0, arrow.ink, arrow.is_current)).collect()
 }
@@ -269,7 +268,7 @@ fn the_current_step_stands_out_and_all_but_a_selection_recedes() {
 fn a_freeze_shows_on_its_lane_until_it_ends() {
     let events = [at(1000, &[1, 2], Action::Freeze(5000)), at(2000, &[2], Action::Reboot)];
     let history = record(&puppets(&[], events));
-    let rows = |time| screen(&history, &view_at(&history, time), Glyphs::Braille);
+    let rows = |time| screen(&history, &view_at(&history, time));
     let frozen =
         |time, name| rows(time).lines().find(|row| row.starts_with(name)).unwrap().to_owned();
     assert!(frozen(4000, " P1").ends_with("frozen") && !frozen(4000, " P2").ends_with("frozen"));
@@ -285,11 +284,11 @@ fn a_status_is_dated_where_it_begins_and_ends() {
     let history = record(&example("maekawa", &[]));
     let mut view = view_at(&history, 4400);
     view.window = Window { start: 2000, end: 4500 };
-    assert!(screen(&history, &view, Glyphs::Braille).contains("not in CS"));
+    assert!(screen(&history, &view).contains("not in CS"));
 
     let events = [tell(1000, 1, "status leader"), tell(300, 2, "send 1 A")];
     let history = record(&puppets(&[], events));
-    let screen = screen(&history, &view_at(&history, 9000), Glyphs::Braille);
+    let screen = screen(&history, &view_at(&history, 9000));
     assert!(screen.contains("▲ leader since 1.000s ━"), "{screen}");
 }
 
@@ -309,35 +308,35 @@ fn an_old_status_is_dated_wherever_its_lane_has_room() {
     let events = [tell(100, 1, "status leader"), tell(1500, 2, "send 1 A")];
     let history = record(&puppets(&[], events));
     let view = View { window: Window { start: 2000, end: 9000 }, ..view_at(&history, 9000) };
-    let screen = screen(&history, &view, Glyphs::Braille);
+    let screen = screen(&history, &view);
     assert!(screen.contains("▲ leader since 0.100s ━"), "{screen}");
 }
 
 #[test]
 fn the_label_of_a_message_that_has_arrived_stays_behind_now() {
     let history = record(&puppets(&[], [tell(4000, 1, "send 2 Hello and many words")]));
-    let screen =
-        screen(&history, &View { is_live: true, ..view_at(&history, 5001) }, Glyphs::Braille);
+    let screen = screen(&history, &View { is_live: true, ..view_at(&history, 5001) });
     let row = screen.lines().rfind(|row| row.contains("Hello and many words")).unwrap();
     assert!(row.ends_with('│'), "{screen}");
 }
 
+/// As WCAG defines it and with its offset, for the colours that no theme changes.
+fn luminance(colour: Option<Color>) -> Option<f64> {
+    let Some(Color::Indexed(index @ 16..232)) = colour else { return None };
+    let channel = |place: u8| match (index - 16) / place % 6 {
+        0 => 0.0,
+        level => ((f64::from(55 + 40 * level) / 255.0 + 0.055) / 1.055).powf(2.4),
+    };
+    Some(0.2126 * channel(36) + 0.7152 * channel(6) + 0.0722 * channel(1) + 0.05)
+}
+
 #[test]
 fn text_on_any_colour_has_a_contrast_of_four_and_a_half() {
-    // As WCAG defines it, for the colours that no theme changes.
-    let luminance = |colour| {
-        let Some(Color::Indexed(index @ 16..232)) = colour else { panic!("{colour:?}") };
-        let channel = |place: u8| match (index - 16) / place % 6 {
-            0 => 0.0,
-            level => ((f64::from(55 + 40 * level) / 255.0 + 0.055) / 1.055).powf(2.4),
-        };
-        0.2126 * channel(36) + 0.7152 * channel(6) + 0.0722 * channel(1) + 0.05
-    };
     let numbered = (0..10).flat_map(|number| [Ink::Kind(number), Ink::Status(number)]);
     for ink in numbered.chain([Ink::Lost, Ink::Crashed, Ink::Stopped, Ink::Mended, Ink::Warning]) {
         let style = Look::default().filled(ink);
         if style.bg.is_some() {
-            let ratio = luminance(style.fg) / luminance(style.bg);
+            let ratio = luminance(style.fg).unwrap() / luminance(style.bg).unwrap();
             assert!(ratio.max(1.0 / ratio) >= 4.5, "{ink:?}");
         }
     }
@@ -346,16 +345,7 @@ fn text_on_any_colour_has_a_contrast_of_four_and_a_half() {
 #[test]
 fn colours_that_no_theme_sets_can_be_read_on_black_and_on_white() {
     let inks = (0..10).map(Ink::Kind).chain([Ink::Lost, Ink::Crashed, Ink::Mended, Ink::Past]);
-    let colours = inks.filter_map(|ink| match Look::default().style(ink).fg {
-        Some(Color::Indexed(index @ 16..)) => Some(index - 16),
-        _ => None,
-    });
-    let light = |level: u8| match level % 6 {
-        0 => 0.0,
-        level => ((f64::from(55 + 40 * level) / 255.0 + 0.055) / 1.055).powf(2.4),
-    };
-    let luminance =
-        |cube| 0.2126 * light(cube / 36) + 0.7152 * light(cube / 6) + 0.0722 * light(cube);
-    let contrasts = colours.map(|cube| luminance(cube) + 0.05).map(|it| (it / 0.05).min(1.05 / it));
+    let lights = inks.filter_map(|ink| luminance(Look::default().style(ink).fg));
+    let contrasts = lights.map(|light| (light / 0.05).min(1.05 / light));
     assert_eq!(contrasts.filter(|contrast| *contrast > 3.2).count(), 11);
 }

@@ -12,7 +12,8 @@ use std::fmt;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
-use crate::diagram::{Diagram, Glyphs, Look, View};
+use crate::diagram::{Diagram, Look, View};
+use crate::export::{self, Format, Options};
 use crate::history::History;
 use crate::lanes::{
     Action, Context, Definition, Entry, Event, Faults, Halt, Member, Pid, Property, Protocol,
@@ -169,8 +170,8 @@ fn view_at(history: &History, time: i64) -> View {
     View { cursor: history.cursor_at(Time(time)), ..View::new(history) }
 }
 
-fn plain(glyphs: Glyphs) -> Look {
-    Look { glyphs, colour: false, ..Look::default() }
+fn plain(ascii: bool) -> Look {
+    Look { ascii, colour: false, ..Look::default() }
 }
 
 fn render(diagram: Diagram, (width, height): (u16, u16)) -> Buffer {
@@ -186,9 +187,18 @@ fn text_of(buffer: &Buffer) -> String {
 }
 
 /// The lanes at 80 columns, without colour, and their legend.
-fn screen(history: &History, view: &View, glyphs: Glyphs) -> String {
-    let (diagram, mut buffer) =
-        (Diagram { history, view, look: &plain(glyphs) }, Buffer::empty(Rect::new(0, 0, 80, 14)));
+fn screen(history: &History, view: &View) -> String {
+    screen_with(Diagram { history, view, look: &plain(false) })
+}
+
+fn screen_with(diagram: Diagram) -> String {
+    let mut buffer = Buffer::empty(Rect::new(0, 0, 80, 14));
     let scene = diagram.draw(buffer.area, &mut buffer).unwrap();
     text_of(&buffer) + &itertools::join(diagram.legend(&scene), "  ")
+}
+
+fn attempt(setup: &Setup, format: Format, options: &Options) -> Result<String, String> {
+    let mut out = Vec::new();
+    export::run_with(setup, format, options, &mut out).map_err(|error| error.to_string())?;
+    Ok(String::from_utf8(out).unwrap())
 }

@@ -5,8 +5,7 @@ use std::fs;
 use itertools::Itertools;
 
 use super::*;
-use crate::diagram::{Order, States, Table, Words};
-use crate::export::{self, Format, Options};
+use crate::diagram::{ENGLISH, Order, States, Table};
 use crate::history::{Replay, Snapshot};
 
 fn table(setup: &Setup, to: i64) -> String {
@@ -111,9 +110,7 @@ fn every_main_field_of_a_bundled_protocol_is_one() {
         let mut replay = Replay::at(&history, view_at(&history, i64::MAX).cursor).unwrap();
         let names = history.indices().step_by(7).flat_map(|index| {
             let part = (history.cursor_after(history.step_of(index).end - 1), 0..3);
-            States::new((&history, &mut replay), part, &Order::default(), &Words::default(), 80)
-                .order
-                .0
+            States::new((&history, &mut replay), part, &Order::default(), ENGLISH, 80).order.0
         });
         let names = names.map(|(name, _)| name + ".").unique().collect_vec();
         for field in &definition.main_fields {
@@ -135,9 +132,9 @@ fn a_long_list_shows_its_end_on_screen_and_all_in_an_export() {
     let history = record(&setup);
     let cursor = view_at(&history, 199_500).cursor;
     let mut replay = Replay::at(&history, cursor).unwrap();
-    let look = plain(Glyphs::Ascii);
+    let look = plain(true);
     let states =
-        States::new((&history, &mut replay), (cursor, 0..3), &Order::default(), &look.words, 38);
+        States::new((&history, &mut replay), (cursor, 0..3), &Order::default(), look.words, 38);
     let table = Table { rows: &states.rows, look: &look, selected: None };
     let lines = states.bands(40, Some(1)).iter().flat_map(|band| table.lines(band)).collect_vec();
     insta::assert_snapshot!(
@@ -170,4 +167,15 @@ fn an_output_outlasts_its_record() {
     history.set_limit(1);
     let (index, output) = history.last_output(0, u64::MAX).unwrap();
     assert!(index < history.indices().start && output.value().to_string().contains("Decided"));
+}
+
+#[test]
+fn many_processes_get_a_table_for_each_hundred() {
+    let values = ["sim.process.num=250", "sim.view.fields=status, stat"];
+    let (setup, mut out) = (puppets(&values, [tell(0, 150, "status odd")]), Vec::new());
+    let outcome = export::run(&setup, Format::States, &mut out).unwrap();
+    let text = String::from_utf8(out).unwrap();
+    let rows = text.split("\n\n").skip(1).map(|table| table.matches('P').count());
+    assert!(rows.eq([100, 100, 50]) && text.matches("status").count() == 1, "{text}");
+    assert!(matches!(&outcome.warnings[..], [only] if only.contains("no process has `stat`")));
 }

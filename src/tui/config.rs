@@ -8,7 +8,7 @@ use super::environment::Environment;
 use super::keymap::Keymap;
 use super::labels::{Catalogue, LABELS, Outcome, say};
 use super::work::Pref;
-use crate::diagram::{Glyphs, Look, Palette};
+use crate::diagram::{Look, Palette};
 use crate::files;
 use crate::prefs::{Level, Prefs, Value, Var, Vars};
 use crate::scenario::syntax::{Flaw, Kind, Node, Tree, line_of};
@@ -72,9 +72,9 @@ impl Config {
         let mut vars = Vars::reading("", &values);
         let look = Look {
             palette: Palette::read(&mut vars),
-            glyphs: if environment.ascii { Glyphs::Ascii } else { Glyphs::Braille },
+            ascii: environment.ascii,
             colour: !environment.monochrome,
-            words: super::labels::diagram_words(),
+            words: super::labels::diagram_word,
         };
         (Self { keymap, look, sizes: Sizes::read(&mut vars), values, file }, warning)
     }

@@ -42,10 +42,8 @@ impl Cell {
     /// The same for a place in `whole`, which is a list or a map if the process has it.
     pub fn item(text: Option<String>, is_changed: bool, whole: Option<&Value>) -> Self {
         let is_gap = text.is_none() && matches!(whole, Some(Value::List(_) | Value::Map(_)));
-        Self {
-            kind: if is_gap { CellKind::Gap } else { CellKind::Plain },
-            ..Self::new(text, is_changed)
-        }
+        let kind = if is_gap { CellKind::Gap } else { CellKind::Plain };
+        Self { kind, ..Self::new(text, is_changed) }
     }
 }
 

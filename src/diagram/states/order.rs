@@ -17,11 +17,15 @@ impl Order {
         Self(names.map(entry).collect())
     }
 
+    /// Whether `field` is called `name`, or lies in a field that is.
+    pub fn covers(name: &str, field: &str) -> bool {
+        field.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+    }
+
     /// The place of the closest mention of a field, and whether the field is shown.
     pub fn find(&self, field: &str) -> (usize, bool) {
-        let mentions = self.0.iter().enumerate().rev().filter(|(_, (name, _))| {
-            field.strip_prefix(&**name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-        });
+        let mentions = self.0.iter().enumerate().rev();
+        let mentions = mentions.filter(|(_, (name, _))| Self::covers(name, field));
         let closest = mentions.max_by_key(|(_, (name, _))| name.len());
         closest.map_or((usize::MAX, true), |(place, (_, is_shown))| (place, *is_shown))
     }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use itertools::Itertools;
+use itertools::{Itertools, iproduct};
 
 use super::field::{Cell, CellKind, Column, Field, List};
 use crate::diagram::sign::Ink;
@@ -101,25 +101,15 @@ impl Spreader<'_> {
             };
             Column { heading: self.text(key, &[]), cells: rows.iter().map(cell).collect() }
         };
-        let columns = keys.iter().map(column).collect();
-        Some(Field {
-            name: name.to_owned(),
-            parts: self.legend(&parts),
-            columns,
-            ..Field::default()
-        })
+        Some(self.field(name, &parts, keys.iter().map(column).collect()))
     }
 
     /// A column for each of the last items.
-    pub fn listed(&self, name: &str, path: Path, rows: &[Pair]) -> Field {
-        let values = || values_in(rows);
-        let longest = values().map(length).max().unwrap_or(0);
+    fn listed(&self, name: &str, path: Path, rows: &[Pair]) -> Field {
+        let longest = values_in(rows).map(length).max().unwrap_or(0);
         let skipped = longest.saturating_sub(self.limit);
-        let items = || {
-            values().flat_map(|value| {
-                (skipped..longest).filter_map(|place| Some(entry(value, place)?.1))
-            })
-        };
+        let places = || iproduct!(values_in(rows), skipped..longest);
+        let items = || places().filter_map(|(value, place)| Some(entry(value, place)?.1));
         let (parts, is_map) = (parts_of(items()), self.shapes.is_map(path));
         // Places mean nothing in a set of processes, nor in a tuple, which is what can be missing.
         let is_numbered = !is_map
@@ -160,26 +150,18 @@ impl Spreader<'_> {
         if is_numbered && !items().any(|item| matches!(item, Value::Int(_) | Value::Float(_))) {
             fill(&mut columns);
         }
-        let row = |[now, was]: &Pair| {
+        let row = |&[now, was]: &Pair| {
             let at = |value: Option<_>, place| entry(value?, place);
-            let places = 0..if differs(*now, *was) { longest } else { 0 };
-            (
-                now.map_or(0, length),
-                places.into_iter().find(|place| at(*now, *place) != at(*was, *place)),
-            )
+            let mut places = 0..if differs(now, was) { longest } else { 0 };
+            (now.map_or(0, length), places.find(|place| at(now, *place) != at(was, *place)))
         };
         let list = Some(List { skipped, rows: rows.iter().map(row).collect() });
-        Field {
-            name: name.to_owned(),
-            parts: self.legend(&parts),
-            columns,
-            list,
-            ..Field::default()
-        }
+        Field { list, ..self.field(name, &parts, columns) }
     }
 
-    fn legend(&self, parts: &[&str]) -> String {
-        shorten(parts.iter().format("/"), self.limit)
+    fn field(&self, name: &str, parts: &[&str], columns: Vec<Column>) -> Field {
+        let parts = shorten(parts.iter().format("/"), self.limit);
+        Field { name: name.to_owned(), parts, columns, ..Field::default() }
     }
 
     /// A cell needs no brackets of its own, nor the names of the `parts` that its heading has.
@@ -209,12 +191,8 @@ impl Spreader<'_> {
 fn fill(columns: &mut [Column]) {
     let is_entry = |cell: &Cell| cell.kind == CellKind::Plain && !cell.text.is_empty();
     let texts = |column: &Column| {
-        column
-            .cells
-            .iter()
-            .filter(|cell| is_entry(cell))
-            .map(|cell| cell.text.clone())
-            .collect_vec()
+        let entries = column.cells.iter().filter(|cell| is_entry(cell));
+        entries.map(|cell| cell.text.clone()).collect_vec()
     };
     if columns.iter().all(|column| texts(column).iter().all_unique()) {
         return;

@@ -59,7 +59,7 @@ impl States {
         (history, replay): (&History, &mut Replay),
         (cursor, places): (Cursor, Range<usize>),
         chosen: &Order,
-        words: &Words,
+        words: Words,
         limit: usize,
     ) -> Self {
         let lanes = places.map(|place| history.order().node(place));
@@ -110,14 +110,13 @@ impl States {
             Cell::of_texts(now, &was)
         };
         fields.extend(unless_empty("marked links", rows.iter().map(marks)));
-        for (place, row) in rows.iter().enumerate() {
-            let is_down = matches!(row.ink, Ink::Crashed | Ink::Stopped);
-            let columns =
-                fields.iter_mut().flat_map(|field| &mut field.columns).filter(|_| is_down);
-            let plain = columns.map(|column| &mut column.cells[place]);
-            plain
-                .filter(|cell| cell.ink == Ink::Text && !cell.is_changed)
-                .for_each(|cell| cell.ink = Ink::Faint);
+        for column in fields.iter_mut().flat_map(|field| &mut field.columns) {
+            for (cell, row) in column.cells.iter_mut().zip(&rows) {
+                let is_down = matches!(row.ink, Ink::Crashed | Ink::Stopped);
+                if is_down && cell.ink == Ink::Text && !cell.is_changed {
+                    cell.ink = Ink::Faint;
+                }
+            }
         }
         // The status leads unless the user has given it a place.
         let mut fields = sorted(fields, |field| match chosen.find(&field.name) {

@@ -7,7 +7,6 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 use unicode_width::UnicodeWidthStr;
 
-use super::look::Glyphs;
 use crate::diagram::arrow::Point;
 
 /// A character with its style.
@@ -34,15 +33,15 @@ pub enum Layer {
 pub struct Canvas<'a> {
     buffer: &'a mut Buffer,
     area: Rect,
-    glyphs: Glyphs,
+    ascii: bool,
     /// Each cell's layer and Braille dots.
     cells: Vec<(Layer, u8)>,
 }
 
 impl<'a> Canvas<'a> {
     /// `area` must lie within the buffer.
-    pub fn new(buffer: &'a mut Buffer, area: Rect, glyphs: Glyphs) -> Self {
-        Self { buffer, area, glyphs, cells: vec![(Layer::Backdrop, 0); area.area() as usize] }
+    pub fn new(buffer: &'a mut Buffer, area: Rect, ascii: bool) -> Self {
+        Self { buffer, area, ascii, cells: vec![(Layer::Backdrop, 0); area.area() as usize] }
     }
 
     pub fn width(&self) -> i32 {
@@ -56,6 +55,13 @@ impl<'a> Canvas<'a> {
             let background = cell.bg;
             cell.reset();
             cell.set_char(symbol).set_bg(background).set_style(style);
+        }
+    }
+
+    /// Puts a glyph, unless something higher is there.
+    pub fn cover(&mut self, x: i32, y: i32, glyph: Glyph, layer: Layer) {
+        if self.is_free(x..x + 1, y, layer) {
+            self.put(x, y, glyph, layer);
         }
     }
 
@@ -101,12 +107,8 @@ impl<'a> Canvas<'a> {
         rows: &Range<i32>,
     ) {
         let (across, down) = (aim.x - from.x, aim.y - from.y);
-        let (per_column, per_row) =
-            if self.glyphs == Glyphs::Braille { (2.0, 4.0) } else { (1.0, 1.0) };
-        let is_steep = match self.glyphs {
-            Glyphs::Braille => down.abs() * per_row > across.abs() * per_column,
-            Glyphs::Ascii => down.abs() * 1.6 > across.abs(),
-        };
+        let (per_column, per_row) = if self.ascii { (1.0, 1.0) } else { (2.0, 4.0) };
+        let is_steep = down.abs() * if self.ascii { 1.6 } else { 2.0 } > across.abs();
         let (start, length, density, size) = match is_steep {
             true => (from.y, down, per_row, self.area.height),
             false => (from.x, across, per_column, self.area.width),
@@ -115,27 +117,24 @@ impl<'a> Canvas<'a> {
         let first = (start.min(tip) * density - 0.5).ceil().max(0.0) as i32;
         let last = (start.max(tip) * density - 0.5).min(f64::from(size) * density).floor() as i32;
         for step in first..=last {
-            let share = if length == 0.0 {
-                0.0
-            } else {
-                ((f64::from(step) + 0.5) / density - start) / length
-            };
+            let gone = (f64::from(step) + 0.5) / density - start;
+            let share = if length == 0.0 { 0.0 } else { gone / length };
             let (x, y) = (from.x + across * share, from.y + down * share);
             // Where there is no grey, gaps make a line faint.
             let has_gaps = layer == Layer::Ahead || layer == Layer::Faint && style.fg.is_none();
             if !rows.contains(&cell(y)) || has_gaps && step % 2 == 1 {
                 continue;
             }
-            if self.glyphs == Glyphs::Braille {
+            if !self.ascii {
                 self.dot(x, y, style, layer);
                 if layer == Layer::Heavy {
                     let (x, y) = if is_steep { (x - 0.5, y) } else { (x, y - 0.25) };
                     self.dot(x, y, style, layer);
                 }
-            } else if self.is_free(cell(x)..cell(x) + 1, cell(y), layer) {
-                let stroke =
+            } else {
+                let sign =
                     if layer == Layer::Heavy { '#' } else { stroke(across, down, is_steep, y) };
-                self.put(cell(x), cell(y), (stroke, style), layer);
+                self.cover(cell(x), cell(y), (sign, style), layer);
             }
         }
     }

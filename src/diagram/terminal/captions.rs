@@ -130,9 +130,7 @@ impl Painter<'_> {
     /// A name stands over its event, or else behind it.
     fn names(&mut self, y: i32, lane: &Lane) {
         let (style, end) = (self.look.style(Ink::Text).bold(), self.canvas.width());
-        for (x, name) in
-            lane.marks.iter().filter_map(|mark| Some((cell(mark.x), mark.name.as_ref()?)))
-        {
+        for (x, name) in texts(lane, |mark| &mark.name) {
             let _ = y > self.rows.field.start && self.about(x, y - 1, name, style)
                 || self.inlay(x + 1..=x + 1, end, y, name, style, Layer::Heavy);
         }
@@ -147,9 +145,7 @@ impl Painter<'_> {
 
     fn events(&mut self, y: i32, lane: &Lane) {
         let style = self.look.style(Ink::Text);
-        for (x, caption) in
-            lane.marks.iter().filter_map(|mark| Some((cell(mark.x), mark.caption.as_ref()?)))
-        {
+        for (x, caption) in texts(lane, |mark| &mark.caption) {
             let _ = self.beside_lane(x, y, caption, style, Layer::Faint)
                 || self.beside_lane(x, y, caption, style, Layer::Line);
         }
@@ -222,10 +218,8 @@ impl Painter<'_> {
     fn banners(&mut self) {
         for banner in &self.scene.banners {
             let (x, style) = (self.column(banner.x), self.look.style(banner.ink).bold());
-            let _ = banner
-                .texts
-                .iter()
-                .any(|text| self.flag(x, self.rows.banners, text, style, Layer::Line));
+            let y = self.rows.banners;
+            let _ = banner.texts.iter().any(|text| self.flag(x, y, text, style, Layer::Line));
         }
     }
 
@@ -235,6 +229,11 @@ impl Painter<'_> {
             self.canvas.write(cell(*x), 0, &format!("{tick}{label}"), style, Layer::Line);
         }
     }
+}
+
+/// One kind of text of a lane's marks, each with its column.
+fn texts(lane: &Lane, of: fn(&Mark) -> &Option<String>) -> impl Iterator<Item = (i32, &String)> {
+    lane.marks.iter().filter_map(move |mark| Some((cell(mark.x), of(mark).as_ref()?)))
 }
 
 /// A status would seem to go on, unless the next is `told` where it ends.

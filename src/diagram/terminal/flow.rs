@@ -8,7 +8,7 @@ use unicode_width::UnicodeWidthStr;
 use super::look::Look;
 use crate::diagram::flow::{Place, Row};
 use crate::diagram::lane::{Stroke, line};
-use crate::diagram::sign::{Ink, Sign};
+use crate::diagram::sign::{Ink, Sign, Word};
 use crate::history::{History, shorten};
 use crate::lanes::{Life, Pid, Time};
 
@@ -69,17 +69,13 @@ impl<'a> FlowColumns<'a> {
 
     /// What the times are, and the names above the lanes, of which one may be `selected`.
     pub fn heading(&self, selected: Option<usize>) -> Line<'static> {
-        let word = shorten(&self.look.words.arrival, self.time_width + 1);
-        let width = self.time_width + 1;
-        let mut line =
-            Line::from(Span::styled(format!("{word:>width$}  "), self.look.style(Ink::Text)));
+        let (width, style) = (self.time_width + 1, self.look.style(Ink::Text));
+        let word = shorten((self.look.words)(Word::Arrival), width);
+        let mut line = Line::from(Span::styled(format!("{word:>width$}  "), style));
         for (lane, (name, x)) in self.columns() {
-            let style = self.look.style(Ink::Text).bold();
-            line.push_span(" ".repeat((self.time_width + 3 + x).saturating_sub(line.width())));
-            line.push_span(Span::styled(
-                name.clone(),
-                if selected == Some(lane) { style.reversed() } else { style },
-            ));
+            let style = if selected == Some(lane) { style.reversed() } else { style };
+            line.push_span(" ".repeat((width + 2 + x).saturating_sub(line.width())));
+            line.push_span(Span::styled(name.clone(), style.bold()));
         }
         line
     }
@@ -87,9 +83,8 @@ impl<'a> FlowColumns<'a> {
     /// The names that did not fit above their lanes, each after its PID.
     pub fn key(&self) -> impl Iterator<Item = String> {
         let names = self.columns().map(|(lane, (heading, _))| (heading, self.history.name(lane)));
-        names
-            .filter(|(heading, name)| *heading != name)
-            .map(|(heading, name)| format!("{heading} {name}"))
+        let unfit = names.filter(|(heading, name)| *heading != name);
+        unfit.map(|(heading, name)| format!("{heading} {name}"))
     }
 
     /// The `current` row is marked, and so is a fault.
@@ -138,7 +133,7 @@ impl<'a> FlowColumns<'a> {
     fn head(&self, row: &Row, is_current: bool) -> Line<'static> {
         let (look, plain) = (self.look, self.look.style(Ink::Text));
         let time = match row.time {
-            Time::NEVER => shorten(&look.words.waits, self.time_width),
+            Time::NEVER => shorten((look.words)(Word::Waits), self.time_width),
             time => time.to_string(),
         };
         let time = format!("{time:>width$}", width = self.time_width);
@@ -238,12 +233,9 @@ impl<'a> FlowColumns<'a> {
         let (mut line, pair) = (Line::default(), self.pair_width());
         line.push_span(Span::styled(format!("{who:pair$}"), look.style(Ink::Text)));
         if !self.sits_on_arrow(row) {
-            let style = look.style(row.ink);
             let is_plain = row.ink == Ink::Text && !matches!(row.place, Place::Message { .. });
-            line.push_span(Span::styled(
-                format!(" {}", row.label.kind),
-                if is_plain { style } else { style.bold() },
-            ));
+            let style = if is_plain { look.style(row.ink) } else { look.style(row.ink).bold() };
+            line.push_span(Span::styled(format!(" {}", row.label.kind), style));
         }
         line
     }
@@ -254,10 +246,8 @@ impl<'a> FlowColumns<'a> {
         let (look, start) = (self.look, self.time_width + 3 + lanes);
         let end = if self.clips { self.width } else { usize::MAX };
         let remarks: usize = row.remarks.iter().map(|(text, _)| text.width() + 2).sum();
-        let _ =
-            row.label.fields.iter().all(|field| {
-                append(line, field, look.style(Ink::Text), end.saturating_sub(remarks))
-            });
+        let (plain, room) = (look.style(Ink::Text), end.saturating_sub(remarks));
+        let _ = row.label.fields.iter().all(|field| append(line, field, plain, room));
         for (remark, ink) in &row.remarks {
             append(line, remark, look.style(*ink), end);
         }

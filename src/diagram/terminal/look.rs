@@ -3,7 +3,7 @@
 use ratatui::style::{Color, Modifier, Style};
 
 use crate::diagram::lane::Stroke;
-use crate::diagram::sign::{Ink, Sign, Words};
+use crate::diagram::sign::{ENGLISH, Ink, Sign, Words};
 use crate::prefs::{Colour, Prefs, Vars};
 
 // A terminal's own colours fade on a light background or on a dark one. These can be read on both.
@@ -40,11 +40,32 @@ const BASIC: [(u8, u8); 14] = [
     (BLACK, 0), (WHITE, 15), (26, 4), (127, 5), (160, 1), (59, 8),
 ];
 
+/// The inks that a user can set, each with its variable, default and description.
+#[rustfmt::skip]
+const VARIABLES: [(Ink, &str, &str, &str); 14] = [
+    (Ink::Background, "col.background", "default", "Background of the diagram"),
+    (Ink::Sending, "col.message.sending", "default",
+        "Every message in flight, in place of its kind's colour"),
+    (Ink::Arrived, "col.message.arrived", "default", "Every message that has arrived, likewise"),
+    (Ink::Lost, "col.message.lost", "196", "A message that was lost"),
+    (Ink::Text, "col.process.default", "default", "A lane's name, events and clocks"),
+    (Ink::Running, "col.process.running", "default", "A lane while its process runs"),
+    (Ink::Stopped, "col.process.stopped", "dark-grey", "A lane that is absent or has left"),
+    (Ink::Crashed, "col.process.crashed", "196", "A lane while its process is crashed"),
+    (Ink::Selected, "col.process.highlight", "default", "What is selected"),
+    (Ink::Ahead, "col.process.line", "dark-grey", "A lane ahead of now"),
+    (Ink::Axis, "col.process.secondline", "default", "The time axis"),
+    (Ink::Now, "col.process.sepline", "dark-grey", "The now line"),
+    (Ink::Past, "col.causal.past", "31", "The causal past of the selected event"),
+    (Ink::Future, "col.causal.future", "magenta", "The causal future of the selected event"),
+];
+
 /// How a diagram looks on a terminal.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone)]
 pub struct Look {
     pub palette: Palette,
-    pub glyphs: Glyphs,
+    /// In place of Braille dots for lines, box drawing and a few shapes.
+    pub ascii: bool,
     /// False for `NO_COLOR`. Shapes say everything that colours do.
     pub colour: bool,
     /// The labels that are not taken from the log.
@@ -53,85 +74,35 @@ pub struct Look {
 
 impl Default for Look {
     fn default() -> Self {
-        let (palette, words) = Default::default();
-        Self { palette, glyphs: Glyphs::Braille, colour: true, words }
+        let palette = Palette::read(&mut Vars::reading("", &Prefs::new()));
+        Self { palette, ascii: false, colour: true, words: ENGLISH }
     }
 }
 
-/// The characters that a terminal can show.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Glyphs {
-    /// Braille dots for lines, with box drawing and a few shapes.
-    #[default]
-    Braille,
-
-    Ascii,
-}
-
-/// The `col.*` variables.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Palette {
-    pub background: Color,
-    pub sending: Color,
-    pub arrived: Color,
-    pub lost: Color,
-    pub process: Color,
-    pub running: Color,
-    pub stopped: Color,
-    pub crashed: Color,
-    pub highlight: Color,
-    pub line: Color,
-    pub axis: Color,
-    pub now: Color,
-    pub past: Color,
-    pub future: Color,
-}
+/// The colours of the [`VARIABLES`], in their order.
+#[derive(Clone, Copy)]
+pub struct Palette([Color; VARIABLES.len()]);
 
 impl Palette {
     /// Declares the variables and reads them.
     pub fn read(vars: &mut Vars) -> Self {
-        let mut read = |key, default: &str, about| {
-            colour(vars.colour(key, default.parse().unwrap_or_default()).view().about(about))
-        };
-        Self {
-            background: read("col.background", "default", "Background of the diagram"),
-            sending: read(
-                "col.message.sending",
-                "default",
-                "Every message in flight, in place of its kind's colour",
-            ),
-            arrived: read(
-                "col.message.arrived",
-                "default",
-                "Every message that has arrived, likewise",
-            ),
-            lost: read("col.message.lost", "196", "A message that was lost"),
-            process: read("col.process.default", "default", "A lane's name, events and clocks"),
-            running: read("col.process.running", "default", "A lane while its process runs"),
-            stopped: read("col.process.stopped", "dark-grey", "A lane that is absent or has left"),
-            crashed: read("col.process.crashed", "196", "A lane while its process is crashed"),
-            highlight: read("col.process.highlight", "default", "What is selected"),
-            line: read("col.process.line", "dark-grey", "A lane ahead of now"),
-            axis: read("col.process.secondline", "default", "The time axis"),
-            now: read("col.process.sepline", "dark-grey", "The now line"),
-            past: read("col.causal.past", "31", "The causal past of the selected event"),
-            future: read("col.causal.future", "magenta", "The causal future of the selected event"),
+        Self(VARIABLES.map(|(_, key, default, about)| {
+            match vars.colour(key, default.parse().unwrap_or_default()).view().about(about) {
+                Colour::Default => Color::Reset,
+                Colour::Palette(index) => Color::Indexed(index),
+                Colour::Rgb(red, green, blue) => Color::Rgb(red, green, blue),
+            }
+        }))
+    }
+
+    pub fn colour(&self, ink: Ink) -> Color {
+        match ink {
+            Ink::Faint => Color::Indexed(8),
+            Ink::Kind(_) | Ink::Status(_) => HUES[ink.hue()].map_or(Color::Reset, Color::Indexed),
+            Ink::Mended => Look::GREEN,
+            Ink::Warning => Color::Indexed(YELLOW),
+            _ => VARIABLES.iter().position(|it| it.0 == ink).map_or(Color::Reset, |at| self.0[at]),
         }
-    }
-}
-
-impl Default for Palette {
-    fn default() -> Self {
-        Self::read(&mut Vars::reading("", &Prefs::new()))
-    }
-}
-
-/// A user's colour as ratatui's.
-fn colour(colour: Colour) -> Color {
-    match colour {
-        Colour::Default => Color::Reset,
-        Colour::Palette(index) => Color::Indexed(index),
-        Colour::Rgb(red, green, blue) => Color::Rgb(red, green, blue),
     }
 }
 
@@ -146,29 +117,12 @@ impl Look {
     }
 
     pub fn pick(&self, braille: char, ascii: char) -> char {
-        if self.glyphs == Glyphs::Braille { braille } else { ascii }
+        if self.ascii { ascii } else { braille }
     }
 
     pub fn style(&self, ink: Ink) -> Style {
-        let palette = &self.palette;
-        let colour = match ink {
-            Ink::Text => palette.process,
-            Ink::Faint => Color::Indexed(8),
-            Ink::Kind(_) | Ink::Status(_) => HUES[ink.hue()].map_or(Color::Reset, Color::Indexed),
-            Ink::Running => palette.running,
-            Ink::Crashed => palette.crashed,
-            Ink::Stopped => palette.stopped,
-            Ink::Ahead => palette.line,
-            Ink::Axis => palette.axis,
-            Ink::Now => palette.now,
-            Ink::Lost => palette.lost,
-            Ink::Mended => Self::GREEN,
-            Ink::Warning => Color::Indexed(YELLOW),
-            Ink::Selected => palette.highlight,
-            Ink::Past => palette.past,
-            Ink::Future => palette.future,
-        };
-        let style = if self.colour { Style::new().fg(colour) } else { Style::new() };
+        let style =
+            if self.colour { Style::new().fg(self.palette.colour(ink)) } else { Style::new() };
         if ink == Ink::Selected { style.add_modifier(Modifier::BOLD) } else { style }
     }
 
@@ -185,7 +139,8 @@ impl Look {
 
     /// Blanks have the now line's colour, so that moving it sends the terminal no change of colour.
     pub(super) fn blank(&self) -> Style {
-        if self.colour { self.style(Ink::Now).bg(self.palette.background) } else { Style::new() }
+        let background = self.palette.colour(Ink::Background);
+        if self.colour { self.style(Ink::Now).bg(background) } else { Style::new() }
     }
 
     pub fn sign(&self, sign: Sign) -> char {

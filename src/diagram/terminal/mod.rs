@@ -11,7 +11,7 @@ mod states;
 mod widget;
 
 pub use flow::FlowColumns;
-pub use look::{Glyphs, Look, Palette};
+pub use look::{Look, Palette};
 pub use network::{draw_network, tick};
 pub use rows::rows_wanted;
 pub use states::Table;

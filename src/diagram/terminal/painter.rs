@@ -93,7 +93,7 @@ impl<'a> Painter<'a> {
 
     pub fn style_of(&self, arrow: &Arrow) -> Style {
         let (look, mut style) = (self.look, self.look.style(arrow.ink));
-        let own = if arrow.end.is_some() { look.palette.arrived } else { look.palette.sending };
+        let own = look.palette.colour(arrow.end.map_or(Ink::Sending, |_| Ink::Arrived));
         if look.colour && own != Color::Reset && matches!(arrow.ink, Ink::Kind(_)) {
             style = style.fg(own);
         }

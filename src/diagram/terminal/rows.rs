@@ -34,13 +34,8 @@ impl Rows {
         let spare = room.saturating_sub(gaps * pitch) as i32;
         let (height, banners) = (i32::from(height), i32::from(spare >= 1));
         let first_lane = (1 + (spare + 1) / 2).min(height - 1);
-        Self {
-            lanes,
-            pitch: pitch as i32,
-            first_lane,
-            field: 1 + i32::from(spare >= 3)..height,
-            banners,
-        }
+        let field = 1 + i32::from(spare >= 3)..height;
+        Self { lanes, pitch: pitch as i32, first_lane, field, banners }
     }
 
     pub fn of(&self, lane: usize) -> i32 {

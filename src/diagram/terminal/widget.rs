@@ -3,7 +3,6 @@
 use itertools::Itertools;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
-
 use ratatui::text::Span;
 use unicode_width::UnicodeWidthStr;
 
@@ -14,9 +13,10 @@ use super::rows::Rows;
 use crate::diagram::frame::Grid;
 use crate::diagram::lane::Margin;
 use crate::diagram::scene::Scene;
-use crate::diagram::sign::{Ink, Sign};
+use crate::diagram::sign::{Ink, Sign, Word};
 use crate::diagram::view::View;
 use crate::history::History;
+use crate::text::printable;
 
 /// A narrower diagram has no room for a right margin.
 const MIN_WIDTH_FOR_MARGIN: u16 = 48;
@@ -38,7 +38,7 @@ impl Diagram<'_> {
         let rows = Rows::new(area.height, view, history);
         let lanes = rows.lanes.clone().map(|place| history.order().node(place)).collect_vec();
         let margins =
-            lanes.iter().map(|&lane| Margin::new(history, view, &look.words, lane)).collect_vec();
+            lanes.iter().map(|&lane| Margin::new(history, view, look.words, lane)).collect_vec();
         let left = margins.iter().map(|margin| margin.name.width()).max()? as u16 + 2;
         let widest =
             |width: fn(&Margin) -> usize| margins.iter().map(width).max().unwrap_or(0) as u16;
@@ -51,15 +51,13 @@ impl Diagram<'_> {
         let right = statuses.max(if times > 0 { indent + times } else { 0 }).next_multiple_of(4);
         let right =
             if area.width < MIN_WIDTH_FOR_MARGIN { 0 } else { right.min(area.width * 2 / 5) };
-        let width = area
-            .width
-            .checked_sub(left + right + 1)
-            .filter(|width| *width > 0 && area.height > 0)?;
+        let width =
+            area.width.checked_sub(left + right + 1).filter(|it| *it > 0 && area.height > 0)?;
         let grid =
             Grid { columns: width.into(), lanes: rows.lanes.clone(), pitch: rows.pitch as usize };
-        let scene = Scene::new(history, view, &grid, &look.words);
+        let scene = Scene::new(history, view, &grid, look.words);
 
-        let mut canvas = Canvas::new(buffer, area, look.glyphs);
+        let mut canvas = Canvas::new(buffer, area, look.ascii);
         for (place, margin) in margins.iter().enumerate() {
             let (x, y) = (i32::from(left + width) + 1, rows.of(place));
             let style = match view.lane == Some(lanes[place]) {
@@ -74,7 +72,7 @@ impl Diagram<'_> {
             let style = look.style(margin.name_ink);
             canvas.write(x + i32::from(indent), y, &clocks(margin), style, Layer::Line);
         }
-        let canvas = Canvas::new(buffer, Rect { x: area.x + left, width, ..area }, look.glyphs);
+        let canvas = Canvas::new(buffer, Rect { x: area.x + left, width, ..area }, look.ascii);
         let mut painter = Painter { look, canvas, rows: &rows, scene: &scene };
         painter.shapes();
         painter.texts();
@@ -83,26 +81,21 @@ impl Diagram<'_> {
 
     /// What the scene leaves out, and then what its colours mean.
     pub fn legend(self, scene: &Scene) -> Vec<Span<'static>> {
-        let (look, words) = (self.look, &self.look.words);
-        let notes =
-            scene.notes.iter().map(|note| Span::styled(note.clone(), look.style(Ink::Text)));
+        let look = self.look;
+        let notes = scene.notes.iter().map(|it| Span::styled(it.clone(), look.style(Ink::Text)));
         let shapes = [
-            (Sign::Partition, &words.partition),
-            (Sign::Past, &words.past),
-            (Sign::Concurrent, &words.concurrent),
-            (Sign::Future, &words.future),
+            (Sign::Partition, Word::Partition),
+            (Sign::Past, Word::Past),
+            (Sign::Concurrent, Word::Concurrent),
+            (Sign::Future, Word::Future),
         ];
-        let shapes = shapes.into_iter().filter(|(sign, _)| scene.has(*sign));
-        let shapes = shapes.map(|(sign, word)| (look.sign(sign), word, sign.ink()));
-        let kinds = scene
-            .kinds
-            .iter()
-            .filter(|_| look.colour)
-            .map(|(kind, ink)| (look.sign(Sign::Send), kind, *ink));
-        let entry = |(symbol, word, ink): (char, &String, Ink)| {
-            Span::styled(format!("{symbol} {}", crate::text::printable(word)), look.style(ink))
+        let entry = |sign, word: &str, ink| {
+            Span::styled(format!("{} {}", look.sign(sign), printable(word)), look.style(ink))
         };
-        notes.chain(shapes.chain(kinds).map(entry)).collect()
+        let shapes = shapes.into_iter().filter(|(sign, _)| scene.has(*sign));
+        let shapes = shapes.map(|(sign, word)| entry(sign, &(look.words)(word), sign.ink()));
+        let kinds = scene.kinds.iter().filter(|_| look.colour);
+        notes.chain(shapes).chain(kinds.map(|(kind, ink)| entry(Sign::Send, kind, *ink))).collect()
     }
 }
 

@@ -48,11 +48,8 @@ impl Strip<'_> {
             let at = (self.x(moment[0].x), y);
             self.show_from(moment[0].x);
             // Events at one moment share a dot, which gets the stamp of the last.
-            if let Some((mark, stamp)) =
-                moment.iter().rev().find_map(|it| Some((it, it.stamp.as_ref()?)))
-            {
-                self.stamp(mark, stamp, at);
-            }
+            let last = moment.iter().rev().find_map(|it| Some((it, it.stamp.as_ref()?)));
+            last.inspect(|(mark, stamp)| self.stamp(mark, stamp, at));
             for (mark, name) in moment.iter().filter_map(|it| Some((it, it.name.as_ref()?))) {
                 let own = if mark.cut.is_some() { colour(mark.ink) } else { Colour::Black };
                 if !self.annotate(Text::new(name, own).italic().sized(EVENT_SIZE), at, &[ABOVE]) {
@@ -81,24 +78,18 @@ impl Strip<'_> {
             _ => self.annotate(Text::new(stamp, Colour::Black), at, sides),
         };
         if !has_room {
-            let what = if self.stamps == Stamps::Blank {
-                "a box".to_owned()
-            } else {
-                format!("the stamp {stamp}")
-            };
-            self.sheet
-                .left_out
-                .push(what + &mark.name.iter().map(|name| format!(" of {name}")).join(""));
+            let what =
+                if self.stamps == Stamps::Blank { "a box" } else { &format!("the stamp {stamp}") };
+            let owner = mark.name.as_ref().map_or(String::new(), |name| format!(" of {name}"));
+            self.sheet.left_out.push(format!("{what}{owner}"));
         }
     }
 
     /// A box in place of the brackets, for handwriting. Says whether there was room.
     fn blank(&mut self, brackets: &str, size: f64, at: Spot, sides: &[f64]) -> bool {
         let sides = sides.iter().map(|side| 1.2 * side).collect_vec();
-        let Some(text) = self.near(Text::new(brackets, Colour::Black).sized(size), at, &sides)
-        else {
-            return false;
-        };
+        let brackets = Text::new(brackets, Colour::Black).sized(size);
+        let Some(text) = self.near(brackets, at, &sides) else { return false };
         let (spot, (width, height)) = (text.spots(), text.room());
         let outline = Outline::Box(spot(2.0, height), spot(width - 2.0, 0.0), 3.0);
         self.sheet.draw(outline.filled(Colour::White, 0.7).edged(Colour::Grey.pen(1.2)));
@@ -131,11 +122,9 @@ impl Strip<'_> {
         // Further out, it might be taken for a neighbour's, which is worse than one line through it.
         let far = &[sides[0] * 1.9][..];
         let tries = [(0, sides), (1, sides), (0, far), (1, far), (9, sides), (9, far)];
-        let tries = tries
-            .iter()
-            .flat_map(|(crossings, heights)| heights.iter().map(|dy| (*crossings, *dy)));
+        let tries = tries.iter().flat_map(|&(crossings, heights)| iproduct!([crossings], heights));
         let found = iproduct!(tries, SHIFTS)
-            .map(|((crossings, dy), (dx, anchor))| {
+            .map(|((crossings, &dy), (dx, anchor))| {
                 let is_clear = crossings == 0 && sides.contains(&dy);
                 (crossings, is_clear, text.level_with((x + dx, y + dy), anchor))
             })

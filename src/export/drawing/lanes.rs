@@ -7,7 +7,7 @@ use super::figure::{Figure, Part};
 use super::sheet::Sheet;
 use super::signs::Sample;
 use super::strip::{Size, Strip};
-use crate::diagram::{Grid, Scene, Sign, Stamps, View, Words};
+use crate::diagram::{ENGLISH, Grid, Scene, Sign, Stamps, View};
 use crate::export::strips::strips;
 use crate::history::{Cursor, History};
 
@@ -27,21 +27,14 @@ pub fn draw(sheet: &mut Sheet, history: &History, view: &View, figure: &Figure) 
     if sheet.is_crowded && sheet.is_trial {
         return;
     }
-    let scene = |view| Scene::new(history, view, &grid, &Words::default());
+    let scene = |view| Scene::new(history, view, &grid, ENGLISH);
     let mut scenes = views.iter().map(scene).collect_vec();
-    for local in scenes
-        .iter_mut()
-        .flat_map(|scene| &mut scene.lanes)
-        .filter_map(|lane| lane.margin.local.as_mut())
-    {
-        local.insert_str(0, "clock ");
-    }
+    let lanes = scenes.iter_mut().flat_map(|scene| &mut scene.lanes);
+    lanes.filter_map(|lane| lane.margin.local.as_mut()).for_each(|it| it.insert_str(0, "clock "));
 
-    let size = Size::new(sheet, &scenes, (columns as f64, pitch), figure);
+    let size = Size::new(sheet, &scenes, columns as f64, pitch, figure);
     for (scene, view) in scenes.iter().zip(&views) {
-        let column = |position: f64| {
-            (position - view.window.start as f64) * size.columns / view.window.span() as f64
-        };
+        let column = |position| view.window.column(position, columns);
         let revealed = figure.reveal.map_or(f64::INFINITY, |time| {
             let cursor = Cursor { time, records: history.index_at(time + 1) };
             column(View { cursor, ..view.clone() }.now(history))

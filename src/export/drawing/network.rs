@@ -2,13 +2,13 @@
 
 use std::f64::consts::{FRAC_PI_2, FRAC_PI_4};
 
-use itertools::{Itertools, iproduct};
+use itertools::{Itertools, chain, iproduct};
 
 use super::figure::{Figure, Part};
 use super::shape::{Colour, Outline, Spot, Text, polar, turned};
 use super::sheet::{BORDER, Sheet};
 use super::signs::{Sample, colour};
-use crate::diagram::{Extent, Link, Network, Node, Point, Sign, Transit, View, Words};
+use crate::diagram::{ENGLISH, Extent, Link, Network, Node, Point, Sign, Transit, View};
 use crate::history::{Fate, History};
 use crate::lanes::Life;
 
@@ -29,16 +29,12 @@ struct Map<'a> {
 }
 
 pub fn draw(sheet: &mut Sheet, history: &History, view: &View, figure: &Figure) {
-    let mut network =
-        Network::new(history, &View { is_live: false, ..view.clone() }, &Words::default());
+    let mut network = Network::new(history, &View { is_live: false, ..view.clone() }, ENGLISH);
     for node in network.nodes.iter_mut().filter(|_| !figure.has(Part::Margin)) {
         (node.status, node.output) = (None, None);
     }
-    let statuses = network
-        .nodes
-        .iter()
-        .flat_map(|node| node.status.iter().chain(&node.output).chain([&node.name]));
-    let side = statuses.map(|it| Text::new(it, Colour::Black).width()).fold(30.0, f64::max);
+    let words = network.nodes.iter().flat_map(|it| chain!(&it.status, &it.output, [&it.name]));
+    let side = words.map(|it| Text::new(it, Colour::Black).width()).fold(30.0, f64::max);
     let (left, top) = (BORDER + RADIUS + 12.0 + side, sheet.bottom + RADIUS + 28.0);
     let tallest = 0.6 * sheet.width;
     let width =
@@ -112,42 +108,37 @@ impl Map<'_> {
         (turned(from, angle, (self.radius, aside)), turned(to, angle, (-self.radius, aside)))
     }
 
-    /// Where a link that wraps leaves the picture at its first end, and where it comes back.
-    fn stubs(&self, ends: [Point; 2], aside: f64) -> [(Spot, Spot); 2] {
+    /// The same or, for a link that `wraps`, where it leaves the picture and where it comes back.
+    fn pieces(&self, ends: [Point; 2], wraps: bool, aside: f64) -> [(Spot, Spot); 2] {
         let [from, to] = ends.map(self.spot);
         let at = |end, ahead| turned(end, polar(to, from).1, (ahead, aside));
         let (near, far) = (self.radius, self.radius + STUB);
-        [(at(from, near), at(from, far)), (at(to, -far), at(to, -near))]
+        let stubs = [(at(from, near), at(from, far)), (at(to, -far), at(to, -near))];
+        if wraps { stubs } else { [self.way(ends, aside); 2] }
     }
 
     fn link(&mut self, link: &Link) {
-        match link.wraps {
-            true => self.stubs(link.ends, 0.0).into_iter().for_each(|way| self.piece(link, way)),
-            false => self.piece(link, self.way(link.ends, 0.0)),
-        }
+        let pieces = self.pieces(link.ends, link.wraps, 0.0);
+        pieces.into_iter().dedup().for_each(|way| self.piece(link, way));
         if let Some(ends) = link.pointing.filter(|_| self.radius >= MIN_NAMED) {
-            let (from, to) =
-                if link.wraps { self.stubs(ends, 0.0)[1] } else { self.way(ends, 0.0) };
+            let [_, (from, to)] = self.pieces(ends, link.wraps, 0.0);
             let corners = [(0.0, -2.0), (-16.0, -8.0), (-16.0, 8.0), (0.0, 2.0)];
-            self.sheet
-                .draw(Outline::around(to, polar(from, to).1, &corners).filled(Colour::Black, 1.0));
+            let head = Outline::around(to, polar(from, to).1, &corners);
+            self.sheet.draw(head.filled(Colour::Black, 1.0));
         }
     }
 
     fn weight(&mut self, link: &Link) {
-        let Some(weight) = link.weight.as_ref().filter(|_| self.radius >= MIN_NAMED) else {
-            return;
-        };
-        let (from, to) =
-            if link.wraps { self.stubs(link.ends, 0.0)[0] } else { self.way(link.ends, 0.0) };
+        let Some(text) = link.weight.as_ref().filter(|_| self.radius >= MIN_NAMED) else { return };
+        let [(from, to), _] = self.pieces(link.ends, link.wraps, 0.0);
         let (length, angle) = polar(from, to);
-        let text = Text::new(weight, if link.is_marked { Colour::Black } else { Colour::Grey })
-            .sized(16.0);
+        let own = if link.is_marked { Colour::Black } else { Colour::Grey };
+        let text = Text::new(text, own).sized(16.0);
         let places = iproduct!([0.5, 0.35, 0.65], [-1.0, 1.0]).map(|(share, side)| {
             text.beside(turned(from, angle, (share * length, 5.0 * side)), angle + side * FRAC_PI_2)
         });
-        let is_clear = self.sheet.place(places.clone(), 0);
-        self.sheet.is_crowded |= !is_clear && !self.sheet.place(places, 2);
+        self.sheet.is_crowded |=
+            !self.sheet.place(places.clone(), 0) && !self.sheet.place(places, 2);
     }
 
     fn piece(&mut self, link: &Link, way: (Spot, Spot)) {
@@ -176,19 +167,17 @@ impl Map<'_> {
 
     /// Returns the middle of its arrow, and its direction.
     fn message(&mut self, transit: &Transit) -> (Spot, f64) {
-        let aside = SIDESTEP.min(self.radius / 2.0);
-        let (from, to) = match transit.wraps {
-            true => self.stubs(transit.ends, aside)[usize::from(transit.reach > 0.5)],
-            false => self.way(transit.ends, aside),
-        };
+        let Link { ends, wraps, .. } = transit.link;
+        let pieces = self.pieces(ends, wraps, SIDESTEP.min(self.radius / 2.0));
+        let (from, to) = pieces[usize::from(transit.reach > 0.5)];
         let (length, angle) = polar(from, to);
-        if transit.ends[0] == transit.ends[1] {
-            let at = turned((self.spot)(transit.ends[0]), -FRAC_PI_4, (self.radius + 6.0, 0.0));
+        if ends[0] == ends[1] {
+            let at = turned((self.spot)(ends[0]), -FRAC_PI_4, (self.radius + 6.0, 0.0));
             self.sheet.draw(Outline::Circle(at, 12.0).stroked(colour(transit.ink).pen(1.8)));
             return (turned(at, -FRAC_PI_4, (12.0, 0.0)), -3.0 * FRAC_PI_4);
         }
         // A short arrow, so that several on one link can be told apart.
-        let shaft = if transit.wraps { length } else { (0.3 * length).min(56.0) };
+        let shaft = if wraps { length } else { (0.3 * length).min(56.0) };
         let reach = shaft + transit.reach * (length - shaft);
         let [tail, middle, head] =
             [1.0, 0.5, 0.0].map(|back| turned(from, angle, (reach - back * shaft, 0.0)));
@@ -252,7 +241,6 @@ impl Map<'_> {
         let angles = turns
             .map(|turn| (polar(middle, at).1 / FRAC_PI_2).round() * FRAC_PI_2 + turn * FRAC_PI_4);
         let texts = angles.map(|angle| text.beside(turned(at, angle, (radius + 4.0, 0.0)), angle));
-        let is_clear = self.sheet.place(texts, 0);
-        self.sheet.is_crowded |= !is_clear && !self.sheet.place(texts, 2);
+        self.sheet.is_crowded |= !self.sheet.place(texts, 0) && !self.sheet.place(texts, 2);
     }
 }

@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 use itertools::iproduct;
 
 use super::shape::{Outline, Page, Painter, Pen, Shape, Spot, Text};
+use crate::diagram::parts;
 use crate::history::shorten;
 
 /// The white border of a drawing.
@@ -151,7 +152,8 @@ impl Sheet {
     fn is_crossed(&self, text: &Text, times: usize) -> bool {
         let (spot, (width, height)) = (text.spots(), text.room());
         let diagonals = [0.0, width].map(|end| (spot(end, 0.0), spot(width - end, height)));
-        let crosses = |line: &&_| diagonals.iter().any(|diagonal| cross(**line, *diagonal));
+        let crosses =
+            |line: &&_| diagonals.iter().any(|it| parts(**line, *it) && parts(*it, **line));
         self.obstacles.iter().filter(crosses).nth(times - 1).is_some()
     }
 
@@ -185,13 +187,4 @@ fn spots(text: &Text) -> impl Iterator<Item = Spot> + use<> {
 
 fn square((x, y): Spot) -> (usize, usize) {
     ((x / SQUARE) as usize, (y / SQUARE) as usize)
-}
-
-/// Whether two lines cross between their ends.
-fn cross(one: (Spot, Spot), other: (Spot, Spot)) -> bool {
-    let parts = |(from, to): (Spot, Spot), (a, b): (Spot, Spot)| {
-        let side = |(x, y): Spot| (to.0 - from.0) * (y - from.1) - (to.1 - from.1) * (x - from.0);
-        side(a) * side(b) < 0.0
-    };
-    parts(one, other) && parts(other, one)
 }

@@ -14,7 +14,8 @@ const HUES: [Colour; Ink::HUES] =
 
 pub fn colour(ink: Ink) -> Colour {
     match ink {
-        Ink::Text | Ink::Running | Ink::Selected => Black,
+        Ink::Text | Ink::Running | Ink::Selected | Ink::Sending | Ink::Arrived => Black,
+        Ink::Background => White,
         Ink::Faint | Ink::Ahead => Pale,
         Ink::Kind(_) | Ink::Status(_) => HUES[ink.hue()],
         Ink::Crashed | Ink::Lost => Red,
@@ -70,22 +71,21 @@ impl Sheet {
     /// Draws the sign of an event, and says whether it is one. An arrow's tip is sign enough.
     pub fn mark(&mut self, at: Spot, sign: Sign, ink: Ink) -> bool {
         let polygon = |corners: &[(i8, i8)]| {
-            let corners: Vec<_> =
-                corners.iter().map(|(x, y)| (f64::from(*x), f64::from(*y))).collect();
-            Outline::around(at, 0.0, &corners)
+            let spots = corners.iter().map(|&(x, y)| (at.0 + f64::from(x), at.1 + f64::from(y)));
+            Outline::Polygon(spots.collect())
         };
+        let square = polygon(&[(-5, -5), (5, -5), (5, 5), (-5, 5)]);
         let (outline, is_filled) = match sign {
             Sign::Send => (Outline::Circle(at, DOT - 1.0), true),
             Sign::Timer => (Outline::Circle(at, 6.0), false),
             Sign::Change => (polygon(&[(0, -6), (6, 0), (0, 6), (-6, 0)]), false),
-            Sign::Output => (polygon(&[(-5, -5), (5, -5), (5, 5), (-5, 5)]), false),
+            Sign::Output | Sign::Leave => (square, sign == Sign::Leave),
             Sign::Request => (polygon(&[(0, -8), (8, 0), (0, 8), (-8, 0)]), true),
             Sign::Warning => (polygon(&[(0, -8), (8, 7), (-8, 7)]), false),
             Sign::Return => (polygon(&[(-1, -10), (1, -10), (1, 10), (-1, 10)]), true),
             Sign::Crash => {
                 (polygon(&[(2, -13), (-6, 2), (0, 2), (-2, 13), (6, -2), (0, -2)]), true)
             }
-            Sign::Leave => (polygon(&[(-5, -5), (5, -5), (5, 5), (-5, 5)]), true),
             Sign::Violation => (polygon(&[(0, -11), (11, 9), (-11, 9)]), true),
             _ => return false,
         };

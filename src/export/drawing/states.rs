@@ -63,9 +63,8 @@ fn blocks(sheet: &mut Sheet, band: &Band, (mut x, top): Spot, max_columns: usize
                     texts.iter().chain([&index]).map(|it| Text::new(it, Colour::Black).width());
                 let width = widths.fold(0.0, f64::max) + 2.0 * PADDING;
                 if !index.is_empty() {
-                    sheet.write(
-                        Text::new(&index, Colour::Grey).at((x + width / 2.0, top - 12.0), 0.5),
-                    );
+                    let middle = (x + width / 2.0, top - 12.0);
+                    sheet.write(Text::new(&index, Colour::Grey).at(middle, 0.5));
                 }
                 for (place, (cell, text)) in column.cells.iter().zip(&texts).enumerate() {
                     let y = top + place as f64 * ROW;

@@ -67,12 +67,7 @@ fn margin<'a>(Lane { margin, .. }: &'a Lane, figure: &Figure) -> Vec<Text<'a>> {
 }
 
 impl Size {
-    pub fn new(
-        sheet: &Sheet,
-        all: &[Scene],
-        (columns, pitch): (f64, f64),
-        figure: &Figure,
-    ) -> Self {
+    pub fn new(sheet: &Sheet, all: &[Scene], columns: f64, pitch: f64, figure: &Figure) -> Self {
         let lanes = || all.iter().flat_map(|scene| &scene.lanes);
         let left = BORDER + room(lanes().map(name));
         let right = sheet.width - BORDER - room(lanes().flat_map(|lane| margin(lane, figure)));
@@ -133,6 +128,10 @@ impl<'a> Strip<'a> {
         self.first_lane + lane * self.size.pitch
     }
 
+    fn spot(&self, at: Point) -> Spot {
+        (self.x(at.x), self.y(at.y))
+    }
+
     fn axis(&mut self, y: f64, bottom: f64) {
         let pen = Colour::Grey.pen(1.0);
         self.sheet.line((self.size.left, y), (self.size.right, y), pen);
@@ -167,12 +166,9 @@ impl<'a> Strip<'a> {
             };
             self.sheet.line((x, top), (x, end), pen);
             self.sheet.obstacles.push(((x, top), (x, end)));
-            let texts =
-                iproduct!(&banner.texts, [24.0, 46.0], [0.0, 1.0]).map(|(text, y, anchor)| {
-                    Text::new(text, pen.colour)
-                        .bold()
-                        .at((x + 6.0 - 12.0 * anchor, top + y), anchor)
-                });
+            let texts = banner.texts.iter().map(|text| Text::new(text, pen.colour).bold());
+            let texts = iproduct!(texts, [24.0, 46.0], [0.0, 1.0])
+                .map(|(text, y, anchor)| text.at((x + 6.0 - 12.0 * anchor, top + y), anchor));
             self.sheet.is_crowded |= !self.sheet.place(texts, 2);
         }
     }
@@ -217,8 +213,7 @@ impl<'a> Strip<'a> {
             Some(_) => short_of_lane(arrow, arrow.reach).max(start),
             None => arrow.reach,
         };
-        let spot = |point: Point| (self.x(point.x), self.y(point.y));
-        (spot(arrow.at(start)), spot(arrow.at(end)), has_tip)
+        (self.spot(arrow.at(start)), self.spot(arrow.at(end)), has_tip)
     }
 
     fn arrow(&mut self, arrow: &Arrow) {
@@ -227,8 +222,7 @@ impl<'a> Strip<'a> {
         self.show_from(arrow.at(arrow.reach).x.min(self.size.columns));
         if self.sheet.is_hidden && arrow.from.x.max(0.0) < self.revealed {
             let share = (self.revealed - arrow.from.x) / (arrow.aim.x - arrow.from.x);
-            let tip = arrow.at(short_of_lane(arrow, share));
-            let tip = (self.x(tip.x), self.y(tip.y));
+            let tip = self.spot(arrow.at(short_of_lane(arrow, share)));
             self.sheet.overlay(|sheet| sheet.arrow(from, tip, Some(Sign::InFlight), arrow.ink));
         }
         if has_tip {
@@ -239,7 +233,7 @@ impl<'a> Strip<'a> {
     }
 
     fn cut(&mut self, ends: [Point; 2]) {
-        let [upper, lower] = ends.map(|end| (self.x(end.x), self.y(end.y)));
+        let [upper, lower] = ends.map(|end| self.spot(end));
         self.sheet.obstacles.push((upper, lower));
         self.show_from(ends[0].x.max(ends[1].x));
         self.sheet.line(upper, lower, colour(Ink::Warning).pen(3.0).dashed(10.0, 5.0));

@@ -11,7 +11,7 @@ use unicode_width::UnicodeWidthStr;
 use super::axis::{Scale, short};
 use super::figure::{Curve, MAX_CURVES, Plot};
 use super::frame::Frame;
-use crate::export::plain::visible;
+use crate::export::text::visible;
 use crate::text::printable;
 
 /// Cyan, magenta, green, blue and yellow. Red is for faults.

@@ -40,10 +40,8 @@ pub struct Journal {
 impl Journal {
     /// How many records before its goal it begins to take notes.
     pub fn reach(&self) -> u64 {
-        self.affordable
-            .unwrap_or(u64::MAX)
-            .min(MAX_RECORDS)
-            .min((MAX_READ_BYTES / self.usual_bytes.max(1)) as u64)
+        let readable = (MAX_READ_BYTES / self.usual_bytes.max(1)) as u64;
+        self.affordable.unwrap_or(u64::MAX).min(MAX_RECORDS).min(readable)
     }
 
     /// Lets go of all that is before `record`.

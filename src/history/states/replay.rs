@@ -23,11 +23,8 @@ impl Replay {
     pub fn new(history: &History, shapes: Shapes) -> Result<Self, Halt> {
         let mut journal = Journal::default();
         journal.shapes = shapes;
-        Ok(Self {
-            simulation: Simulation::new(history.setup())?,
-            journal,
-            prefetcher: Prefetcher::default(),
-        })
+        let simulation = Simulation::new(history.setup())?;
+        Ok(Self { simulation, journal, prefetcher: Prefetcher::default() })
     }
 
     /// One that has gone all the way to `cursor`, unless the run cannot even begin.
@@ -96,21 +93,10 @@ impl Replay {
 
     /// A process once so many `records` have happened, which must be among [`Self::records`].
     pub fn snapshot(&mut self, lane: usize, records: u64) -> Rc<Snapshot> {
-        let earlier = self.journal.pasts.get_mut(&lane).and_then(|past| past.snapshot(records));
-        earlier.unwrap_or_else(|| self.journal.read(&self.simulation, lane))
-    }
-
-    /// Only its timers, which spares reading its state.
-    pub fn timers(&self, lane: usize, records: u64) -> Vec<Timer> {
-        let earlier = self
-            .journal
-            .pasts
-            .get(&lane)
-            .and_then(|past| Some(past.outline(records)?.timers.clone()));
-        let simulation = &self.simulation;
-        earlier.unwrap_or_else(|| {
-            Snapshot::timers_of(&simulation.process_at(lane), simulation.setup())
-        })
+        let earlier = self.journal.pasts.get(&lane).and_then(|past| past.outline(records));
+        let now =
+            || Snapshot::timers_of(&self.simulation.process_at(lane), self.simulation.setup());
+        earlier.map_or_else(now, |earlier| earlier.timers.clone())
     }
 }
 

@@ -10,7 +10,7 @@ use std::str::FromStr;
 
 use self::catalogue::TEXTS;
 pub use self::catalogue::{LABELS, Label};
-use crate::diagram::{Sign, Words};
+use crate::diagram::{Sign, Word};
 use crate::scenario::Topic;
 
 thread_local!(static IN_USE: RefCell<Catalogue> = RefCell::default());
@@ -104,24 +104,24 @@ macro_rules! say {
 }
 pub(crate) use say;
 
-pub fn diagram_words() -> Words {
-    Words {
-        crashed: say!(LifeCrashed),
-        frozen: say!(LifeFrozen),
-        absent: say!(LifeAbsent),
-        left: say!(LifeLeft),
-        not: say!(Not),
-        since: say!(Since),
-        until: say!(Until),
-        arrival: say!(Arrival),
-        waits: say!(Waits),
-        round: say!(AxisRound),
-        partition: say!(MarkPartition),
-        past: say!(Past),
-        future: say!(Future),
-        concurrent: say!(Concurrent),
-        drawn: say!(Drawn),
-        forgotten: say!(Forgotten),
+pub fn diagram_word(word: Word) -> String {
+    match word {
+        Word::Crashed => say!(LifeCrashed),
+        Word::Frozen => say!(LifeFrozen),
+        Word::Absent => say!(LifeAbsent),
+        Word::Left => say!(LifeLeft),
+        Word::Not => say!(Not),
+        Word::Since => say!(Since),
+        Word::Until => say!(Until),
+        Word::Arrival => say!(Arrival),
+        Word::Waits => say!(Waits),
+        Word::Round => say!(AxisRound),
+        Word::Partition => say!(MarkPartition),
+        Word::Past => say!(Past),
+        Word::Future => say!(Future),
+        Word::Concurrent => say!(Concurrent),
+        Word::Drawn => say!(Drawn),
+        Word::Forgotten => say!(Forgotten),
     }
 }
 

@@ -9,7 +9,7 @@ use ratatui::widgets::Block;
 
 use super::parts::*;
 use crate::cycles::Experiment;
-use crate::diagram::{Glyphs, Look};
+use crate::diagram::Look;
 use crate::export::plot::{self, Axis, Scale, short};
 use crate::tui::experiment::{Figure, Plot, Series};
 use crate::tui::labels::{Label, say};
@@ -24,7 +24,7 @@ pub fn clock(experiment: &Experiment) -> String {
 }
 
 pub fn draw(figure: &Figure, experiment: &Experiment, look: &Look, frame: &mut Frame, area: Rect) {
-    let ascii = look.glyphs == Glyphs::Ascii;
+    let ascii = look.ascii;
     let across = match &figure.plot {
         Plot::Curves { .. } => clock(experiment),
         Plot::Bars { name, .. } => name.clone(),

@@ -23,10 +23,9 @@ pub fn draw(tab: &mut ScenarioTab, config: &Config, frame: &mut Frame, area: Rec
     let last = tab.run.cursor().records.checked_sub(1).filter(|_| selected.is_none());
     let current = tab.log.selected.or(last);
     // While playing, they would make the rows jump.
-    let changes =
-        current.filter(|_| !is_playing).and_then(|it| tab.changes(it, &config.look.words));
+    let changes = current.filter(|_| !is_playing).and_then(|it| tab.changes(it, config.look.words));
     let (history, view, look) = (&tab.run.history, &tab.run.view, &config.look);
-    let (flow, columns) = (Flow::new(history, view), FlowColumns::new(history, look, inside.width));
+    let (flow, columns) = (Flow { history, view }, FlowColumns::new(history, look, inside.width));
     let has_next = tab.lists_due() && inside.height >= 8;
     // In a manual run, the list is where the work is done.
     let listed = match tab.setup.settings().manual {

@@ -106,12 +106,11 @@ fn describe_message(
 
 fn describe_process(sheet: &mut Sheet, run: &Run, lane: usize, replay: &mut Replay) {
     let (history, cursor) = (&run.history, run.cursor());
-    let (state, process) = (history.lane_at(lane, cursor), replay.snapshot(lane, cursor.records));
-    let clocks = &state.clocks;
-    let life = match state.life {
-        Life::Up if history.stages.stage(history.setup(), lane, cursor.records).is_frozen => {
-            Label::LifeFrozen
-        }
+    let (stage, process) =
+        (history.stage(lane, cursor.records), replay.snapshot(lane, cursor.records));
+    let clocks = &history.clocks_at(lane, cursor);
+    let life = match stage.life {
+        Life::Up if stage.is_frozen => Label::LifeFrozen,
         Life::Up => Label::LifeUp,
         Life::Crashed => Label::LifeCrashed,
         Life::Absent => Label::LifeAbsent,

@@ -23,7 +23,7 @@ const NODE_COLUMNS: f64 = 12.0;
 
 pub fn draw(tab: &ScenarioTab, config: &Config, frame: &mut Frame, area: Rect) {
     let (history, view, look) = (&tab.run.history, &tab.run.view, &config.look);
-    let network = Network::new(history, view, &look.words);
+    let network = Network::new(history, view, look.words);
     let (shown, count) = (network.nodes.len(), history.setup().pids().len());
     let part = match &network.extent {
         Extent::Around(name) => Some(say!(PartAround, shown, count, name)),
@@ -122,7 +122,7 @@ fn entries(transit: &Transit, look: &Look, width: u16) -> [Vec<Line<'static>>; 2
         _ => (' ', '→', transit.ink),
     };
     let fields = &transit.label.fields;
-    let is_cut = transit.is_cut && transit.fate == Fate::InFlight;
+    let is_cut = transit.link.is_cut[0] && transit.fate == Fate::InFlight;
     let cut = if is_cut { format!(" ({})", Label::LinkIsCut) } else { String::new() };
     let text = |count: usize| {
         let rest = if count < fields.len() { " …" } else { "" };

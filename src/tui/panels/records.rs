@@ -37,10 +37,9 @@ pub fn draw(tab: &mut ScenarioTab, config: &Config, frame: &mut Frame, area: Rec
         usize::from(inside.width).saturating_sub(clocks_width + 1).min(MAX_CLOCKS_COLUMN);
     let origin = view.record.filter(|_| view.causality && !in_sight.is_empty());
     let cone = origin.map(|record| Cone::within(history, record, in_sight));
-    let kind_inks = view.kind_inks(history);
 
     for ((index, record, own), area) in lines.iter().zip(inside.rows()) {
-        let kind = history.kind_number(*index).map(|kind| kind_inks[usize::from(kind)]);
+        let kind = view.ink_of(history, *index);
         let mut verb = look.style(Sign::of(record).ink());
         if matches!(
             record.what,

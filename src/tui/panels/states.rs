@@ -32,7 +32,7 @@ pub fn draw(tab: &mut ScenarioTab, config: &Config, frame: &mut Frame, area: Rec
 
     let names = lanes.clone().map(|place| States::name(history, order.node(place)));
     let width = usize::from(inside.width).saturating_sub(Table::margin(names));
-    let Some(states) = tab.states(lanes, &config.look.words, width.saturating_sub(2)) else {
+    let Some(states) = tab.states(lanes, config.look.words, width.saturating_sub(2)) else {
         let note = tab.run.halt().is_none().then(|| Line::from(span(Label::CatchingUp, FAINT)));
         return draw_lines(note, frame, inside);
     };

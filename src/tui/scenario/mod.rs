@@ -31,7 +31,6 @@ use super::log::{Lines, Log};
 use super::state::{Draft, fingerprint};
 use super::undo::{Versions, Way};
 use super::work::{Changes, Pace, Pref, Work, tab_name};
-use crate::diagram::Glyphs;
 use crate::export::{Figure, Shown};
 use crate::history::full_name_of;
 use crate::lanes::{Pid, Scenario, Setup, Time, Violation};
@@ -130,12 +129,12 @@ impl ScenarioTab {
         Ok(Self { alias: Some(format!("{}-{suffix}", self.name())), ..Self::new(document)? })
     }
 
-    pub fn shown(&self, glyphs: Glyphs, figure: Figure) -> Shown {
+    pub fn shown(&self, ascii: bool, figure: Figure) -> Shown {
         Shown {
             setup: self.setup.clone(),
             view: self.run.view.clone(),
             is_zoomed: !self.follows || self.run.zoom == Zoom::ByUser,
-            glyphs,
+            ascii,
             filter: self.log.filter().cloned(),
             causes_of: self.run.causes.as_ref().map(|causes| causes.origin),
             figure,

@@ -11,7 +11,7 @@ const MAX_CHANGE: usize = 40;
 
 impl ScenarioTab {
     /// None while the states at the cursor are not known yet.
-    pub fn states(&mut self, lanes: Range<usize>, words: &Words, limit: usize) -> Option<States> {
+    pub fn states(&mut self, lanes: Range<usize>, words: Words, limit: usize) -> Option<States> {
         let replay = self.probe.replay(&self.run)?;
         let (history, chosen) = (&self.run.history, Order::parse(&self.setup.view().fields));
         let states =
@@ -22,7 +22,7 @@ impl ScenarioTab {
 
     /// What the step of the record `index` changed in its process's state, if that
     /// is known.
-    pub fn changes(&mut self, index: u64, words: &Words) -> Option<Vec<String>> {
+    pub fn changes(&mut self, index: u64, words: Words) -> Option<Vec<String>> {
         let (history, replay) = (&self.run.history, self.probe.replay(&self.run)?);
         let (step, known) = (history.step_of(index), replay.records());
         let is_known = known.start <= step.start && step.end <= known.end;

@@ -55,7 +55,10 @@ fn expert_mode_edits_colours_in_the_config_and_not_in_the_scenario() {
         .misses("commit*");
     let mut again = User::start(&user.home, &[], Options::default());
     assert_eq!(
-        (again.app.config.look.palette.lost, again.app.config.sizes.log),
+        (
+            again.app.config.look.palette.colour(crate::diagram::Ink::Lost),
+            again.app.config.sizes.log
+        ),
         (Color::Indexed(3), 40)
     );
     assert!(

@@ -1,7 +1,7 @@
 //! Editing links, and the pictures of a graph.
 
 use super::*;
-use crate::diagram::{Grid, Scene, Words};
+use crate::diagram::{ENGLISH, Grid, Scene};
 
 const RING: &str = r#"prefs: { "sim.process.num": 4, "sim.topology": "ring""#;
 const FLOOD: &str = r#"Scenario(
@@ -85,7 +85,7 @@ fn on_a_shuffled_line_each_arrow_joins_two_adjacent_lanes() {
     view.fit(history);
     let first = history.order().place(0).saturating_sub(2).min(295);
     let grid = Grid { columns: 200, lanes: first..first + 5, pitch: 8 };
-    let arrows = Scene::new(history, view, &grid, &Words::default()).arrows;
+    let arrows = Scene::new(history, view, &grid, ENGLISH).arrows;
     assert!(arrows.iter().all(|arrow| (arrow.aim.y - arrow.from.y).abs() == 1.0));
     // Both ways on the four links in sight, and on the two that lead out of it.
     assert_eq!(arrows.len(), 12);

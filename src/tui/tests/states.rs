@@ -1,7 +1,7 @@
 //! The states and the network.
 
 use super::*;
-use crate::diagram::{Network, Words};
+use crate::diagram::{ENGLISH, Network};
 
 /// The words of the first line that has `text`.
 fn line_with(user: &mut User, text: &str) -> String {
@@ -70,7 +70,7 @@ fn the_network_shows_cuts_while_they_stand() {
         User::with_file("cut.ron", &COMMIT.replace("events: [", &format!("events: [{faults}")));
     let mut cuts = |time: &str| {
         let run = &user.keys(&format!("4 g '{time} enter")).scenario_tab().run;
-        let network = Network::new(&run.history, &run.view, &Words::default());
+        let network = Network::new(&run.history, &run.view, ENGLISH);
         (network.links.iter().map(|link| link.is_cut).collect_vec(), network.faults.len())
     };
     let (whole, both) = ([false; 2], [true; 2]);
@@ -93,7 +93,7 @@ fn every_example_shows_each_name_and_status_whole() {
             itertools::iproduct!((1..=6).map(|sixth| end * sixth / 6), ["3 3", "4 4"])
         {
             let run = &user.keys(&format!("{view} g '{time} enter")).scenario_tab().run;
-            let nodes = Network::new(&run.history, &run.view, &Words::default()).nodes;
+            let nodes = Network::new(&run.history, &run.view, ENGLISH).nodes;
             let words = nodes
                 .into_iter()
                 .flat_map(|node| [Some(node.name), node.status])

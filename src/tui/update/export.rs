@@ -115,14 +115,14 @@ impl App {
     }
 
     fn export_to(&mut self, path: &Path, format: Format) -> Outcome {
-        let (glyphs, figure) = (self.config.look.glyphs, self.figure.clone());
+        let (ascii, figure) = (self.config.look.ascii, self.figure.clone());
         let tab = self.scenario_tab()?;
         let subject = match tab.panes.current {
             Pane::Lanes | Pane::Flow => Subject::Lanes,
             Pane::States => Subject::States,
             Pane::Network => Subject::Network,
         };
-        let shown = tab.shown(glyphs, Figure { subject, ..figure });
+        let shown = tab.shown(ascii, Figure { subject, ..figure });
         let export = Export::start(shown, format, path.into())?;
         self.exports.push(export);
         Ok(())

@@ -76,11 +76,8 @@ impl Map {
             x: (width + sign * across) / 2.0 - shift,
             y: (height + sign * down) / 2.0,
         };
-        let place = |x: Option<&f64>, y: Option<&f64>| Point {
-            x: *x.unwrap_or(&0.0),
-            y: *y.unwrap_or(&0.0),
-        };
-        let from = [place(xs.first(), ys.first()), place(xs.last(), ys.last())];
+        let ends = [(xs.first(), ys.first()), (xs.last(), ys.last())];
+        let from = ends.map(|(x, y)| Point { x: *x.unwrap_or(&0.0), y: *y.unwrap_or(&0.0) });
         Self { from, to: [corner(-1.0), corner(1.0)], radius, is_tight }
     }
 

@@ -12,7 +12,7 @@ use unicode_width::UnicodeWidthStr;
 
 use self::map::{Map, Way, along};
 use super::canvas::{Canvas, Layer, cell};
-use super::look::{Glyphs, Look};
+use super::look::Look;
 use crate::diagram::arrow::Point;
 use crate::diagram::network::{Extent, Link, Network, Node, Transit};
 use crate::diagram::sign::{Ink, Sign};
@@ -47,13 +47,13 @@ pub fn draw_network(network: &Network, look: &Look, area: Rect, buffer: &mut Buf
     }
     let map = Map::new(network, area);
     let mut painter = Painter {
-        canvas: Canvas::new(buffer, area, look.glyphs),
+        canvas: Canvas::new(buffer, area, look.ascii),
         look,
         height: area.height.into(),
         is_crowded: map.is_tight && network.nodes.len() > MAX_LABELLED,
         map,
         is_graph: network.extent != Extent::Circle,
-        ways: network.packets.iter().map(|transit| transit.ends).collect(),
+        ways: network.packets.iter().map(|transit| transit.link.ends).collect(),
     };
     if network.extent == Extent::Sample {
         return network.nodes.iter().for_each(|node| painter.dot(node));
@@ -114,11 +114,8 @@ impl Painter<'_> {
         };
         let tip = along(way, reach);
         let span = |one: f64, other: f64| cell(one.min(other))..=cell(one.max(other));
-        for (x, y) in iproduct!(span(from.x, tip.x), span(from.y, tip.y)) {
-            if self.canvas.is_free(x..x + 1, y, layer) {
-                self.canvas.put(x, y, (sign, style), layer);
-            }
-        }
+        let cells = iproduct!(span(from.x, tip.x), span(from.y, tip.y));
+        cells.for_each(|(x, y)| self.canvas.cover(x, y, (sign, style), layer));
     }
 
     /// The way of a link, or its two pieces.
@@ -156,7 +153,7 @@ impl Painter<'_> {
         let [first, second] = link.ends;
         let is_used = self.ways.contains(&[first, second]) || self.ways.contains(&[second, first]);
         let dots = ((other.x - one.x).abs() / 3.0).max((other.y - one.y).abs()).ceil().max(1.0);
-        for dot in (0..=dots as u32).filter(|_| !is_used && self.look.glyphs == Glyphs::Braille) {
+        for dot in (0..=dots as u32).filter(|_| !is_used && !self.look.ascii) {
             let at = along(way, f64::from(dot) / dots);
             let glyph = ('·', self.look.style(Ink::Faint));
             self.canvas.put(cell(at.x), cell(at.y), glyph, Layer::Backdrop);
@@ -181,13 +178,13 @@ impl Painter<'_> {
     fn course(&self, transit: &Transit) -> (Way, f64) {
         let has_arrived = matches!(transit.fate, Fate::Arrived(_));
         let reach = if has_arrived { 1.0 } else { transit.reach.clamp(REACH[0], REACH[1]) };
-        if transit.wraps {
+        if transit.link.wraps {
             let half = usize::from(reach > 0.5);
-            return (self.map.stubs(transit.ends)[half], 2.0 * reach - half as f64);
+            return (self.map.stubs(transit.link.ends)[half], 2.0 * reach - half as f64);
         }
-        let [from, to] = transit.ends;
+        let [from, to] = transit.link.ends;
         let meets = !self.is_graph && self.ways.contains(&[to, from]);
-        (self.map.way(transit.ends, if meets { SIDESTEP } else { 0.0 }), reach)
+        (self.map.way(transit.link.ends, if meets { SIDESTEP } else { 0.0 }), reach)
     }
 
     fn cut(&mut self, link: &Link) {
@@ -197,11 +194,9 @@ impl Painter<'_> {
             [true, false] => 0.4,
             [false, true] => 0.6,
         };
-        let (glyph, way) =
-            ((self.look.sign(Sign::Lost), self.look.filled(Ink::Lost)), self.pieces(link)[0]);
-        [share, share - 0.15, share + 0.15]
-            .iter()
-            .any(|it| self.put_if_free(along(way, *it), glyph));
+        let glyph = (self.look.sign(Sign::Lost), self.look.filled(Ink::Lost));
+        let way = self.pieces(link)[0];
+        [0.0, -0.15, 0.15].iter().any(|shift| self.put_if_free(along(way, share + shift), glyph));
     }
 
     /// Which of so many directions, clockwise from the right, leads from one end to the other.
@@ -224,14 +219,14 @@ impl Painter<'_> {
         let (way, reach) = self.course(transit);
         let layer = match transit.ink {
             Ink::Faint => Layer::Faint,
-            _ if transit.is_marked => Layer::Heavy,
+            _ if transit.link.is_marked => Layer::Heavy,
             _ if transit.is_current && !self.is_graph => Layer::Heavy,
             _ => Layer::Line,
         };
         // The rest of the way tells where it is heading, or that it will not get there.
         let (ink, rest) =
-            if transit.is_cut { (Ink::Lost, Ink::Lost) } else { (transit.ink, Ink::Faint) };
-        if transit.ends[0] != transit.ends[1] {
+            if transit.link.is_cut[0] { (Ink::Lost, Ink::Lost) } else { (transit.ink, Ink::Faint) };
+        if transit.link.ends[0] != transit.link.ends[1] {
             self.line(way, 1.0, rest, Layer::Faint);
             self.line(way, reach, ink, layer);
         }
@@ -240,35 +235,29 @@ impl Painter<'_> {
     /// Returns where it is, unless something else is there.
     fn head(&mut self, transit: &Transit) -> Option<Point> {
         let (way, reach) = self.course(transit);
-        let from = self.map.spot(transit.ends[0]);
-        let [hollow, solid, ascii] =
-            HEADS[self.direction(transit.ends, transit.wraps, HEADS.len())];
-        let (is_own, style) = (transit.ends[0] == transit.ends[1], self.look.style(transit.ink));
+        let Link { ends, wraps, .. } = transit.link;
+        let [hollow, solid, ascii] = HEADS[self.direction(ends, wraps, HEADS.len())];
+        let (from, is_own) = (self.map.spot(ends[0]), ends[0] == ends[1]);
+        let style = self.look.style(transit.ink);
         let (sign, style) = match transit.fate {
             Fate::Lost(..) => (self.look.sign(Sign::Lost), self.look.style(Ink::Lost)),
             _ if is_own => (self.look.pick('↺', '@'), style),
             Fate::Arrived(_) => (self.look.pick(solid, ascii), style),
             _ => (self.look.pick(hollow, ascii), style),
         };
-        let spots = match is_own {
-            true => [1.0, -1.0]
-                .map(|side| Point { x: from.x + side * (self.map.radius + 1.0), ..from })
-                .to_vec(),
-            false => {
-                (0..10).map(|back| along(way, reach * (1.0 - f64::from(back) / 16.0))).collect()
-            }
-        };
+        let beside = |side: f64| Point { x: from.x + side * (self.map.radius + 1.0), ..from };
+        let behind = |back| along(way, reach * (1.0 - f64::from(back) / 16.0));
+        let spots =
+            if is_own { vec![beside(1.0), beside(-1.0)] } else { (0..10).map(behind).collect() };
         spots.into_iter().find(|spot| self.put_if_free(*spot, (sign, style.bold())))
     }
 
     /// Whole or not at all, and touching its head. That of a message that has arrived is ticked off.
     fn label(&mut self, transit: &Transit, head: Point) {
-        let (kind, style) = (&transit.label.kind, self.look.style(transit.ink));
+        let (kind, look) = (&transit.label.kind, self.look);
         let (text, style) = match transit.fate {
-            Fate::Arrived(_) => {
-                (format!("{}{kind}", tick(self.look)), self.look.filled(transit.ink))
-            }
-            _ => (kind.clone(), style),
+            Fate::Arrived(_) => (format!("{}{kind}", tick(look)), look.filled(transit.ink)),
+            _ => (kind.clone(), look.style(transit.ink)),
         };
         // A graph's links are what the picture is about, so other labels only go beside them.
         let (style, layers) = match (transit.is_current, self.is_graph) {
@@ -278,16 +267,8 @@ impl Painter<'_> {
             (false, false) => (style, [Layer::Lane; 2]),
         };
         let (x, y, width) = (cell(head.x), cell(head.y), text.width() as i32);
-        let spots = [
-            (2, 0),
-            (-1 - width, 0),
-            (0, -1),
-            (0, 1),
-            (1 - width, -1),
-            (1 - width, 1),
-            (-width / 2, -1),
-            (-width / 2, 1),
-        ];
+        let rows = iproduct!([0, 1 - width, -width / 2], [-1, 1]);
+        let spots = [(2, 0), (-1 - width, 0)].into_iter().chain(rows);
         if transit.ink != Ink::Faint && (transit.is_current || !self.is_crowded) {
             iproduct!(layers, spots).any(|(layer, (right, down))| {
                 self.canvas.write(x + right, y + down, &text, style, layer)
@@ -329,14 +310,10 @@ impl Painter<'_> {
         let (x, y) = (cell(at.x), cell(at.y));
         let (is_right, outwards) = (node.at.x >= 0.5, if node.at.y < 0.5 { -1 } else { 1 });
         let edge = x - name / 2;
-        let [mut beside, mut flush, mut aslant] = [
-            [edge + name + 1, edge - 1 - width],
-            [edge, edge + name - width],
-            [x + 2, x - 1 - width],
-        ];
-        if !is_right {
-            [&mut beside, &mut flush, &mut aslant].into_iter().for_each(|sides| sides.reverse());
-        }
+        let outer_first = |right, left| if is_right { [right, left] } else { [left, right] };
+        let beside = outer_first(edge + name + 1, edge - 1 - width);
+        let flush = outer_first(edge, edge + name - width);
+        let aslant = outer_first(x + 2, x - 1 - width);
         let within = |x: i32| x.min(self.canvas.width() - width).max(0);
         let mut spots = vec![
             (beside[0], y),

@@ -120,8 +120,7 @@ impl Frame<'_> {
             Some(selected) => selected == id,
             None => send.iter().chain(&last).any(|record| self.step.contains(record)),
         };
-        let relation = self.arrow_relation(record, last.filter(|_| tip.is_none()));
-        let ink = relation.map(Ink::from).or(self.ink_of(record))?;
+        let ink = self.arrow_ink(record, last.filter(|_| tip.is_none()))?;
         let (from, aim) =
             (Point { x: start, y: y(id.message.from)? }, Point { x: aim, y: y(id.to)? });
         let arrow = Arrow { from, aim, reach, tip, end: last, id, record, is_current, ink };
@@ -140,12 +139,12 @@ impl Frame<'_> {
     }
 
     /// An arrow is in the past if its arrival is, and in the future if its sending is.
-    fn arrow_relation(&self, send: u64, arrival: Option<u64>) -> Option<Relation> {
-        use Relation::{Concurrent, Future, Itself, Past};
-        Some(match (self.relation(send)?, arrival.and_then(|index| self.relation(index))) {
-            (_, Some(Past | Itself)) => Past,
-            (Future | Itself, _) => Future,
-            _ => Concurrent,
-        })
+    fn arrow_ink(&self, send: u64, arrival: Option<u64>) -> Option<Ink> {
+        match (self.relation(send), arrival.and_then(|index| self.relation(index))) {
+            (_, Some(Relation::Past | Relation::Itself)) => Some(Ink::Past),
+            (Some(Relation::Future | Relation::Itself), _) => Some(Ink::Future),
+            (Some(_), _) => Some(Ink::Faint),
+            (None, _) => self.view.ink_of(self.history, send),
+        }
     }
 }

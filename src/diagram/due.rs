@@ -25,8 +25,7 @@ impl Flow<'_> {
         let is_listed = |send| settings.manual || !self.view.hides(history, send);
         let packets = history.next_due(cursor, most, is_listed);
         let messages = packets.into_iter().filter_map(|PacketState { id, due, .. }| {
-            let send = history.send_of(id.message)?;
-            let row = self.message(due, send, history.message_of(send)?, id.to, id.copy);
+            let row = self.message(due, history.send_of(id.message)?, id.to, id.copy)?;
             Some(Row { choice: Some(Choice::Deliver(id)), ..row })
         });
         let timers = replay.into_iter().flat_map(|replay| self.timers(replay, most));

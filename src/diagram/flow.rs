@@ -8,7 +8,7 @@ use super::label::{Label, MAX_TEXT};
 use super::sign::{Ink, Sign};
 use super::view::View;
 use crate::history::{History, shorten};
-use crate::lanes::{Action, Message, MessageId, PacketId, Pid, Record, Time, What};
+use crate::lanes::{Action, MessageId, PacketId, Pid, Record, Time, What};
 
 /// A step can send a million messages, and what it did first and last says enough.
 const RECORDS_AT_EACH_END: u64 = 24;
@@ -92,7 +92,7 @@ impl Flow<'_> {
         let is_whole = last.start == middle;
         let mut records = self.history.records(start..middle).chain(self.history.records(last));
         let (index, head) = records.next()?;
-        let (mut row, mut records) = (self.head(index, head), records.collect_vec());
+        let (mut row, mut records) = (self.head(index, head)?, records.collect_vec());
         if let Some(round) = self.round(head) {
             row = Row { is_fault: row.is_fault, ..round };
             records.insert(0, (index, head));
@@ -164,13 +164,13 @@ impl Flow<'_> {
         Some(Row::new(head.time, Place::Process(pid, Sign::Timer), label))
     }
 
-    fn head(&self, index: u64, record: &Record) -> Row {
+    fn head(&self, index: u64, record: &Record) -> Option<Row> {
         let (history, time) = (self.history, record.time);
         let place =
             record.pid().map_or(Place::Everyone, |pid| Place::Process(pid, Sign::of(record)));
         let mut row = match (&record.what, record.pid()) {
-            (What::Receive { message, copy, handled }, Some(to)) => {
-                let mut row = self.message(time, index, message, to, *copy);
+            (What::Receive { copy, handled, .. }, Some(to)) => {
+                let mut row = self.message(time, index, to, *copy)?;
                 let overtaken = history.overtaken_by(index).and_then(|send| history.kind_of(send));
                 let remark = |kind| (shorten(format_args!("overtook {kind}"), MAX_TEXT), Ink::Text);
                 row.remarks.extend(overtaken.map(remark));
@@ -178,7 +178,7 @@ impl Flow<'_> {
                 row
             }
             (What::Lose { message, copy, cause, .. }, Some(to)) => {
-                let mut row = self.message(time, index, message, to, *copy);
+                let mut row = self.message(time, index, to, *copy)?;
                 row.place = Place::Message { id: message.envelope.id, to, is_lost: true };
                 row.remarks.insert(0, (format!("lost: {cause}"), Ink::Lost));
                 row
@@ -205,41 +205,33 @@ impl Flow<'_> {
         if row.is_fault && !matches!(row.place, Place::Message { .. }) {
             row.ink = Ink::Lost;
         }
-        row
+        Some(row)
     }
 
     /// A fault that strikes a message in flight is shown on that message.
     fn struck(&self, time: Time, action: &Action) -> Option<Row> {
         let (from, nth, to) = action.target()?;
         let send = self.history.send_of(MessageId { from, nth })?;
-        let message = self.history.message_of(send).filter(|message| message.sent <= time)?;
+        self.history.message_of(send).filter(|message| message.sent <= time)?;
         let remark = match action {
             Action::Delay { by, .. } => format!("delayed by {by}ms"),
             Action::Duplicate { .. } => "duplicated".to_owned(),
             _ => "to be dropped".to_owned(),
         };
-        Some(Row {
-            remarks: vec![(remark, Ink::Lost)],
-            is_due: true,
-            ..self.message(time, send, message, to, 0)
-        })
+        let row = self.message(time, send, to, 0)?;
+        Some(Row { remarks: vec![(remark, Ink::Lost)], is_due: true, ..row })
     }
 
-    pub(super) fn message(
-        &self,
-        time: Time,
-        index: u64,
-        message: &Message,
-        to: Pid,
-        copy: u32,
-    ) -> Row {
+    /// The row of one copy of the message that the record `index` is about.
+    pub(super) fn message(&self, time: Time, index: u64, to: Pid, copy: u32) -> Option<Row> {
+        let message = self.history.message_of(index)?;
         let place = Place::Message { id: message.envelope.id, to, is_lost: false };
-        Row {
-            ink: self.view.ink_of(self.history, index).unwrap_or_default(),
+        Some(Row {
+            ink: self.view.ink_of(self.history, index)?,
             remarks: Vec::from_iter((copy > 0).then(|| ("duplicate".to_owned(), Ink::Lost))),
             is_fault: copy > 0,
             ..Row::new(time, place, Label::of_message(message))
-        }
+        })
     }
 
     fn effect(&self, index: u64, record: &Record) -> Option<(String, Ink)> {

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use super::sign::{Ink, Word, Words};
+use super::sign::{Word, Words};
 use super::view::{Spacing, View};
 use crate::history::{Cone, Cursor, History, Moment, Relation};
 use crate::lanes::{Settings, Time};
@@ -87,20 +87,16 @@ impl<'a> Frame<'a> {
         self.cone.as_ref().map(|cone| cone.relation(self.history, record))
     }
 
-    /// The colour of a record: its place in the causal cone, or else its message's kind.
-    pub fn ink_of(&self, record: u64) -> Option<Ink> {
-        self.relation(record).map(Ink::from).or_else(|| self.view.ink_of(self.history, record))
-    }
-
     pub fn has_rounds(&self) -> bool {
         self.history.settings().rounds && self.view.spacing == Spacing::Time
     }
 
     /// What a tick on the axis of time says, where the next is `step` milliseconds away.
     fn tick(&self, time: Time, step: i64) -> String {
+        let decimals = 3_usize.saturating_sub(step.ilog10() as usize);
         match self.has_rounds() {
             true => format!("{} {}", (self.words)(Word::Round), time.round()),
-            false => seconds(time, step),
+            false => format!("{:.decimals$}s", time.0 as f64 / 1000.0),
         }
     }
 
@@ -110,7 +106,7 @@ impl<'a> Frame<'a> {
         let is_wide_enough = |step: &i64| {
             let label = match self.view.spacing {
                 Spacing::Time => self.tick(Time(window.end), *step),
-                Spacing::Order => seconds(history.settings().end(), 1),
+                Spacing::Order => history.settings().end().to_string(),
             };
             *step as f64 / per_column >= MIN_TICK_COLUMNS.max(label.len() as f64 + 2.0)
         };
@@ -134,10 +130,4 @@ impl<'a> Frame<'a> {
         };
         (first..window.end).step_by(step as usize).filter_map(tick).collect()
     }
-}
-
-/// A time with the decimals that tell ticks `step` milliseconds apart.
-fn seconds(time: Time, step: i64) -> String {
-    let decimals = 3_usize.saturating_sub(step.ilog10() as usize);
-    format!("{:.decimals$}s", time.0 as f64 / 1000.0)
 }

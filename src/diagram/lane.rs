@@ -141,31 +141,27 @@ impl Frame<'_> {
             (mark.is_selected, mark.sign, mark.ink != Ink::Faint, mark.record)
         });
         marks.dedup_by_key(|mark| mark.record);
-        let stretches = self.stretches(lane);
+        let (stretches, words) = (self.stretches(lane), self.words);
         let named = stretches.iter().enumerate().filter_map(|(place, (x, stage))| {
             // Without a word, a status would seem to go on after its end.
             let ended = || {
                 let (_, before) = stretches[..place].last()?;
                 let before = before.status.as_ref().filter(|_| stage.status.is_none())?;
-                Some((
-                    whole(&format!("{} {before}", (self.words)(Word::Not)), MAX_CAPTION)?,
-                    Ink::Text,
-                ))
+                Some((whole(&format!("{} {before}", words(Word::Not)), MAX_CAPTION)?, Ink::Text))
             };
-            let (text, ink) = status(stage, self.words).or_else(ended)?;
+            let (text, ink) = status(stage, words).or_else(ended)?;
             // Among the arrows, a colour would be taken for a kind of message.
             let ink = if let Ink::Status(_) = ink { Ink::Text } else { ink };
             let dated = match stage.status_since {
                 Time(0) => text.clone(),
-                time => format!("{text} {} {time}", (self.words)(Word::Since)),
+                time => format!("{text} {} {time}", words(Word::Since)),
             };
             let next = stretches.get(place + 1).filter(|(_, next)| line(next) == line(stage));
-            let ended = next.map(|(_, next)| {
-                format!("{text} {} {}", (self.words)(Word::Until), next.since.time)
-            });
+            let ended =
+                next.map(|(_, next)| format!("{text} {} {}", words(Word::Until), next.since.time));
             Some(Status { x: x.clone(), text, dated, ended, ink })
         });
-        let margin = Margin::new(self.history, self.view, self.words, lane);
+        let margin = Margin::new(self.history, self.view, words, lane);
         Lane { statuses: named.collect(), lines: self.lines(lane, &stretches), marks, margin }
     }
 
@@ -195,11 +191,12 @@ impl Frame<'_> {
     pub fn mark(&self, record: u64, sign: Sign) -> Mark {
         let what = &self.history.records[record].what;
         let cut = what.action().and_then(Action::cut_line).map(|cut| shorten(cut, MAX_CAPTION));
+        let ink = self.relation(record).map(Ink::from).or(self.view.ink_of(self.history, record));
         let own = if cut.is_some() { Ink::Warning } else { sign.ink() };
         Mark {
             x: self.x_of(record),
             sign,
-            ink: self.ink_of(record).filter(|_| sign != Sign::Lost).unwrap_or(own),
+            ink: ink.filter(|_| sign != Sign::Lost).unwrap_or(own),
             record,
             cut,
             is_selected: self.view.is_live && self.view.record == Some(record),

@@ -73,10 +73,8 @@ impl Scene {
         let has_kinds = frame.cone.is_none() && !history.plan.is_figure;
         let coloured = traffic.arrows.iter().filter(|arrow| has_kinds && arrow.ink != Ink::Faint);
         let drawn = coloured.filter_map(|arrow| history.kind_number(arrow.record)).collect_vec();
-        let kinds = history
-            .kinds()
-            .zip(0..)
-            .filter(|(name, kind)| drawn.contains(kind) && !name.is_empty());
+        let is_drawn = |(name, kind): &(&str, u8)| drawn.contains(kind) && !name.is_empty();
+        let kinds = history.kinds().zip(0..).filter(is_drawn);
         let kinds = kinds.map(|(name, kind)| (name.to_owned(), view.kind_ink(history, kind)));
         let [first, last] = [grid.lanes.start, grid.lanes.end - 1].map(|it| history.pid_at(it));
         let notes = [
@@ -116,9 +114,9 @@ impl Scene {
         self.arrows.iter().filter(move |arrow| is_clear && is_ahead(arrow))
     }
 
-    /// The shapes in the picture, for its legend.
-    pub fn signs(&self) -> Vec<Sign> {
-        Sign::VARIANTS.iter().copied().filter(|sign| self.has(*sign)).collect()
+    /// The shapes in a picture of these `scenes`, for its legend.
+    pub fn signs(scenes: &[Self]) -> impl Iterator<Item = Sign> {
+        Sign::VARIANTS.iter().copied().filter(|sign| scenes.iter().any(|scene| scene.has(*sign)))
     }
 
     pub fn has(&self, sign: Sign) -> bool {

@@ -1,7 +1,7 @@
 //! What the shapes, colours and words of a picture stand for, whatever it is painted on.
 
 use itertools::Itertools;
-use strum::{Display, VariantArray};
+use strum::{Display, IntoStaticStr, VariantArray};
 
 use crate::history::Relation;
 use crate::lanes::{Action, Record, What};
@@ -73,28 +73,39 @@ impl From<Relation> for Ink {
 }
 
 /// A shape that the legend explains. Of two in one place, the later in this list is seen.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, VariantArray)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum Sign {
+    #[strum(serialize = "role, clock or value changed")]
     Change,
     Send,
     Timer,
+    #[strum(serialize = "receive from above")]
     FromAbove,
+    #[strum(serialize = "receive from below")]
     FromBelow,
+    #[strum(serialize = "in flight")]
     InFlight,
+    #[strum(serialize = "due to arrive")]
     Due,
     Lost,
     Output,
+    #[strum(serialize = "start or request")]
     Request,
     Warning,
     Frozen,
+    #[strum(serialize = "recover, reboot or join")]
     Return,
     Crash,
     Crashed,
     Leave,
+    #[strum(serialize = "one-way cut")]
     Cut,
     Partition,
     Violation,
+    #[strum(serialize = "causal past")]
     Past,
+    #[strum(serialize = "causal future")]
     Future,
     Concurrent,
 }
@@ -146,30 +157,7 @@ impl Sign {
 
     /// In English, as exports say it.
     pub fn meaning(self) -> &'static str {
-        match self {
-            Self::Change => "role, clock or value changed",
-            Self::Send => "send",
-            Self::Timer => "timer",
-            Self::FromAbove => "receive from above",
-            Self::FromBelow => "receive from below",
-            Self::InFlight => "in flight",
-            Self::Due => "due to arrive",
-            Self::Lost => "lost",
-            Self::Output => "output",
-            Self::Request => "start or request",
-            Self::Warning => "warning",
-            Self::Frozen => "frozen",
-            Self::Return => "recover, reboot or join",
-            Self::Crash => "crash",
-            Self::Crashed => "crashed",
-            Self::Leave => "leave",
-            Self::Cut => "one-way cut",
-            Self::Partition => "partition",
-            Self::Violation => "violation",
-            Self::Past => "causal past",
-            Self::Future => "causal future",
-            Self::Concurrent => "concurrent",
-        }
+        self.into()
     }
 }
 

@@ -320,7 +320,7 @@ impl View {
     fn extent(&self, history: &History) -> i64 {
         match self.spacing {
             Spacing::Time => history.settings().end().0,
-            Spacing::Order => (history.slots() as i64 + 2).max(ORDER_SPAN),
+            Spacing::Order => (history.slots as i64 + 2).max(ORDER_SPAN),
         }
     }
 

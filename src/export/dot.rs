@@ -23,12 +23,10 @@ pub(super) fn write(simulation: &Simulation, out: &mut dyn Write) -> io::Result<
     let has_weights = graph.is_some_and(|graph| graph.has_weights());
     let is_wide = has_weights || simulation.processes().any(|it| it.clocks.status.is_some());
     let spacing = if is_wide { WIDE_SPACING } else { SPACING };
-    let height = spacing * (pids.len() as f64 / aspect).sqrt();
     // A circle has all its nodes on its rim.
-    let height = match graph.is_none_or(|graph| graph.ring().is_some()) {
-        true => height.max(spacing * pids.len() as f64 / 4.0),
-        false => height,
-    };
+    let is_circle = graph.is_none_or(|graph| graph.ring().is_some());
+    let least = if is_circle { pids.len() as f64 / 4.0 } else { 0.0 };
+    let height = spacing * (pids.len() as f64 / aspect).sqrt().max(least);
 
     writeln!(out, "graph \"{}\" {{", escaped(&setup.scenario().title))?;
     writeln!(out, "  layout={}", if is_placed { "neato" } else { "sfdp" })?;
@@ -53,12 +51,8 @@ pub(super) fn write(simulation: &Simulation, out: &mut dyn Write) -> io::Result<
         writeln!(out, "  {} [{}]", pid.0, attributes.iter().flatten().join(", "))?;
     }
 
-    let edges = match graph {
-        Some(graph) => Either::Left(graph.listing()),
-        None => {
-            Either::Right((0..pids.len()).array_combinations().map(|[a, b]| (a, b, Link::PLAIN)))
-        }
-    };
+    let complete = || (0..pids.len()).array_combinations().map(|[a, b]| (a, b, Link::PLAIN));
+    let edges = graph.map_or_else(|| Either::Right(complete()), |it| Either::Left(it.listing()));
     let marked = simulation.marked();
     for (a, b, link) in edges {
         let (from, to) = (pids[a], pids[b]);

@@ -103,9 +103,9 @@ pub fn run_with(
 ) -> io::Result<Outcome> {
     options.check(setup, format)?;
     let until = options.to.map_or(Time::NEVER, |to| narration::end_at(setup, Time(to)));
-    let rerun = Rerun { setup, until, is_cancelled: &AtomicBool::new(false) };
+    let rerun = Rerun { setup, until, records: None, is_cancelled: &AtomicBool::new(false) };
     if !format.is_picture() {
-        return rerun.write(format, None, &mut |_| true, out);
+        return rerun.write(format, &mut |_| true, out);
     }
     // A small network shows every message in flight, however long ago it was sent.
     let is_for_moment = match options.figure.subject {
@@ -120,11 +120,8 @@ pub fn run_with(
         view.hide(setup.view());
     }
     let (history, figure, ascii) = (&history, &options.figure, options.ascii);
-    Picture { history, view: &view, figure, ascii, outcome: &outcome }.write(
-        format,
-        &mut |_| true,
-        out,
-    )
+    let picture = Picture { history, view: &view, figure, ascii, outcome: &outcome };
+    picture.write(format, &mut |_| true, out)
 }
 
 /// What the interface shows of a run, for its export key.
@@ -158,18 +155,21 @@ impl Shown {
         // Nobody wants a picture of the moment before anything has happened.
         let records = Some(view.cursor.records).filter(|records| *records > 0);
         let until = records.map_or(Time::NEVER, |_| view.cursor.time + 1);
-        let rerun = Rerun { setup: &setup, until, is_cancelled };
+        let rerun = Rerun { setup: &setup, until, records: None, is_cancelled };
         let mut line = String::new();
         let mut is_found = |record: &Record| {
             filter.as_ref().is_none_or(|regex| LogLine::matches(regex, record, &setup, &mut line))
         };
         if !format.is_picture() {
+            let mut happened = 0..records.unwrap_or(u64::MAX);
             let mut keep = |record: &Record| {
                 let is_hidden = |message| view.hidden.contains(&*kind_of(message));
-                format != Format::Log
-                    || !record.what.message().is_some_and(is_hidden) && is_found(record)
+                let mut is_shown =
+                    || !record.what.message().is_some_and(is_hidden) && is_found(record);
+                happened.next().is_some() && (format != Format::Log || is_shown())
             };
-            return rerun.write(format, records, &mut keep, out);
+            let records = records.filter(|_| format == Format::Dot);
+            return Rerun { records, ..rerun }.write(format, &mut keep, out);
         }
         let (history, end, outcome) = rerun.record(false, true)?;
         if records.is_none() {
@@ -186,11 +186,8 @@ impl Shown {
             causes.as_ref().is_none_or(|causes| !causes.excludes(history, index))
                 && is_found(&history.records[index])
         };
-        Picture { history, view: &view, figure, ascii, outcome: &outcome }.write(
-            format,
-            &mut passes,
-            out,
-        )
+        let picture = Picture { history, view: &view, figure, ascii, outcome: &outcome };
+        picture.write(format, &mut passes, out)
     }
 }
 

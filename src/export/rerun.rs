@@ -11,6 +11,9 @@ use crate::lanes::{Entry, Halt, Record, Setup, Simulation, Time, Violation, What
 /// Few enough for the trace to stay in the cache until it is written.
 const STEPS_PER_TURN: u64 = 256;
 
+/// Says whether a record gets a line.
+type Keep<'a> = &'a mut dyn FnMut(&Record) -> bool;
+
 /// How an exported run ended.
 #[derive(Clone, Debug, Default)]
 pub struct Outcome {
@@ -29,6 +32,8 @@ pub struct Outcome {
 pub struct Rerun<'a> {
     pub setup: &'a Setup,
     pub until: Time,
+    /// It also ends with the step that has made so many records.
+    pub records: Option<u64>,
     pub is_cancelled: &'a AtomicBool,
 }
 
@@ -40,17 +45,17 @@ impl Rerun<'_> {
         needs_vectors: bool,
     ) -> io::Result<(History, Cursor, Outcome)> {
         let (mut history, mut tail) = (History::new(self.setup), Tail::default());
-        let (_, outcome) = self.drive(Simulation::traced(self.setup), None, &mut |mut entry| {
+        let (_, outcome) = self.drive(Simulation::traced(self.setup), &mut |mut entry| {
             // Among many processes, these are most of a history.
-            if let Entry::Record(Record { what: What::Receive { .. }, clocks, .. }) = &mut entry
-                && let Some(clocks) = clocks.as_mut().filter(|_| !needs_vectors)
+            if let Entry::Record(record) = &mut entry
+                && !needs_vectors
+                && let (What::Receive { .. }, Some(clocks)) = (&record.what, &mut record.clocks)
             {
                 clocks.vector = None;
             }
-            if is_for_moment {
-                tail.push(entry, &mut history)
-            } else {
-                history.push(entry)
+            match is_for_moment {
+                true => tail.push(entry, &mut history),
+                false => history.push(entry),
             }
             Ok(())
         })?;
@@ -61,26 +66,18 @@ impl Rerun<'_> {
         Ok((history, end, outcome))
     }
 
-    /// Writes a format that needs no history, as far as so many `records`. One with a line for each
-    /// record has only those that are to `keep`.
-    pub fn write(
-        self,
-        format: Format,
-        records: Option<u64>,
-        keep: &mut dyn FnMut(&Record) -> bool,
-        out: &mut dyn Write,
-    ) -> io::Result<Outcome> {
+    /// Writes a format that needs no history.
+    pub fn write(self, format: Format, keep: Keep, out: &mut dyn Write) -> io::Result<Outcome> {
         if matches!(format, Format::Summary | Format::Dot) {
-            return self.finish(format, records.filter(|_| format == Format::Dot), out);
+            return self.finish(format, out);
         }
         let mut shiviz =
             (format == Format::Shiviz).then(|| shiviz::Log::begin(self.setup, out)).transpose()?;
-        let (mut text, mut json, mut allowed) =
-            (String::new(), Vec::new(), 0..records.unwrap_or(u64::MAX));
+        let (mut text, mut json) = (String::new(), Vec::new());
         let mut sink = |entry| {
             let Entry::Record(record) = entry else { return Ok(()) };
             text.clear();
-            if allowed.next().is_none() || !keep(&record) {
+            if !keep(&record) {
                 return Ok(());
             } else if let Some(shiviz) = &mut shiviz {
                 shiviz.write(&record, &mut text)?;
@@ -94,18 +91,13 @@ impl Rerun<'_> {
             }
             out.write_all(text.as_bytes())
         };
-        Ok(self.drive(Simulation::traced(self.setup), None, &mut sink)?.1)
+        Ok(self.drive(Simulation::traced(self.setup), &mut sink)?.1)
     }
 
     /// Writes the summary or the graph.
-    fn finish(
-        self,
-        format: Format,
-        records: Option<u64>,
-        out: &mut dyn Write,
-    ) -> io::Result<Outcome> {
-        let start = if records.is_some() { Simulation::traced } else { Simulation::new };
-        let (simulation, outcome) = self.drive(start(self.setup), records, &mut |_| Ok(()))?;
+    fn finish(self, format: Format, out: &mut dyn Write) -> io::Result<Outcome> {
+        let start = if self.records.is_some() { Simulation::traced } else { Simulation::new };
+        let (simulation, outcome) = self.drive(start(self.setup), &mut |_| Ok(()))?;
         let Some(simulation) = simulation else { return Ok(outcome) };
         // Many tiny writes are much quicker into a buffer of a known type.
         let mut out = io::BufWriter::new(out);
@@ -118,18 +110,18 @@ impl Rerun<'_> {
         out.flush().map(|()| outcome)
     }
 
-    /// Hands `sink` the trace as it grows. It stops at the step that has made so many `records`.
+    /// Hands `sink` the trace as it grows.
     fn drive(
         self,
         simulation: Result<Simulation, Halt>,
-        records: Option<u64>,
         sink: &mut dyn FnMut(Entry) -> io::Result<()>,
     ) -> io::Result<(Option<Simulation>, Outcome)> {
         let mut simulation = match simulation {
             Ok(simulation) => simulation,
             Err(halt) => return Ok((None, Outcome { halt: Some(halt), ..Outcome::default() })),
         };
-        let (steps, mut made) = (if records.is_some() { 1 } else { STEPS_PER_TURN }, 0);
+        let (most, mut made) = (self.records.unwrap_or(u64::MAX), 0);
+        let steps = if self.records.is_some() { 1 } else { STEPS_PER_TURN };
         let ended = simulation.drive(self.until, steps, |simulation| {
             if self.is_cancelled.load(Relaxed) {
                 return Some(Err(io::Error::other("cancelled")));
@@ -138,7 +130,7 @@ impl Rerun<'_> {
                 made += u64::from(matches!(entry, Entry::Record(_)));
                 sink(entry)
             });
-            (written.is_err() || records.is_some_and(|most| made >= most)).then_some(written)
+            (written.is_err() || made >= most).then_some(written)
         });
         let halt = match ended {
             Ok(Some(Err(error))) => return Err(error),

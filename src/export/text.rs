@@ -10,9 +10,8 @@ use unicode_width::UnicodeWidthStr;
 
 use super::picture::{Filter, Picture};
 use super::strips::strips;
-use crate::diagram::{Diagram, Flow, FlowColumns, Look, Table, rows_wanted};
+use crate::diagram::{Diagram, Flow, FlowColumns, Look, Scene, Table, rows_wanted};
 use crate::history::Replay;
-use crate::sort::sorted;
 use crate::text::printable;
 
 /// In columns.
@@ -32,16 +31,16 @@ impl Picture<'_> {
             _ => 3,
         };
         let area = Rect::new(0, 0, WIDTH, rows_wanted(history.lanes(), pitch) + 2);
-        let mut signs = Vec::new();
+        let mut scenes = Vec::new();
         for view in &strips(history, self.view, WIDTH) {
             let (diagram, mut buffer) = (Diagram { history, view, look }, Buffer::empty(area));
             let Some(scene) = diagram.draw(area, &mut buffer) else { continue };
             print(buffer.content.chunks(WIDTH.into()).map(text_of).join("\n"), out)?;
             scene.notes.iter().try_for_each(|note| writeln!(out, " ({note})"))?;
             writeln!(out)?;
-            signs.extend(scene.signs());
+            scenes.push(scene);
         }
-        for line in &sorted(signs, |sign| *sign).into_iter().dedup().chunks(5) {
+        for line in &Scene::signs(&scenes).chunks(5) {
             let entries = line.map(|sign| format!("{} {}", look.sign(sign), sign.meaning()));
             writeln!(out, " {}", entries.format("   "))?;
         }

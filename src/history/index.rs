@@ -130,12 +130,8 @@ impl Tracks {
     /// Removes `index`, if it is the track's first or last.
     pub fn remove(&mut self, track: Track, index: u64) {
         let Entry::Occupied(mut entry) = self.lists.entry(track) else { return };
-        let (list, low) = (entry.get_mut(), Some(&(index as u32)));
-        let removed = match (list.front() == low, list.back() == low) {
-            (true, _) => list.pop_front(),
-            (_, true) => list.pop_back(),
-            _ => None,
-        };
+        let (list, is_it) = (entry.get_mut(), |low: &mut u32| *low == index as u32);
+        let removed = list.pop_front_if(is_it).or_else(|| list.pop_back_if(is_it));
         self.entries -= usize::from(removed.is_some());
         release_room(list);
         if list.is_empty() {

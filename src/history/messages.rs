@@ -42,7 +42,6 @@ impl History {
     /// The copies of a message that had set out by `cursor`. None if its sending is forgotten.
     pub fn copies(&self, id: MessageId, cursor: Cursor) -> Vec<PacketState> {
         let sent = self.send_of(id).filter(|send| *send < cursor.records);
-
         sent.into_iter().flat_map(|send| self.copies_to(send, 0..self.lanes(), cursor)).collect()
     }
 

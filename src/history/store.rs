@@ -35,7 +35,8 @@ pub struct History {
     pub stages: Stages,
     pub kinds: Numbering,
     pub plan: Plan,
-    slots: u64,
+    /// The highest slot that a record has taken.
+    pub slots: u64,
     record_bytes: usize,
     max_bytes: usize,
     kept_since: Time,
@@ -130,11 +131,6 @@ impl History {
     /// The first millisecond of which nothing is forgotten.
     pub fn kept_since(&self) -> Time {
         self.kept_since
-    }
-
-    /// The highest slot that a record has taken.
-    pub fn slots(&self) -> u64 {
-        self.slots
     }
 
     /// Takes note of what the next record changes, and forgets it. No record may be kept yet.

@@ -290,7 +290,7 @@ fn a_picture_of_one_moment_needs_only_the_end_of_a_run() {
 
 #[test]
 fn a_caption_and_a_view_outlast_their_records() {
-    let show = Action::Set("sim.view.show".into(), "states".into());
+    let show = Action::Set("sim.view.show".into(), "states".to_owned().into());
     let flood = Event { every: Some(2), ..tell(0, 1, "send 2 Beat") };
     let events = [at(1, &[], Action::Caption("Watch P2".into())), at(1, &[], show), flood];
     let setup = puppets(&["sim.limit.trace=1"], events);

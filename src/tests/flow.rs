@@ -97,7 +97,7 @@ fn any_step_may_have_caused_a_violation_at_the_end() {
 fn what_is_due_first_is_next_however_much_was_sent_since() {
     let events = [tell(0, 1, "send 2 Early"), tell(10, 1, "shout Late")];
     let history = record(&puppets(&["sim.process.num=900"], events));
-    let next = Flow::new(&history, &view_at(&history, 500)).next(None, 1);
+    let next = Flow { history: &history, view: &view_at(&history, 500) }.next(None, 1);
     assert_eq!((next[0].time, &*next[0].label.kind), (Time(1000), "Early"));
 }
 

@@ -54,15 +54,13 @@ fn a_cursor_steps_within_one_millisecond() {
 #[test]
 fn a_flight_is_as_it_was_known_at_the_cursor() {
     let from = Pid(1);
-    let history = record(&puppets(
-        &[],
-        [
-            tell(0, 1, "shout Hello"),
-            at(400, &[], Action::Delay { from, nth: 1, to: Pid(2), by: 2000 }),
-            at(500, &[], Action::Drop { from, nth: 1, to: Pid(3) }),
-            at(600, &[], Action::Duplicate { from, nth: 1, to: Pid(2) }),
-        ],
-    ));
+    let events = [
+        tell(0, 1, "shout Hello"),
+        at(400, &[], Action::Delay { from, nth: 1, to: Pid(2), by: 2000 }),
+        at(500, &[], Action::Drop { from, nth: 1, to: Pid(3) }),
+        at(600, &[], Action::Duplicate { from, nth: 1, to: Pid(2) }),
+    ];
+    let history = record(&puppets(&[], events));
     let flights = |time| {
         let mut all = history.copies(MessageId { from, nth: 1 }, history.cursor_at(Time(time)));
         all.sort_by_key(|packet| packet.id);
@@ -91,7 +89,7 @@ fn nothing_after_the_cursor_is_drawn() {
             let mut view = view_at(&so_far, time);
             view.set_spacing(&so_far, spacing);
             (view.record, view.causality) = (Some(12), time % 2 == 0);
-            let draw = |history| render(Diagram { history, view: &view, look: &look }, (90, 20));
+            let draw = |history| render(history, &view, &look, (90, 20));
             assert_eq!(draw(&whole), draw(&so_far), "at {time}");
         }
     }
@@ -116,7 +114,7 @@ fn a_truncated_history_goes_on_like_a_new_one() {
         assert_eq!(history.bytes(), fresh.bytes());
         assert!(history.kinds().eq(fresh.kinds()));
         for view in [view_at(&fresh, time + 300), view_at(&fresh, 11_000)] {
-            let draw = |history| render(Diagram { history, view: &view, look: &look }, (90, 20));
+            let draw = |history| render(history, &view, &look, (90, 20));
             assert_eq!(draw(&history), draw(&fresh), "from {time}");
         }
     }

@@ -37,8 +37,7 @@ fn a_story_reads_without_colour() {
 fn faults_and_violations_read_without_colour() {
     let history = record(&eventful(1));
     let (view, look) = (view_at(&history, 11_000), plain(false));
-    let diagram = Diagram { history: &history, view: &view, look: &look };
-    insta::assert_snapshot!(text_of(&render(diagram, (140, 22))));
+    insta::assert_snapshot!(text_of(&render(&history, &view, &look, (140, 22))));
 }
 
 #[test]
@@ -57,7 +56,7 @@ fn arrows_take_their_colours_from_the_variables() {
     let prefs = Prefs::from([("col.message.lost".into(), Value::Colour(Colour::Rgb(1, 2, 3)))]);
     let look = Look { palette: Palette::read(&mut Vars::reading("", &prefs)), ..Look::default() };
     let view = view_at(&history, 8000);
-    let draw = |look| render(Diagram { history: &history, view: &view, look }, (80, 14));
+    let draw = |look| render(&history, &view, look, (80, 14));
     let buffer = draw(&look);
     let colour_of = |symbol| buffer.content.iter().find(|cell| cell.symbol() == symbol).unwrap().fg;
     let expected = [Look::CYAN, Look::GREEN, Color::Rgb(1, 2, 3)];
@@ -85,8 +84,7 @@ fn any_size_and_any_view_can_be_drawn() {
             ..view_at(&history, [0, 3001, 11_000, 99_000, 5500][case % 5])
         };
         let look = Look { ascii: case / 7 % 2 == 0, ..Look::default() };
-        let (history, view, look) = (&history, &view, &look);
-        let buffer = render(Diagram { history, view, look }, size);
+        let buffer = render(&history, &view, &look, size);
         let is_ascii = buffer.content.iter().all(|cell| cell.symbol().is_ascii());
         assert!(is_ascii || !look.ascii, "{buffer:?}");
     }
@@ -164,7 +162,7 @@ fn playing_sends_little_to_the_terminal() {
         // Twenty seconds of twenty-five frames, at half speed.
         for time in (0..10_000).step_by(20) {
             view.cursor = history.cursor_at(Time(time));
-            let next = render(Diagram { history: &history, view: &view, look: &look }, (120, 26));
+            let next = render(&history, &view, &look, (120, 26));
             CrosstermBackend::new(&mut bytes).draw(last.diff(&next).into_iter()).unwrap();
             last = next;
         }
@@ -298,8 +296,7 @@ fn a_status_whose_successor_has_no_room_says_when_it_ended() {
         [tell(500, 1, "status first"), tell(7000, 1, "status second and far too long to fit")];
     let history = record(&puppets(&[], events));
     let view = View { window: Window { start: 0, end: 8000 }, ..view_at(&history, 8000) };
-    let diagram = Diagram { history: &history, view: &view, look: &Look::default() };
-    let screen = text_of(&render(diagram, (47, 4)));
+    let screen = text_of(&render(&history, &view, &Look::default(), (47, 4)));
     assert!(screen.contains("first until 7.000s") && !screen.contains("second"), "{screen}");
 }
 

@@ -174,9 +174,9 @@ fn plain(ascii: bool) -> Look {
     Look { ascii, colour: false, ..Look::default() }
 }
 
-fn render(diagram: Diagram, (width, height): (u16, u16)) -> Buffer {
+fn render(history: &History, view: &View, look: &Look, (width, height): (u16, u16)) -> Buffer {
     let mut buffer = Buffer::empty(Rect::new(0, 0, width, height));
-    diagram.draw(buffer.area, &mut buffer);
+    Diagram { history, view, look }.draw(buffer.area, &mut buffer);
     buffer
 }
 

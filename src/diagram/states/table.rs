@@ -11,9 +11,7 @@ use super::spread::Spreader;
 use crate::diagram::label::Label;
 use crate::diagram::lane::status;
 use crate::diagram::sign::{Ink, Words};
-use crate::history::{
-    Cursor, History, Path, Replay, Shapes, Snapshot, Timer, full_name_of, shorten,
-};
+use crate::history::{Cursor, History, Path, Replay, Shapes, Snapshot, full_name_of, shorten};
 use crate::lanes::{Definition, Role, Setup};
 use crate::sort::sorted;
 use crate::value::{Data, Value};
@@ -23,6 +21,9 @@ const STATUS: &str = "status";
 const MAX_CHANGED: usize = 2;
 /// More links than a cell has room for.
 const MAX_MARKS: usize = 200;
+
+/// A process now, and before the last step.
+type Pair = [Rc<Snapshot>; 2];
 
 pub struct Row {
     pub lane: usize,
@@ -75,11 +76,9 @@ impl States {
             has_acted: !step.is_empty() && history.lane_of(step.start) == Some(lane),
         };
         let rows = lanes.clone().zip(&statuses).map(row).collect_vec();
-        let snapshots = |row: &Row| {
-            let now = replay.snapshot(row.lane, step.end);
-            let was =
-                if row.has_acted { replay.snapshot(row.lane, step.start) } else { now.clone() };
-            [now, was]
+        let snapshots = |row: &Row| match replay.snapshot(row.lane, step.end) {
+            now if row.has_acted => [now, replay.snapshot(row.lane, step.start)],
+            now => [now.clone(), now],
         };
         let snapshots = rows.iter().map(snapshots).collect_vec();
 
@@ -141,16 +140,11 @@ fn unless_empty(name: &str, cells: impl Iterator<Item = Cell>) -> Option<Field> 
 }
 
 /// The roles, each protocol's fields with its main ones first, and the timers.
-fn own_fields(
-    history: &History,
-    rows: &[[Rc<Snapshot>; 2]],
-    shapes: &Shapes,
-    limit: usize,
-) -> Vec<Field> {
+fn own_fields(history: &History, rows: &[Pair], shapes: &Shapes, limit: usize) -> Vec<Field> {
     let protocols = States::protocols(history.setup()).collect_vec();
     let mut fields = Vec::new();
     let words = |name: &str, text: &dyn Fn(&Snapshot) -> String| {
-        let cell = |pair: &[Rc<Snapshot>; 2]| {
+        let cell = |pair: &Pair| {
             let [now, was] = pair.each_ref().map(|snapshot| text(snapshot));
             Cell::of_texts(now, &was)
         };
@@ -165,11 +159,7 @@ fn own_fields(
             };
             fields.push(words(&within("roles"), &roles));
         }
-        let states = rows.iter().map(|pair| {
-            let states =
-                pair.each_ref().map(|snapshot| Some(&snapshot.part(&protocol.name)?.state));
-            states.map(|state| state.filter(|state| !is_empty(state)))
-        });
+        let states = rows.iter().map(|pair| pair.each_ref().map(|it| state(it, protocol)));
         let states = states.collect_vec();
         let mut spreader = Spreader { shapes, limit, fields: Vec::new() };
         if states.iter().flatten().any(Option::is_some) {
@@ -189,27 +179,24 @@ fn own_fields(
         fields.push(words("received", &|snapshot| snapshot.received.to_string()));
     }
     if rows.iter().flatten().any(|snapshot| !snapshot.timers.is_empty()) {
-        let next = |snapshot: &Snapshot| {
-            let text = |timer: &Timer| {
-                shorten(format_args!("{} at {}", timer.value, timer.deadline), limit)
-            };
-            snapshot.timers.first().map(text).unwrap_or_default()
-        };
         // Where they wait to be chosen, none is next.
-        let all = |snapshot: &Snapshot| {
-            let timers = snapshot.timers.iter().map(|timer| &timer.value);
-            shorten(timers.format(", "), limit)
-        };
         let is_manual = history.settings().manual;
-        fields.push(if is_manual { words("timers", &all) } else { words("next timer", &next) });
+        let timers = |Snapshot { timers, .. }: &Snapshot| match timers.first() {
+            Some(it) if !is_manual => {
+                shorten(format_args!("{} at {}", it.value, it.deadline), limit)
+            }
+            _ => shorten(timers.iter().map(|timer| &timer.value).format(", "), limit),
+        };
+        fields.push(words(if is_manual { "timers" } else { "next timer" }, &timers));
     }
     fields
 }
 
-/// Whether a protocol remembers nothing.
-fn is_empty(state: &Value) -> bool {
-    match state {
-        Value::Record(record) => record.fields.is_empty() && !record.is_variant,
-        other => *other == Value::Nothing,
+/// None if the protocol remembers nothing.
+fn state<'a>(snapshot: &'a Snapshot, protocol: &Definition) -> Option<&'a Value> {
+    match &snapshot.part(&protocol.name)?.state {
+        Value::Record(record) if record.fields.is_empty() && !record.is_variant => None,
+        Value::Nothing => None,
+        state => Some(state),
     }
 }

@@ -1,7 +1,6 @@
 //! The lanes as a drawing, in as many strips as it takes.
 
 use itertools::Itertools;
-use strum::VariantArray;
 
 use super::figure::{Figure, Part};
 use super::sheet::Sheet;
@@ -50,11 +49,9 @@ pub fn draw(sheet: &mut Sheet, history: &History, view: &View, figure: &Figure) 
     if figure.has(Part::Legend) {
         let kinds = scenes.iter().flat_map(|scene| &scene.kinds).unique_by(|(kind, _)| kind);
         // An arrow explains its own ends.
-        let signs = Sign::VARIANTS.iter().filter(|sign| {
-            !matches!(sign, Sign::Send | Sign::FromAbove | Sign::FromBelow)
-                && scenes.iter().any(|scene| scene.has(**sign))
-        });
-        let signs = signs.map(|sign| (sign.meaning(), Sample::Sign(*sign)));
+        let is_end = |sign: &Sign| matches!(sign, Sign::Send | Sign::FromAbove | Sign::FromBelow);
+        let signs = Scene::signs(&scenes).filter(|sign| !is_end(sign));
+        let signs = signs.map(|sign| (sign.meaning(), Sample::Sign(sign)));
         sheet.legend(kinds.map(|(kind, ink)| (&**kind, Sample::Kind(*ink))).chain(signs));
     }
 }

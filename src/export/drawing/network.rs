@@ -149,8 +149,7 @@ impl Map<'_> {
         match link.is_cut {
             [false, false] if link.is_marked => {}
             [false, false] => self.sheet.line(way.0, way.1, Colour::Pale.pen(1.5)),
-            [true, true] => cut(self.sheet, way.0, way.1),
-            _ if link.wraps => cut(self.sheet, way.0, way.1),
+            [forth, back] if forth && back || link.wraps => cut(self.sheet, way.0, way.1),
             // Each direction gets a line of its own.
             [is_forth_cut, _] => {
                 let ends = if is_forth_cut { [one, other] } else { [other, one] };

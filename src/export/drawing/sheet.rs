@@ -45,23 +45,20 @@ pub struct Sheet {
 
 impl Sheet {
     pub fn new(painter: &'static dyn Painter, width: f64) -> Self {
-        let (is_crowded, is_trial, is_hidden, left_out, obstacles, taken, shapes, texts) =
-            Default::default();
-        let (right, bottom, sides) = (BORDER, BORDER, 0.0..=width);
         Self {
             painter,
             width,
-            right,
-            bottom,
-            is_crowded,
-            is_trial,
-            is_hidden,
-            left_out,
-            obstacles,
-            sides,
-            taken,
-            shapes,
-            texts,
+            right: BORDER,
+            bottom: BORDER,
+            is_crowded: false,
+            is_trial: false,
+            is_hidden: false,
+            left_out: Vec::new(),
+            obstacles: Vec::new(),
+            sides: 0.0..=width,
+            taken: Vec::new(),
+            shapes: String::new(),
+            texts: String::new(),
         }
     }
 

@@ -73,10 +73,9 @@ impl Painter for Tikz {
     }
 
     fn warning(&self, texts: &str) -> Option<String> {
-        let letters = Some(foreign_in(texts).unique().take(20).join(" "));
-        letters.filter(|letters| !letters.is_empty()).map(|letters| {
-            format!("pdfLaTeX has no {letters}, and prints each as a box with its code")
-        })
+        let letters = foreign_in(texts).unique().take(20).join(" ");
+        let warning = format!("pdfLaTeX has no {letters}, and prints each as a box with its code");
+        (!letters.is_empty()).then_some(warning)
     }
 
     fn file(&self, &Page { width, height, zoom, .. }: &Page, body: &str) -> io::Result<String> {

@@ -3,7 +3,7 @@
 use std::f64::consts::FRAC_PI_2;
 use std::io::{self, Write};
 
-use super::figure::{Curve, Plot};
+use super::figure::Plot;
 use crate::export::drawing::Colour::{self, *};
 use crate::export::drawing::{Outline, Painter, Sheet, Spot, Text};
 
@@ -57,21 +57,15 @@ impl Plot {
         let name = text(&self.y.name, (24.0, (top + BOTTOM) / 2.0), 0.5);
         sheet.write(Text { angle: -FRAC_PI_2, ..fitted(name, BOTTOM - top) });
 
-        for (nth, curve) in self.curves.iter().enumerate() {
-            self.draw_curve(nth, curve, |x, y| at(self.spot(nth, x, y)), &mut sheet);
+        for nth in 0..self.curves.len() {
+            self.draw_curve(nth, |x, y| at(self.spot(nth, x, y)), &mut sheet);
         }
         (sheet.bottom, sheet.right) = (self.draw_legend(left, &mut sheet), RIGHT + 12.0);
         sheet.finish(&self.title, None, out)
     }
 
-    fn draw_curve(
-        &self,
-        nth: usize,
-        curve: &Curve,
-        at: impl Fn(f64, f64) -> Spot,
-        sheet: &mut Sheet,
-    ) {
-        let (points, colour) = (&curve.points, self.look(nth).0);
+    fn draw_curve(&self, nth: usize, at: impl Fn(f64, f64) -> Spot, sheet: &mut Sheet) {
+        let (points, colour) = (&self.curves[nth].points, self.look(nth).0);
         let edge = |side: usize| points.iter().map(move |it| (it.x, it.interval()[side]));
         if !self.has_marks() {
             let band = edge(0).chain(edge(1).rev()).map(|(x, y)| at(x, y));
@@ -81,7 +75,7 @@ impl Plot {
             let line = points.iter().map(|point| at(point.x, point.y));
             sheet.draw(Outline::Line(line.collect()).stroked(colour.pen(1.6)));
         }
-        for point in self.marked(curve) {
+        for point in self.marked(&self.curves[nth]) {
             if self.has_marks() && point.margin.is_some() {
                 let [low, high] = point.interval().map(|end| at(point.x, end));
                 sheet.line(low, high, colour.pen(1.3));

@@ -96,7 +96,7 @@ impl Journal {
             }
             Vacant(place) => place.insert(Past::new(record, before)),
         };
-        (self.bytes, self.usual_bytes) = (self.bytes + past.bytes(), past.state_bytes());
+        (self.bytes, self.usual_bytes) = (self.bytes + past.bytes(), past.newest_bytes);
         while let Some((old, lane)) = self
             .steps
             .pop_front_if(|(old, _)| self.bytes > MAX_BYTES || record - *old > MAX_RECORDS)

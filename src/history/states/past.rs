@@ -45,7 +45,7 @@ type Before<T> = (u64, T);
 pub struct Past {
     earlier: VecDeque<Before<Earlier>>,
     newest: Before<Rc<Snapshot>>,
-    newest_bytes: usize,
+    pub newest_bytes: usize,
     earlier_bytes: usize,
     /// The last two that were restored, which is what a frame asks for again and again.
     restored: VecDeque<Before<Rc<Snapshot>>>,
@@ -72,10 +72,6 @@ impl Past {
 
     pub fn bytes(&self) -> usize {
         self.earlier_bytes + self.newest_bytes
-    }
-
-    pub fn state_bytes(&self) -> usize {
-        self.newest_bytes
     }
 
     /// The process before its first step from the record `records` on, perhaps without its states.

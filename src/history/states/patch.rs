@@ -92,23 +92,16 @@ mod tests {
         let plain = prop_oneof![Just(Value::Nothing), (0..2_i128).prop_map(Value::Int)];
         plain.prop_recursive(3, 24, 4, |part| {
             let parts = || prop::collection::vec((0..2_u32, part.clone()), 0..4);
+            let map = |entries: Vec<(u32, Value)>| {
+                Value::Map(entries.into_iter().map(|(key, part)| (Value::Pid(key), part)).collect())
+            };
             let record = |fields: Vec<(u32, Value)>| {
                 let fields = fields.into_iter().map(|(name, part)| (name.to_string().into(), part));
-                Value::Record(Record {
-                    kind: "R".into(),
-                    is_variant: false,
-                    fields: fields.collect(),
-                })
+                let (kind, fields) = ("R".into(), fields.collect());
+                Value::Record(Record { kind, is_variant: false, fields })
             };
-            prop_oneof![
-                prop::collection::vec(part.clone(), 0..4).prop_map(Value::List),
-                parts().prop_map(|entries| {
-                    Value::Map(
-                        entries.into_iter().map(|(key, part)| (Value::Pid(key), part)).collect(),
-                    )
-                }),
-                parts().prop_map(record),
-            ]
+            let list = prop::collection::vec(part.clone(), 0..4).prop_map(Value::List);
+            prop_oneof![list, parts().prop_map(map), parts().prop_map(record)]
         })
     }
 

@@ -93,6 +93,12 @@ impl Replay {
 
     /// A process once so many `records` have happened, which must be among [`Self::records`].
     pub fn snapshot(&mut self, lane: usize, records: u64) -> Rc<Snapshot> {
+        let earlier = self.journal.pasts.get_mut(&lane).and_then(|past| past.snapshot(records));
+        earlier.unwrap_or_else(|| self.journal.read(&self.simulation, lane))
+    }
+
+    /// Only its timers, which spares reading its state.
+    pub fn timers(&self, lane: usize, records: u64) -> Vec<Timer> {
         let earlier = self.journal.pasts.get(&lane).and_then(|past| past.outline(records));
         let now =
             || Snapshot::timers_of(&self.simulation.process_at(lane), self.simulation.setup());

@@ -5,7 +5,7 @@ use ratatui::Frame;
 use ratatui::layout::Rect;
 
 use super::parts::*;
-use crate::diagram::{Glyphs, Ink, Look, Spacing, View};
+use crate::diagram::{Ink, Look, Spacing, View};
 use crate::export::plot::{self, Axis, Scale};
 use crate::history::History;
 use crate::lanes::Time;
@@ -42,7 +42,7 @@ pub fn draw(history: &History, view: &View, look: &Look, frame: &mut Frame, area
     let margin = widest(lines.iter().map(|(_, lane, _)| name(*lane)))
         + widest(y.ticks.iter().map(|(_, label)| label));
     let [plot, names] = areas::right(area, margin as u16);
-    let Some(chart) = plot::Frame::new(&x, &y, plot, look.glyphs == Glyphs::Ascii) else { return };
+    let Some(chart) = plot::Frame::new(&x, &y, plot, look.ascii) else { return };
 
     let (mut strokes, mut free) = (Vec::new(), names.y);
     for (place, (last, lane, corners)) in lines.iter().enumerate() {

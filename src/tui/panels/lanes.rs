@@ -54,7 +54,7 @@ fn key(scene: &Scene, look: &Look) -> Vec<Span<'static>> {
         Some(span(format!("{} {word}", look.sign(sign)), look.style(sign.ink())))
     };
     let due = scene.ahead().next().map(|_| Sign::Due);
-    let signs = scene.signs().into_iter().chain(due).sorted_unstable();
+    let signs = Scene::signs(std::slice::from_ref(scene)).chain(due).sorted_unstable();
     let cut = scene.cuts.first().map(|_| span(Label::KeyCutLine, look.style(Ink::Warning)));
     signs.filter_map(entry).chain(cut).collect()
 }

@@ -21,7 +21,7 @@ impl ScenarioTab {
         let selected = if is_sought { MAX_LISTED } else { 0 };
         let most = self.next_row.unwrap_or(selected) + more;
         let replay = self.probe.replay(&self.run);
-        Flow::new(&self.run.history, &self.run.view).next(replay.as_deref(), most)
+        Flow { history: &self.run.history, view: &self.run.view }.next(replay.as_deref(), most)
     }
 
     /// Whether the list is on screen. An explanation ends with what it explains.

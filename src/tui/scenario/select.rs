@@ -90,10 +90,8 @@ impl ScenarioTab {
 
     /// Whether `pid` is up at the cursor.
     pub fn life_of(&self, pid: Pid) -> Life {
-        let (history, cursor) = (&self.run.history, self.run.cursor());
-        self.setup
-            .index_of(pid)
-            .map_or(Life::Absent, |lane| history.stage(lane, cursor.records).life)
+        let (history, records) = (&self.run.history, self.run.cursor().records);
+        self.setup.index_of(pid).map_or(Life::Absent, |lane| history.stage(lane, records).life)
     }
 
     /// Hides a kind of message, or shows it again.

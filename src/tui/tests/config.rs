@@ -54,13 +54,8 @@ fn expert_mode_edits_colours_in_the_config_and_not_in_the_scenario() {
     user.keys("esc x / 'col.message.lost enter 'yellow enter / 'div.log enter '40 enter")
         .misses("commit*");
     let mut again = User::start(&user.home, &[], Options::default());
-    assert_eq!(
-        (
-            again.app.config.look.palette.colour(crate::diagram::Ink::Lost),
-            again.app.config.sizes.log
-        ),
-        (Color::Indexed(3), 40)
-    );
+    let lost = again.app.config.look.palette.colour(crate::diagram::Ink::Lost);
+    assert_eq!((lost, again.app.config.sizes.log), (Color::Indexed(3), 40));
     assert!(
         again
             .misses("config.ron")

@@ -49,7 +49,6 @@ pub fn draw_network(network: &Network, look: &Look, area: Rect, buffer: &mut Buf
     let mut painter = Painter {
         canvas: Canvas::new(buffer, area, look.ascii),
         look,
-        height: area.height.into(),
         is_crowded: map.is_tight && network.nodes.len() > MAX_LABELLED,
         map,
         is_graph: network.extent != Extent::Circle,
@@ -88,7 +87,6 @@ pub fn draw_network(network: &Network, look: &Look, area: Rect, buffer: &mut Buf
 struct Painter<'a> {
     canvas: Canvas<'a>,
     look: &'a Look,
-    height: i32,
     map: Map,
     is_crowded: bool,
     /// Then every link is a line, and only a marked one is heavy.
@@ -100,17 +98,15 @@ struct Painter<'a> {
 impl Painter<'_> {
     fn line(&mut self, way @ (from, to): Way, reach: f64, ink: Ink, layer: Layer) {
         let (style, look) = (self.look.style(ink), self.look);
-        let sign = match (from.y == to.y, layer == Layer::Heavy) {
+        // The way between two rows that have one row between them has no length.
+        let sign = match (from.x != to.x, layer == Layer::Heavy) {
             _ if !self.is_graph || from.x != to.x && from.y != to.y => {
-                return self.canvas.line(way, reach, (style, layer), &(0..self.height));
+                return self.canvas.line(way, reach, (style, layer), &(0..i32::MAX));
             }
-            // The way between two rows that have one row between them has no length.
-            (is_level, is_heavy) => match (is_level && from.x != to.x, is_heavy) {
-                (true, false) => look.pick('─', '-'),
-                (true, true) => look.pick('━', '='),
-                (false, false) => look.pick('│', '|'),
-                (false, true) => look.pick('┃', '#'),
-            },
+            (true, false) => look.pick('─', '-'),
+            (true, true) => look.pick('━', '='),
+            (false, false) => look.pick('│', '|'),
+            (false, true) => look.pick('┃', '#'),
         };
         let tip = along(way, reach);
         let span = |one: f64, other: f64| cell(one.min(other))..=cell(one.max(other));
@@ -260,17 +256,14 @@ impl Painter<'_> {
             _ => (kind.clone(), look.style(transit.ink)),
         };
         // A graph's links are what the picture is about, so other labels only go beside them.
-        let (style, layers) = match (transit.is_current, self.is_graph) {
-            (true, true) => (style.bold(), [Layer::Backdrop, Layer::Line]),
-            (true, false) => (style.bold(), [Layer::Lane, Layer::Line]),
-            (false, true) => (style, [Layer::Backdrop; 2]),
-            (false, false) => (style, [Layer::Lane; 2]),
-        };
+        let lowest = if self.is_graph { Layer::Backdrop } else { Layer::Lane };
+        let (style, highest) =
+            if transit.is_current { (style.bold(), Layer::Line) } else { (style, lowest) };
         let (x, y, width) = (cell(head.x), cell(head.y), text.width() as i32);
         let rows = iproduct!([0, 1 - width, -width / 2], [-1, 1]);
         let spots = [(2, 0), (-1 - width, 0)].into_iter().chain(rows);
         if transit.ink != Ink::Faint && (transit.is_current || !self.is_crowded) {
-            iproduct!(layers, spots).any(|(layer, (right, down))| {
+            iproduct!([lowest, highest], spots).any(|(layer, (right, down))| {
                 self.canvas.write(x + right, y + down, &text, style, layer)
             });
         }

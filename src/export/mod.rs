@@ -2,6 +2,7 @@
 
 mod dot;
 mod drawing;
+mod figure;
 mod format;
 mod jsonl;
 mod mermaid;
@@ -18,10 +19,10 @@ use std::sync::atomic::AtomicBool;
 
 use regex::Regex;
 
-pub use self::drawing::{Figure, Part, Subject};
 pub(crate) use self::drawing::{Svg, Tikz};
+pub use self::figure::{Figure, Part, Subject};
 pub use self::format::Format;
-use self::picture::Picture;
+use self::picture::{Filter, MAX_LANES, Picture};
 pub use self::rerun::Outcome;
 use self::rerun::Rerun;
 use crate::diagram::{Causes, LogLine, View, Window};
@@ -29,9 +30,6 @@ pub use crate::diagram::{Spacing, Stamps};
 use crate::history::{Cursor, History, kind_of};
 use crate::lanes::{Record, Setup, Time};
 use crate::text::suggestion;
-
-/// No picture of more lanes can be read, and no table of more rows.
-const MAX_LANES: usize = 100;
 
 /// What the pictures of a run show.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -203,4 +201,20 @@ fn check_lanes(setup: &Setup, format: Format, figure: &Figure) -> io::Result<()>
         "{lanes} processes are over the limit of {MAX_LANES} for {}; jsonl and log have none",
         format.name()
     )))
+}
+
+impl Picture<'_> {
+    /// Returns the outcome, with what the picture has to warn of.
+    fn write(self, format: Format, passes: Filter, out: &mut dyn Write) -> io::Result<Outcome> {
+        let mut outcome = self.outcome.clone();
+        match format {
+            Format::Text => self.write_lanes(out)?,
+            Format::Flow => self.write_flow(passes, out)?,
+            Format::States => outcome.warnings.extend(self.write_states(out)?),
+            Format::Mermaid => self.write_mermaid(out)?,
+            Format::Svg => outcome.warnings.extend(self.write_drawing(&Svg, out)?),
+            _ => outcome.warnings.extend(self.write_drawing(&Tikz, out)?),
+        }
+        Ok(outcome)
+    }
 }

@@ -1,14 +1,17 @@
 //! What the formats that show a view of a run are made from.
 
-use std::io::{self, Write};
+use std::io;
 
 use itertools::Itertools;
 
-use super::{Figure, Format, MAX_LANES, Outcome, Svg, Tikz};
+use super::figure::Figure;
+use super::rerun::Outcome;
 use crate::diagram::{ENGLISH, Order, States, View};
 use crate::history::{History, Replay, shorten};
 use crate::text::suggestion;
 
+/// No picture of more lanes can be read, and no table of more rows.
+pub const MAX_LANES: usize = 100;
 /// In columns.
 pub const MAX_TITLE: usize = 400;
 /// The most items of one list, and the most columns of one cell.
@@ -27,20 +30,6 @@ pub struct Picture<'a> {
 }
 
 impl<'a> Picture<'a> {
-    /// Returns the outcome, with what the picture has to warn of.
-    pub fn write(self, format: Format, passes: Filter, out: &mut dyn Write) -> io::Result<Outcome> {
-        let mut outcome = self.outcome.clone();
-        match format {
-            Format::Text => self.write_lanes(out)?,
-            Format::Flow => self.write_flow(passes, out)?,
-            Format::States => outcome.warnings.extend(self.write_states(out)?),
-            Format::Mermaid => self.write_mermaid(out)?,
-            Format::Svg => outcome.warnings.extend(self.write_drawing(&Svg, out)?),
-            _ => outcome.warnings.extend(self.write_drawing(&Tikz, out)?),
-        }
-        Ok(outcome)
-    }
-
     pub fn title(self) -> &'a str {
         let own = &self.history.setup().scenario().title;
         if self.outcome.is_mended { "A run that no longer fails" } else { own }

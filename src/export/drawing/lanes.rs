@@ -2,11 +2,11 @@
 
 use itertools::Itertools;
 
-use super::figure::{Figure, Part};
 use super::sheet::Sheet;
 use super::signs::Sample;
 use super::strip::{Size, Strip};
 use crate::diagram::{ENGLISH, Grid, Scene, Sign, Stamps, View};
+use crate::export::figure::{Figure, Part};
 use crate::export::strips::strips;
 use crate::history::{Cursor, History};
 

@@ -3,7 +3,6 @@
 //! `lanes`, `states` and `network` lay shapes and texts out on a [`Sheet`]. A [`Painter`] writes
 //! them as SVG or as TikZ.
 
-mod figure;
 mod labels;
 mod lanes;
 mod network;
@@ -20,12 +19,12 @@ use std::io::{self, Write};
 
 use itertools::Itertools;
 
-pub use self::figure::{Figure, Part, Subject};
 use self::shape::TYPE;
 pub use self::shape::{Colour, Outline, Painter, Spot, Text};
 pub use self::sheet::Sheet;
 pub use self::svg::Svg;
 pub use self::tikz::Tikz;
+use super::figure::{Part, Subject};
 use super::picture::{MAX_TITLE, Picture};
 use crate::diagram::{Spacing, Stamps, States};
 use crate::history::shorten;

@@ -4,11 +4,11 @@ use std::f64::consts::{FRAC_PI_2, FRAC_PI_4};
 
 use itertools::{Itertools, chain, iproduct};
 
-use super::figure::{Figure, Part};
 use super::shape::{Colour, Outline, Spot, Text, polar, turned};
 use super::sheet::{BORDER, Sheet};
 use super::signs::{Sample, colour};
 use crate::diagram::{ENGLISH, Extent, Link, Network, Node, Point, Sign, Transit, View};
+use crate::export::figure::{Figure, Part};
 use crate::history::{Fate, History};
 use crate::lanes::Life;
 

@@ -2,11 +2,11 @@
 
 use itertools::Itertools;
 
-use super::figure::{Figure, Part};
 use super::shape::{Colour, Outline, Spot, Text};
 use super::sheet::{BORDER, Sheet};
 use super::signs::{Sample, colour};
 use crate::diagram::{Band, Cell, CellKind, Ink, States, Table};
+use crate::export::figure::{Figure, Part};
 use crate::history::shorten;
 
 /// About the width of a character.

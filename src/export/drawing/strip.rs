@@ -2,11 +2,11 @@
 
 use itertools::iproduct;
 
-use super::figure::{Figure, Part};
 use super::shape::{Colour, Outline, Spot, Text};
 use super::sheet::{BORDER, Sheet};
 use super::signs::colour;
 use crate::diagram::{Arrow, Ink, Lane, Mark, Point, Scene, Sign, Stamps, Stroke, Weight};
+use crate::export::figure::{Figure, Part};
 
 const NAME_SIZE: f64 = 21.0;
 /// Room for the words of the outermost lanes.

@@ -14,6 +14,7 @@ function observer.run()
     end
   end
   print(("%s: %d knowing %d spreading %d"):format(name, sim:cycle(), knowing, spreading))
+  -- The log counts nodes. Tables and plots get shares of the network, so that sizes compare.
   sim:record("knowing", knowing / sim:size())
   sim:record("spreading", spreading / sim:size())
   if spreading == 0 then

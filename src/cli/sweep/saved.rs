@@ -141,7 +141,10 @@ fn in_file<T>(path: &Path, read: impl FnOnce(&mut csv::Reader<File>) -> Result<T
 
 impl Subject for Saved {
     fn title(&self) -> String {
-        String::new()
+        match self.paths.len() - 1 {
+            0 => String::new(),
+            more => format!("{} and {more} more", self.paths[0].display()),
+        }
     }
 
     fn clock(&self) -> Option<Clock> {

@@ -38,17 +38,26 @@ pub(super) fn read(path: &Path, limit: Option<usize>, sim: &mut Sim) -> Result<V
         }
         edges.pairs
     };
+    let advice = match links.as_flattened().iter().minmax().into_option() {
+        Some((1, _)) => "; the file seems to count from 1, but indices start at 0".into(),
+        Some((0, &last)) if last < u32::MAX && last as usize + 1 != size => {
+            format!("; the file fits `network.size {}`", last + 1)
+        }
+        _ => String::new(),
+    };
     let listed = links.len();
     links.retain(|ends| ends.iter().all(|&end| (end as usize) < size));
     if links.len() < listed {
         let (skipped, last) = (listed - links.len(), size - 1);
-        warn(&format!("skipped {skipped} of {listed} links, for an index outside 0 to {last}"));
+        warn(&format!(
+            "skipped {skipped} of {listed} links, for an index outside 0 to {last}{advice}"
+        ));
     }
     let mut is_alone = filled(true, size)?;
     links.as_flattened().iter().for_each(|&end| is_alone[end as usize] = false);
     if let Some(first) = is_alone.iter().position(|&it| it) {
         let count = is_alone.iter().filter(|&&it| it).count();
-        warn(&format!("{count} of the {size} nodes are in no link, such as index {first}"));
+        warn(&format!("{count} of the {size} nodes are in no link, such as index {first}{advice}"));
     }
     Ok(links)
 }

@@ -48,7 +48,8 @@ fn what_may_be_misread_gets_a_warning_or_an_error() {
     for (file, expected) in [
         ("0 1 2\n1 2 1", "every line has 3 numbers"),
         ("0 1 0.5\n1 2 7", "its weights, delays and losses are left out"),
-        ("0 1", "1 of the 3 nodes are in no link, such as index 2"),
+        ("0 1", "1 of the 3 nodes are in no link, such as index 2; the file fits `network.size 2`"),
+        ("1 2", "such as index 0; the file seems to count from 1"),
         ("# none", "3 of the 3 nodes are in no link"),
         ("0 1\n1 2\n2 3\n-1 0", "skipped 2 of 4 links, for an index outside 0 to 2"),
     ] {

@@ -46,9 +46,10 @@ fn shards_give_what_the_whole_sweep_gives() {
 #[test]
 fn a_missing_last_shard_shows_in_what_was_read() {
     let folder = with_shards("lanesim sweep a.cfg --vary init.net.k=1:4 --seeds 2", "");
-    let ran = shell("lanesim sweep p1.csv p2.csv p3.csv --summary", folder.path());
+    let ran = shell("lanesim sweep p1.csv p2.csv p3.csv --plot max", folder.path());
     let expected = "read runs 1 to 6 from p1.csv, p2.csv, p3.csv;";
     assert!(ran.status == 0 && ran.err.contains(expected), "{ran:?}");
+    assert!(ran.out.starts_with("p1.csv and 2 more\n"), "{ran:?}");
 }
 
 #[test]

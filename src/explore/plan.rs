@@ -13,6 +13,7 @@ use crate::lanes::{
     Settings, Setup, Simulation, System, When, find_var,
 };
 use crate::prefs::{Level, Value};
+use crate::sort::sorted;
 
 /// A set of processes must fit in a word.
 const MAX_PROCESSES: usize = 64;
@@ -377,8 +378,7 @@ fn happenings(setup: &Setup) -> Result<Vec<Happening>, Error> {
     for it in all.iter_mut().filter(|it| matches!(it.action, Action::Activate(..))) {
         it.time = it.time.max(joins.get(&it.on).copied().unwrap_or(0));
     }
-    all.sort_by_key(|it| (it.time, it.action.phase()));
-    Ok(all)
+    Ok(sorted(all, |it| (it.time, it.action.phase())))
 }
 
 /// The faults that some process or link has a chance of.

@@ -18,6 +18,7 @@ use crate::lanes::{
     Simulation, Time, When,
 };
 use crate::prefs::Value;
+use crate::sort::sorted;
 
 /// The time between two steps, outside rounds.
 const STEP: Millis = 500;
@@ -312,8 +313,7 @@ impl<'a, 'b> Replay<'a, 'b> {
                 None => events.push(event),
             }
         }
-        events.sort_by_key(|event| event.occurrence(0));
-        Some(events)
+        Some(sorted(events, |event| event.occurrence(0)))
     }
 
     /// If the run `ends`, a calm follows, after which the final properties are tested. There is

@@ -53,16 +53,20 @@ impl Document {
         let failed = |why: String| Error::new(self.name(), None, why);
         let mut add = |file: Source| {
             let name = file.path().file_name().unwrap_or_default().display().to_string();
+            if needs.get(Path::new(&name)).is_some_and(|other| other.bytes != file.bytes) {
+                return Err(failed(format!("it needs two files called {name}; rename one")));
+            }
             needs.extend(file.with_modules(vec![name.clone()]));
             needs.insert(name.clone().into(), file);
-            name
+            Ok(name)
         };
         for path in script_paths(&mut scenario) {
-            *path = add(scripts::read(self.source(), path).map_err(|why| failed(why.to_string()))?);
+            *path =
+                add(scripts::read(self.source(), path).map_err(|why| failed(why.to_string()))?)?;
         }
         if let Some(path) = scenario.graph_path() {
             let graph = graph_files::find(self.source(), &path).map_err(failed)?;
-            set_graph_path(&mut scenario, add(graph));
+            set_graph_path(&mut scenario, add(graph)?);
         }
         Ok((scenario, needs))
     }

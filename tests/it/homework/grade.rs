@@ -163,3 +163,19 @@ fn the_judge_of_the_docs_tells_right_from_wrong() {
     let rows = course.grade(&format!("--seeds 50 {} mutex.lua", files.join(" ")));
     assert_eq!(rows.iter().map(|row| &row.property).join(","), ",exclusion,progress");
 }
+
+#[test]
+fn a_judge_with_the_name_of_the_script_is_not_replaced_by_a_submission() {
+    let folder = tempfile::tempdir().unwrap();
+    let (at, run) = (
+        |name: &str| folder.path().join(name),
+        |line: &str| crate::common::lanesim_in(folder.path(), &Vec::from_iter(line.split(' '))),
+    );
+    assert_eq!(run("new hw --from homework/mutex").status, 0);
+    std::fs::create_dir(at("judge")).unwrap();
+    std::fs::rename(at("mutex-judge.lua"), at("judge/mutex.lua")).unwrap();
+    let scenario = std::fs::read_to_string(at("hw.ron")).unwrap();
+    std::fs::write(at("hw.ron"), scenario.replace("mutex-judge.lua", "judge/mutex.lua")).unwrap();
+    let ran = run("grade hw.ron mutex.lua --seeds 1");
+    assert!(ran.status == 2 && ran.err.contains("two files called mutex.lua"), "{ran:?}");
+}

@@ -1,6 +1,7 @@
 //! The fields that each entry of a view has.
 
 use crate::script::sandbox::{Error, Result, Scalar, Slot};
+use crate::sort::sorted;
 use crate::text::suggestion;
 
 pub(super) const MAX_FIELDS: usize = 8;
@@ -22,8 +23,7 @@ impl Layout {
                 Ok(())
             })?;
         }
-        fields.sort_by(|(one, _), (other, _)| one.cmp(other));
-        Ok(Self(fields))
+        Ok(Self(sorted(fields, |(name, _)| name.clone())))
     }
 
     /// An entry's data when nothing is given.

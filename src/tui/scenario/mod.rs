@@ -143,8 +143,8 @@ impl ScenarioTab {
 
     pub fn duplicate(&self) -> Self {
         let mut copy = Self::checked(self.document.clone(), self.setup.clone());
-        (copy.alias, copy.changes) = (self.alias.clone(), self.changes);
-        copy.watch.is_loaded = !self.watch.is_outdated();
+        (copy.alias, copy.changes, copy.watch) =
+            (self.alias.clone(), self.changes, self.watch.clone());
         copy.go_to(self.run.aim());
         copy
     }
@@ -229,7 +229,8 @@ impl Work for ScenarioTab {
         self.document.save_as(path, overwrite)?;
         // Undo must not bring back a path from the old folder. Saving has shown that this works.
         self.versions.all_mut().for_each(|version| drop(old.move_paths(version, path)));
-        (self.alias, self.watch) = (None, Watch::new(&self.document, !self.watch.is_outdated()));
+        self.alias = None;
+        self.watch.follow(&self.document);
         self.note_edit();
         Ok(())
     }

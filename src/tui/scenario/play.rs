@@ -19,6 +19,11 @@ impl ScenarioTab {
         self.select_record(None);
     }
 
+    /// Whether the cursor is on its way to a place whose time is not known yet.
+    pub fn is_seeking(&self) -> bool {
+        !matches!(self.run.goal, None | Some(Goal::Time(_)))
+    }
+
     /// Goes to just after `time`, or else to the first violation. One that is there gets explained.
     pub fn open_at(&mut self, time: Option<Time>) {
         match time {

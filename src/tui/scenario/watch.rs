@@ -6,6 +6,7 @@ use std::time::SystemTime;
 use crate::files::folder_of;
 use crate::scenario::Document;
 
+#[derive(Clone)]
 pub struct Watch {
     /// The scripts, their modules and the graph's file, as they were at the last try to load them.
     files: Vec<(PathBuf, Option<(SystemTime, u64)>)>,
@@ -24,6 +25,13 @@ impl Watch {
         }
         let files = paths.into_iter().map(|path| (path.clone(), version(&path))).collect();
         Self { files, is_loaded }
+    }
+
+    /// Follows a `document` that was saved, perhaps elsewhere. A change stays to be noticed.
+    pub fn follow(&mut self, document: &Document) {
+        if !self.has_changed() {
+            *self = Self::new(document, self.is_loaded);
+        }
     }
 
     pub fn has_changed(&self) -> bool {

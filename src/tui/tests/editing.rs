@@ -151,6 +151,24 @@ fn a_check_is_of_the_scripts_on_disk_and_a_fix_is_confirmed() {
 }
 
 #[test]
+fn no_key_is_lost_to_a_reload_and_no_reload_to_a_key() {
+    let mended = |before: &str, keys: &str| {
+        let mut user = user_with_rule("return 1");
+        fs::write(user.keys(before).path("rule.lua"), "return function() return 0 end").unwrap();
+        user.keys(keys);
+        user
+    };
+    mended("g '500 enter", "right").sees("‖ 1.00").sees("Reloaded");
+    mended("G", "w").sees("Saved").sees("holds up to here");
+    mended("G", "?duplicate-tab").sees("2 mine").misses("VIOLATED");
+    mended("G", "W '~/other enter").sees("1 other").sees("holds up to here");
+    let log = |user: User| user.read("mine.log").contains("calm");
+    let mut stale = user_with_rule("return 1");
+    stale.keys("G x 'the_log enter enter");
+    assert!(log(stale) && !log(mended("G", "x 'the_log enter enter")));
+}
+
+#[test]
 fn cancelling_a_search_ends_a_script_that_loops() {
     for command in ["!", "?explore"] {
         let mut user = user_with_rule("while true do end");

@@ -6,6 +6,7 @@ use std::time::Duration;
 use crate::files::folder_of;
 use crate::scenario::Document;
 use crate::tui::app::{App, Content, Item, Loading, Picker, Then, then};
+use crate::tui::command::Command;
 use crate::tui::labels::{Label, Outcome, say};
 use crate::tui::load::{Load, Read};
 use crate::tui::scenario::Watch;
@@ -58,12 +59,24 @@ impl App {
     }
 
     /// Files are looked at only after a key, so that an idle program never wakes.
-    pub(super) fn reload_if_changed(&mut self) -> Outcome {
-        let is_free = self.popups.is_empty() && self.request.is_none();
-        if is_free && self.scenario_tab().is_ok_and(|tab| tab.watch.has_changed()) {
-            self.reload(then(|_, ()| Ok(())))?;
+    pub(super) fn look_for_changes(&mut self, command: Option<Command>) {
+        // What these have just opened must not go on with the old scripts.
+        let needs_scripts =
+            matches!(command, Some(Command::Export | Command::Events | Command::Prefs));
+        self.is_reload_due = (self.popups.is_empty() || needs_scripts)
+            && self.request.is_none()
+            && self.scenario_tab().is_ok_and(|tab| tab.watch.has_changed());
+        self.reload_if_due();
+    }
+
+    /// Lets a step arrive first, since a replay would forget it. Says whether it has reloaded.
+    pub fn reload_if_due(&mut self) -> bool {
+        let is_due = self.is_reload_due && self.scenario_tab().is_ok_and(|tab| !tab.is_seeking());
+        if is_due {
+            self.is_reload_due = false;
+            self.reload(then(|_, ()| Ok(()))).unwrap_or_else(|why| self.warn(why));
         }
-        Ok(())
+        is_due
     }
 
     /// Loads the current scenario's scripts again, replays with them, and goes on with `afterwards`.
@@ -81,7 +94,10 @@ impl App {
             let tab = app.tabs.iter_mut().find(|tab| tab.id == id);
             if let Some(Content::Scenario(tab)) = tab.map(|tab| &mut tab.content) {
                 tab.adopt_scripts(document)?;
-                app.tell(say!(Reloaded));
+                // What the key itself has to say comes first: a save may have failed.
+                if app.notice.is_none() {
+                    app.tell(say!(Reloaded));
+                }
             }
             if app.tab().id == id { afterwards(app, ()) } else { Ok(()) }
         };

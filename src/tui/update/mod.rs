@@ -43,7 +43,7 @@ impl App {
             }
             _ => {}
         }
-        self.reload_if_changed().unwrap_or_else(|why| self.warn(why));
+        self.look_for_changes(command);
     }
 
     fn obey(&mut self, command: Command) -> Outcome {

@@ -51,7 +51,7 @@ pub struct Loading {
     pub subject: String,
     pub load: Load,
     pub read: Read,
-    pub then: Then<Document>,
+    pub then: Then<Outcome<Document>>,
 }
 
 pub struct App {
@@ -70,8 +70,7 @@ pub struct App {
     pub loadings: Vec<Loading>,
     /// The files of the command line are being opened, and there is no screen yet.
     pub is_starting: bool,
-    /// The last key has found the current tab's scripts changed.
-    pub is_reload_due: bool,
+
     /// The choices for a drawing, which last from one export to the next.
     pub figure: Figure,
     /// The user has asked to quit while an export was under way.
@@ -97,7 +96,7 @@ impl App {
             exports: Vec::new(),
             loadings: Vec::new(),
             is_starting: true,
-            is_reload_due: false,
+
             figure: Figure::default(),
             is_leaving: false,
             trust: options.trust,
@@ -134,7 +133,7 @@ impl App {
             }
         }
         self.back_up();
-        if self.reload_if_due() || self.share_memory() { Pace::Busy } else { pace }
+        if self.share_memory() { Pace::Busy } else { pace }
     }
 
     /// The limit on the trace holds for all tabs together. The one on screen is served first.

@@ -9,15 +9,10 @@ use crate::explore;
 use crate::lanes::{Faults, Scenario, Time};
 use crate::scenario::Document;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Method {
-    Check,
-    Explore,
-}
-
 /// Dropping it cancels it.
 pub struct Check {
-    pub method: Method,
+    /// It tries every order of events, and not many seeds.
+    pub explores: bool,
     pub progress: Arc<Progress>,
     pub conclusion: Receiver<Outcome<Conclusion>>,
 }
@@ -29,22 +24,22 @@ pub struct Conclusion {
 }
 
 impl Check {
-    pub fn start(method: Method, document: Document, faults: Option<Faults>) -> Outcome<Self> {
+    pub fn start(explores: bool, document: Document, faults: Option<Faults>) -> Outcome<Self> {
         let (progress, (sender, conclusion)) = (Arc::new(Progress::default()), channel());
         let (pool, shared) = (progress.pool(0).map_err(|why| why.to_string())?, progress.clone());
-        pool.spawn(move || drop(sender.send(search(method, &document, faults, &shared))));
-        Ok(Self { method, progress, conclusion })
+        pool.spawn(move || drop(sender.send(search(explores, &document, faults, &shared))));
+        Ok(Self { explores, progress, conclusion })
     }
 }
 
 fn search(
-    method: Method,
+    explores: bool,
     document: &Document,
     faults: Option<Faults>,
     progress: &Progress,
 ) -> Outcome<Conclusion> {
     let (scenario, registry) = (&document.scenario, document.registry());
-    if method == Method::Explore {
+    if explores {
         let options = explore::Options { faults, ..Default::default() };
         let found = explore::search(scenario, registry, &options, progress)
             .map_err(|why| why.to_string())?;
@@ -56,10 +51,11 @@ fn search(
     let found =
         check::search(scenario, registry, &options, progress).map_err(|why| why.to_string())?;
     let report = found.to_string();
-    let check::Report::Failed(found) = found else {
-        return Ok(Conclusion { report, failure: None });
+    let failure = match found {
+        check::Report::Failed(found) => Some((found.scenario, found.failure.time())),
+        _ => None,
     };
-    Ok(Conclusion { report, failure: Some((found.scenario, found.failure.time())) })
+    Ok(Conclusion { report, failure })
 }
 
 impl Drop for Check {

@@ -3,6 +3,7 @@
 //! A command has a key if it is pressed again and again, or in most sessions. Help runs the others.
 
 use super::labels::Label;
+use super::undo::Way;
 
 bitflags::bitflags! {
     /// What can have the keyboard.
@@ -183,6 +184,23 @@ commands! {
 }
 
 impl Command {
+    /// Whether it goes to a place that depends on what happens in the run.
+    pub fn is_travel(self) -> bool {
+        use Command::*;
+        matches!(self, Play | Step | StepBack | Scrub | ScrubBack | ToEnd)
+            || matches!(self, NextCaption | PreviousCaption | NextMatch | PreviousMatch)
+    }
+
+    /// Tells the two of a pair apart.
+    pub fn way(self) -> Way {
+        use Command::*;
+        match self {
+            StepBack | ScrubBack | Undo | MoveUp | InspectorUp | PreviousTab | PreviousOwner
+            | PreviousCaption | PreviousMatch | PreviousProcess | PreviousMessage => Way::Back,
+            _ => Way::Forward,
+        }
+    }
+
     pub fn row(self) -> &'static Row {
         &TABLE[self as usize]
     }

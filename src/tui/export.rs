@@ -42,10 +42,7 @@ impl Export {
         let (worker, path) =
             (self.worker.take_if(|worker| worker.is_finished())?, self.path.display());
         Some(match worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)) {
-            Ok((None, warnings)) if warnings.is_empty() => Ok(say!(Exported, path)),
-            Ok((None, warnings)) => {
-                Ok(format!("{}; {}", say!(Exported, path), warnings.join("; ")))
-            }
+            Ok((None, warnings)) => Ok([vec![say!(Exported, path)], warnings].concat().join("; ")),
             Ok((Some(halt), _)) => Err(say!(ExportedUntilHalt, path, halt)),
             Err(why) => Err(say!(NotWritten, path, why)),
         })

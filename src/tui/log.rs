@@ -169,11 +169,8 @@ impl Log {
     /// How many lines pass, how many more would if they were not hidden, and of how many.
     pub fn counts(&self, lines: &dyn Lines) -> (usize, usize, u64) {
         let covered = self.covered(lines);
-        (
-            self.ranks(lines).len(),
-            ranks_in(&self.hidden, &covered).len(),
-            covered.end - covered.start,
-        )
+        let count = |list| ranks_in(list, &covered).len();
+        (count(&self.passing), count(&self.hidden), covered.end - covered.start)
     }
 
     /// The first passing line of each row before the line `end`, going up.

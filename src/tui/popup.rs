@@ -7,13 +7,13 @@ use std::fmt::Display;
 use std::rc::Rc;
 
 use itertools::Itertools;
-use tui_input::backend::crossterm::{EventHandler, to_input_request};
+use tui_input::backend::crossterm::to_input_request;
 use tui_input::{Input, InputRequest};
 
 use super::check::Check;
 use super::command::Scope;
 use super::keys::Key;
-use super::labels::Outcome;
+use super::labels::{Label, Outcome};
 use super::menu::{Menu, insert};
 use super::undo::Way;
 use crate::lanes::{Event, Pid};
@@ -47,6 +47,8 @@ impl<A: 'static> Popup<A> {
 /// What to do with an answer.
 pub type Then<A, T> = Rc<dyn Fn(&mut A, T) -> Outcome>;
 
+pub type Act<A> = Rc<dyn Fn(&mut A) -> Outcome>;
+
 /// A list to choose from.
 pub struct Picker<A> {
     pub title: String,
@@ -71,7 +73,7 @@ pub struct Item<A> {
     /// Chooses it at once.
     pub key: Option<char>,
     pub is_ticked: bool,
-    pub then: Then<A, ()>,
+    pub act: Act<A>,
 }
 
 /// When an item is in its list. A long list opens as an overview, and a search finds the rest.
@@ -84,10 +86,12 @@ pub enum Listed {
 
 impl<A: 'static> Item<A> {
     pub fn new(name: impl Display, act: impl Fn(&mut A) -> Outcome + 'static) -> Self {
+        Self::doing(name.to_string(), Rc::new(act))
+    }
+
+    pub fn doing(name: String, act: Act<A>) -> Self {
         let (group, detail, alias, key, is_ticked) = Default::default();
-        let then: Then<A, ()> = Rc::new(move |app, ()| act(app));
-        let (name, listed) = (name.to_string(), Listed::Always);
-        Self { group, name, detail, alias, listed, key, is_ticked, then }
+        Self { group, name, detail, alias, listed: Listed::Always, key, is_ticked, act }
     }
 
     /// An item that only closes its list.
@@ -126,6 +130,11 @@ impl<A: 'static> Picker<A> {
 
     pub fn saying(self, text: String) -> Self {
         Self { text, ..self }
+    }
+
+    pub fn selecting(mut self, row: usize) -> Self {
+        self.menu.selected = row;
+        self
     }
 
     /// Whether it is answered with one key, and so has no search.
@@ -194,21 +203,11 @@ pub struct Prompt<A> {
     pub then: Then<A, String>,
 }
 
-impl<A: 'static> Prompt<A> {
-    pub fn new(
-        title: impl Display,
-        proposal: impl Display,
-        act: impl Fn(&mut A, String) -> Outcome + 'static,
-    ) -> Self {
-        Self {
-            title: title.to_string(),
-            hint: String::new(),
-            input: Input::new(proposal.to_string()),
-            is_proposal: true,
-            is_path: false,
-            error: None,
-            then: Rc::new(act),
-        }
+impl<A> Prompt<A> {
+    pub fn new(title: impl Display, proposal: impl Display, then: Then<A, String>) -> Self {
+        let (title, input) = (title.to_string(), Input::new(proposal.to_string()));
+        let (hint, is_path, error) = Default::default();
+        Self { title, hint, input, is_proposal: true, is_path, error, then }
     }
 
     pub fn hint(self, hint: impl Display) -> Self {
@@ -229,7 +228,7 @@ impl<A: 'static> Prompt<A> {
         if std::mem::take(&mut self.is_proposal) && matches!(request, InputRequest::InsertChar(_)) {
             self.input.reset();
         }
-        self.input.handle_event(&key.event());
+        self.input.handle(request);
         self.error = None;
         true
     }
@@ -262,26 +261,17 @@ pub struct EventTable {
     pub menu: Menu,
     /// Whose events are shown. With none, all.
     pub owner: Option<Pid>,
-    /// The place of the selected column in [`Column::ALL`].
+    /// The place of the selected column in [`COLUMNS`].
     pub column: usize,
     /// Places in the scenario's events.
     pub marked: BTreeSet<usize>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Column {
-    Time,
-    Clock,
-    Every,
-    Until,
-    Processes,
-    Action,
-}
-
-impl Column {
-    pub const ALL: [Self; 6] =
-        [Self::Time, Self::Clock, Self::Every, Self::Until, Self::Processes, Self::Action];
-}
+/// The columns of the event table, by their headings.
+pub const COLUMNS: [Label; 6] = {
+    use Label::*;
+    [ColumnTime, ColumnClock, ColumnEvery, ColumnUntil, ColumnProcesses, ColumnAction]
+};
 
 impl EventTable {
     /// The places of the events that are shown.

@@ -119,9 +119,8 @@ impl State {
         let entries = self.0.iter().flat_map(fs::read_dir).flatten().flatten();
         let ours = entries
             .filter(|entry| entry.file_name().to_string_lossy().starts_with(RECOVERY_PREFIX));
-        let mut orphans: Vec<_> = ours.filter_map(|entry| adopt(entry.path()).ok()).collect();
-        orphans.sort_by(|(_, one), (_, other)| one.name.cmp(&other.name));
-        orphans
+        let orphans = ours.filter_map(|entry| adopt(entry.path()).ok());
+        crate::sort::sorted(orphans, |(_, draft)| draft.name.clone())
     }
 }
 

@@ -135,14 +135,8 @@ fn give_back() {
     if IS_TAKEN.swap(false, SeqCst) {
         // The clearing is for consoles without a second screen. Failure means the terminal is gone.
         let (clear, home) = (Clear(ClearType::All), cursor::MoveTo(0, 0));
-        let _ = execute!(
-            io::stdout(),
-            DisableBracketedPaste,
-            clear,
-            home,
-            LeaveAlternateScreen,
-            cursor::Show
-        );
+        let _ = execute!(io::stdout(), DisableBracketedPaste, clear, home);
+        let _ = execute!(io::stdout(), LeaveAlternateScreen, cursor::Show);
         let _ = terminal::disable_raw_mode();
     }
 }

@@ -16,6 +16,10 @@ pub enum Way {
 }
 
 impl Way {
+    pub fn sign(self) -> isize {
+        if self == Self::Back { -1 } else { 1 }
+    }
+
     /// The neighbour of place `at` in a ring of `count`. From nowhere, the ring's first or last.
     pub fn around(self, at: Option<usize>, count: usize) -> usize {
         match self {

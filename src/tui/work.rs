@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::command::Command;
 use super::labels::{Outcome, say};
-use super::log::{Lines, Log};
+use super::log::Log;
 use super::state::Draft;
 use super::undo::Way;
 use crate::lanes::Pid;
@@ -73,7 +73,7 @@ pub trait Work {
     /// The title and the notes.
     fn notes(&self) -> (String, String);
 
-    fn log(&mut self) -> (&mut Log, &dyn Lines);
+    fn log(&mut self) -> &mut Log;
 
     /// The variables of `owner`, or with none those of the whole run.
     fn prefs(&self, owner: Option<Pid>) -> Vec<Pref>;
@@ -86,9 +86,6 @@ pub trait Work {
 
     /// The name on its tab.
     fn name(&self) -> String;
-
-    /// The extension of its files.
-    fn extension(&self) -> &'static str;
 
     /// The file that it is saved to, if it has one yet.
     fn path(&self) -> Option<&Path>;

@@ -12,8 +12,8 @@ use self::results::Results;
 pub use self::results::Series;
 use super::command::Command;
 use super::environment::Options;
-use super::labels::{Outcome, say};
-use super::log::{Lines, Log};
+use super::labels::{Label, Outcome, say};
+use super::log::Log;
 use super::state::{Draft, fingerprint};
 use super::undo::{Versions, Way};
 use super::work::{Changes, Pace, Pref, Work, next_speed, tab_name};
@@ -151,13 +151,9 @@ impl Work for ExperimentTab {
         }
         self.log.scan(&self.results.rows, deadline + Duration::from_millis(1));
         let is_due = self.is_playing && self.owed >= 1.0;
-        Ok(match self.is_playing {
-            _ if is_due || self.is_behind() || self.log.is_scanning(&self.results.rows) => {
-                Pace::Busy
-            }
-            true => Pace::Frames,
-            false => Pace::Idle,
-        })
+        let is_busy = is_due || self.is_behind() || self.log.is_scanning(&self.results.rows);
+        let pace = if self.is_playing { Pace::Frames } else { Pace::Idle };
+        Ok(if is_busy { Pace::Busy } else { pace })
     }
 
     fn obey(&mut self, command: Command) -> Outcome<Option<String>> {
@@ -211,11 +207,8 @@ impl Work for ExperimentTab {
         let (repeat, cycle) = now.map_or((1, 0), |now| (now.experiment, now.cycle));
         let repeat = if repeats > 1 { format!("#{repeat}/{repeats}  ") } else { String::new() };
         let end = self.experiment.cycles();
-        let cycle = if self.experiment.has_events() {
-            say!(TimeOf, cycle, end)
-        } else {
-            say!(CycleOf, cycle, end)
-        };
+        let clock = if self.experiment.has_events() { Label::TimeOf } else { Label::CycleOf };
+        let cycle = clock.with(&[&cycle, &end]);
         let size = now.map(|now| format!("  {}", say!(Nodes, now.size))).unwrap_or_default();
         format!("{repeat}{cycle}{size}  {}/s  {}", self.speed, say!(SeedIs, self.experiment.seed()))
     }
@@ -224,8 +217,8 @@ impl Work for ExperimentTab {
         (self.experiment.config().title(), self.experiment.config().notes())
     }
 
-    fn log(&mut self) -> (&mut Log, &dyn Lines) {
-        (&mut self.log, &self.results.rows)
+    fn log(&mut self) -> &mut Log {
+        &mut self.log
     }
 
     fn prefs(&self, _: Option<Pid>) -> Vec<Pref> {
@@ -235,12 +228,8 @@ impl Work for ExperimentTab {
                 Some(Value::Bool(flag)) => flag.to_string(),
                 _ => text.as_ref().unwrap_or(default).clone(),
             };
-            Pref {
-                value,
-                default: default.clone(),
-                is_set: text.is_some(),
-                ..Pref::new(var.clone(), None)
-            }
+            let (default, is_set) = (default.clone(), text.is_some());
+            Pref { var: var.clone(), value, default, is_set, overridden_by: Vec::new() }
         };
         self.experiment.settings().iter().map(row).collect()
     }
@@ -262,10 +251,6 @@ impl Work for ExperimentTab {
 
     fn name(&self) -> String {
         tab_name(Some(&self.source))
-    }
-
-    fn extension(&self) -> &'static str {
-        "cfg"
     }
 
     fn path(&self) -> Option<&Path> {
@@ -291,13 +276,7 @@ impl Work for ExperimentTab {
     fn draft(&self) -> Draft {
         let absolute = self.path().and_then(|path| std::path::absolute(path).ok());
         let origin = Some(absolute.unwrap_or_else(|| self.source.path().into()));
-        let bytes = self.experiment.config().to_bytes();
-        Draft {
-            origin,
-            name: self.name(),
-            is_experiment: true,
-            base: Some(fingerprint(&self.source)),
-            bytes,
-        }
+        let (bytes, base) = (self.experiment.config().to_bytes(), Some(fingerprint(&self.source)));
+        Draft { origin, name: self.name(), is_experiment: true, base, bytes }
     }
 }

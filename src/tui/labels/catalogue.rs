@@ -23,7 +23,7 @@ labels! {
     ScrubBack "Wind time back" "Zeit zurückspulen"
     Scrub "Wind time on" "Zeit vorspulen"
     Reset "Go to the start" "Zum Anfang"
-    Replay "Play from the start" "Von vorn abspielen"
+    Replay "Restart: play from the start" "Von vorn abspielen"
     ToEnd "Go to the end" "Zum Ende"
     ToTime "Go to a time" "Zu einem Zeitpunkt"
     PreviousCaption "Go to the previous caption" "Zum vorigen Untertitel"
@@ -310,6 +310,8 @@ labels! {
     WaitingForProgram "waiting for the program…" "wartet auf das Programm…"
     LoadingCancelled "The scripts were not loaded." "Die Skripte wurden nicht geladen."
     Mended "With the new scripts, `{}` holds up to here." "Mit den neuen Skripten gilt `{}` bis hierher."
+    OldScripts "This run still has the old scripts. {}" "Dieser Lauf hat noch die alten Skripte. {}"
+    NotAnswered "Stopped. The program has not answered." "Angehalten. Das Programm hat nicht geantwortet."
     Reloaded "Reloaded the scripts." "Skripte neu geladen."
 
     // The inspector.

@@ -74,6 +74,10 @@ impl Label {
         name
     }
 
+    pub fn visibility(is_shown: bool) -> Self {
+        if is_shown { Self::Shown } else { Self::Hidden }
+    }
+
     /// Its text, with each `{}` replaced by the next of `values`.
     pub fn with(self, values: &[&dyn Display]) -> String {
         let (mut text, mut values) = (String::new(), values.iter());
@@ -156,30 +160,8 @@ impl From<Sign> for Label {
 
 impl From<Topic> for Label {
     fn from(topic: Topic) -> Self {
-        match topic {
-            Topic::Lessons => Self::TopicLessons,
-            Topic::FirstSteps => Self::TopicFirstSteps,
-            Topic::Clocks => Self::TopicClocks,
-            Topic::Multicast => Self::TopicMulticast,
-            Topic::Ordering => Self::TopicOrdering,
-            Topic::Commit => Self::TopicCommit,
-            Topic::Election => Self::TopicElection,
-            Topic::Exclusion => Self::TopicExclusion,
-            Topic::Snapshot => Self::TopicSnapshot,
-            Topic::Waves => Self::TopicWaves,
-            Topic::Routing => Self::TopicRouting,
-            Topic::Symmetry => Self::TopicSymmetry,
-            Topic::Stabilisation => Self::TopicStabilisation,
-            Topic::Consensus => Self::TopicConsensus,
-            Topic::Replication => Self::TopicReplication,
-            Topic::Membership => Self::TopicMembership,
-            Topic::Lookup => Self::TopicLookup,
-            Topic::Byzantine => Self::TopicByzantine,
-            Topic::Gossip => Self::TopicGossip,
-            Topic::Exercises => Self::TopicExercises,
-            Topic::Homework => Self::TopicHomework,
-            Topic::Benchmarks => Self::TopicBenchmarks,
-        }
+        let name = format!("Topic{topic:?}\t");
+        LABELS[TEXTS.iter().position(|it| it.starts_with(&name)).expect("each topic has a label")]
     }
 }
 

@@ -1,38 +1,29 @@
 //! The top line, with the tabs and where the run stands, and the bottom line, with hints or news.
 
-use ratatui::Frame;
-use ratatui::layout::Rect;
-use ratatui::text::{Line, Span};
-
 use super::parts::*;
 use crate::tui::app::{App, Content, Tab};
 use crate::tui::command::{Command, Scope};
 use crate::tui::hints::{self, Hint};
-use crate::tui::labels::{Label, say};
 use crate::tui::work::Work;
 
 const MAX_TAB_WIDTH: usize = 28;
 
 pub fn tabs(app: &App, frame: &mut Frame, area: Rect) {
-    let status = |work: &dyn Work| {
-        let export =
-            if app.exports.is_empty() { String::new() } else { format!(" {} ", Label::Exporting) };
-        format!("{export} {} {} ", if work.is_playing() { "▶" } else { "‖" }, work.status())
-    };
-    let status =
-        app.tab().work().map_or_else(|| format!("lanesim {} ", env!("CARGO_PKG_VERSION")), status);
-    let status = match app.waits_for_program() {
-        true => format!(" {} {status}", Label::WaitingForProgram),
-        false => status,
+    let note = |applies, label: Label| if applies { format!(" {label} ") } else { String::new() };
+    let notes = note(app.waits_for_program(), Label::WaitingForProgram)
+        + &note(!app.exports.is_empty(), Label::Exporting);
+    let status = match app.tab().work() {
+        Some(work) => {
+            format!("{notes} {} {} ", if work.is_playing() { "▶" } else { "‖" }, work.status())
+        }
+        None => format!("{notes}lanesim {} ", env!("CARGO_PKG_VERSION")),
     };
     let room = usize::from(area.width).saturating_sub(widest([&status]));
     let name = |(index, tab): (usize, &Tab)| {
         let (name, mark) = (tab.name(), if tab.is_modified() { "*" } else { "" });
         let name = fit(&name, widest([&name]).min(MAX_TAB_WIDTH).min(room.saturating_sub(6)));
-        span(
-            format!(" {} {name}{mark} ", index + 1),
-            if index == app.current { SELECTED } else { PLAIN },
-        )
+        let style = if index == app.current { SELECTED } else { PLAIN };
+        span(format!(" {} {name}{mark} ", index + 1), style)
     };
     let mut names: Vec<_> = app.tabs.iter().enumerate().map(name).collect();
     let fits =

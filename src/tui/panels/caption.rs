@@ -1,13 +1,10 @@
 //! The caption that stands at the cursor.
 
-use ratatui::Frame;
-use ratatui::layout::Rect;
 use ratatui::widgets::Padding;
 
 use super::parts::*;
 use crate::tui::command::Command;
 use crate::tui::config::Config;
-use crate::tui::labels::say;
 use crate::tui::scenario::ScenarioTab;
 
 /// Draws it at the foot of `area`, and returns the room that is left above.
@@ -23,13 +20,10 @@ pub fn draw(tab: &ScenarioTab, config: &Config, frame: &mut Frame, area: Rect) -
     let place = format!("{nth}/{}", tab.captions().count().max(nth));
     let heading = if title.is_empty() { place } else { format!("{place} · {title}") };
     let inside = open(pane(heading).padding(Padding::horizontal(1)), frame, own);
+    let invitation = say!(PressForCaption, config.keymap.name(Command::NextCaption));
     let shown = match history.caption_at(cursor) {
         Some(text) => lines(text),
-        None if nth == 0 => wrap(
-            &say!(PressForCaption, config.keymap.name(Command::NextCaption)),
-            inside.width,
-            PLAIN,
-        ),
+        None if nth == 0 => wrap(&invitation, inside.width, PLAIN),
         None => Vec::new(),
     };
     draw_scrolled(shown, &mut 0, frame, inside);

@@ -1,18 +1,12 @@
 //! One chart of an experiment.
 
 use itertools::Itertools;
-use ratatui::Frame;
-use ratatui::layout::Rect;
-use ratatui::style::{Color, Style};
-use ratatui::text::Line;
-use ratatui::widgets::Block;
 
 use super::parts::*;
 use crate::cycles::Experiment;
 use crate::diagram::Look;
 use crate::export::plot::{self, Axis, Scale, short};
 use crate::tui::experiment::{Figure, Plot, Series};
-use crate::tui::labels::{Label, say};
 
 /// The last curve is the one that matters most. In ASCII each has its own sign.
 const PENS: [(Color, char); 3] = [(Look::GREEN, '*'), (Look::CYAN, '.'), (Color::Magenta, '\'')];
@@ -31,8 +25,7 @@ pub fn draw(figure: &Figure, experiment: &Experiment, look: &Look, frame: &mut F
     };
     let across = Line::from(span(format!(" {across} "), PLAIN.fg(Color::Reset))).right_aligned();
     let heading = heading(figure, ascii, area.width.saturating_sub(2).into());
-    let block = Block::bordered().border_style(FAINT).title(heading).title_bottom(across);
-    let area = open(block, frame, area);
+    let area = open(framed(heading).title_bottom(across), frame, area);
     let steps = (area.width / COLUMNS_PER_TICK).clamp(2, 10);
     match &figure.plot {
         Plot::Curves { curves, is_logarithmic } => {
@@ -69,9 +62,7 @@ pub fn draw(figure: &Figure, experiment: &Experiment, look: &Look, frame: &mut F
                 chart.column(x.share(range[0] * (1.0 - share) + range[1] * share))
             };
             // Where bins share a column, the highest is seen.
-            for (bin, count) in
-                counts.iter().enumerate().sorted_unstable_by(|a, b| a.1.total_cmp(b.1))
-            {
+            for (bin, count) in crate::sort::sorted(counts.iter().enumerate(), |it| *it.1) {
                 for column in edge(bin)..edge(bin + 1).max(edge(bin) + 1) {
                     draw_bar(column, y.share(*count), frame, chart.inside);
                 }
@@ -107,16 +98,11 @@ fn heading(figure: &Figure, ascii: bool, width: usize) -> Line<'static> {
             let sign = if ascii && curves.len() > 1 { sign.to_string() } else { String::new() };
             let latest = series.points.last().filter(|_| has_values || *word == "mean");
             let words = [sign + word, latest.map(|(_, value)| short(*value)).unwrap_or_default()];
-            let text = words
-                .iter()
-                .filter(|word| !word.is_empty())
-                .map(|word| format!("{word} "))
-                .join("");
-            line.push_span(span(text, Style::new().fg(colour)));
+            let words = words.into_iter().filter(|word| !word.is_empty());
+            line.extend(words.map(|word| span(word + " ", PLAIN.fg(colour))));
         }
-        line.extend(
-            is_logarithmic.then(|| span(format!("({}) ", Label::LogScale), PLAIN.fg(Color::Reset))),
-        );
+        let scale = is_logarithmic.then(|| format!("({}) ", Label::LogScale));
+        line.extend(scale.map(|scale| span(scale, PLAIN.fg(Color::Reset))));
         line
     };
     let fitting = [true, false].map(with_values).into_iter().find(|line| line.width() <= width);

@@ -1,8 +1,6 @@
 //! A chart of how far each local clock is ahead of global time. Each line ends in its name.
 
 use itertools::Itertools;
-use ratatui::Frame;
-use ratatui::layout::Rect;
 
 use super::parts::*;
 use crate::diagram::{Ink, Look, Spacing, View};
@@ -33,7 +31,7 @@ pub fn draw(history: &History, view: &View, look: &Look, frame: &mut Frame, area
         }
         lines.extend(corners.last().map(|(_, last)| *last).map(|last| (last, lane, corners)));
     }
-    lines.sort_by_key(|(last, lane, _)| (-last, *lane));
+    let lines = crate::sort::sorted(lines, |(last, lane, _)| (-last, *lane));
 
     let mut y = Axis::stepped(Scale::Linear, ends, rows / 2 + 2, true);
     x.ticks.iter_mut().for_each(|(_, label)| label.push('s'));

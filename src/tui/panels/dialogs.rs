@@ -1,15 +1,11 @@
 //! The small popups: a prompt, the filter line, a text to read, and the progress of a check.
 
-use ratatui::Frame;
-use ratatui::layout::Rect;
-use ratatui::text::Line;
 use ratatui::widgets::{Clear, Padding};
 
 use super::parts::*;
 use crate::check::DEFAULT_SEEDS;
 use crate::tui::app::Prompt;
-use crate::tui::check::{Check, Method};
-use crate::tui::labels::{Label, say};
+use crate::tui::check::Check;
 use crate::tui::popup::{Filter, Text};
 
 const WIDTH: u16 = 66;
@@ -17,11 +13,8 @@ const TEXT_WIDTH: u16 = 96;
 
 /// Opens a box with room for `height` lines, and returns that room.
 fn open_box(name: &str, (width, height): (u16, usize), frame: &mut Frame, area: Rect) -> Rect {
-    open(
-        pane(name).padding(Padding::horizontal(1)),
-        frame,
-        areas::centred(area, width.into(), height + 2),
-    )
+    let area = areas::centred(area, width.into(), height + 2);
+    open(pane(name).padding(Padding::horizontal(1)), frame, area)
 }
 
 pub fn prompt(prompt: &Prompt, frame: &mut Frame, area: Rect) {
@@ -37,10 +30,7 @@ pub fn prompt(prompt: &Prompt, frame: &mut Frame, area: Rect) {
 }
 
 pub fn filter(filter: &Filter, frame: &mut Frame, area: Rect) {
-    let note = filter
-        .error
-        .as_ref()
-        .map_or_else(|| span(Label::FilterHint, PLAIN), |error| span(error, ALARM));
+    let note = filter.error.as_ref().map_or(span(Label::FilterHint, PLAIN), |it| span(it, ALARM));
     let [slash, rest] = areas::left(area, 2);
     let [field, aside] =
         areas::right(rest, (note.width() + 1).min(usize::from(rest.width) * 2 / 3) as u16);
@@ -58,7 +48,7 @@ pub fn text(text: &mut Text, frame: &mut Frame, area: Rect) {
 }
 
 pub fn check(check: &Check, frame: &mut Frame, area: Rect) {
-    if check.method == Method::Explore {
+    if check.explores {
         let inside = open_box(&say!(Exploring), (WIDTH, 1), frame, area);
         let words = say!(StatesFound, check.progress.depth(), check.progress.tried());
         return draw_lines([Line::raw(words)], frame, inside);
@@ -68,10 +58,7 @@ pub fn check(check: &Check, frame: &mut Frame, area: Rect) {
     let done = (tried * u64::from(inside.width) / DEFAULT_SEEDS) as usize;
     let bar =
         [span("█".repeat(done), KEY), span("·".repeat(usize::from(inside.width) - done), FAINT)];
-    let words = if check.progress.is_shrinking() {
-        say!(Shrinking)
-    } else {
-        say!(SeedsTried, tried, DEFAULT_SEEDS)
-    };
+    let words = if check.progress.is_shrinking() { Label::Shrinking } else { Label::SeedsTried };
+    let words = words.with(&[&tried, &DEFAULT_SEEDS]);
     draw_lines([Line::from_iter(bar), Line::raw(words)], frame, inside);
 }

@@ -1,16 +1,12 @@
 //! The event editor's table.
 
-use itertools::Itertools;
-use ratatui::Frame;
-use ratatui::layout::Rect;
-use ratatui::text::{Line, Span};
+use itertools::{Itertools, chain};
 
 use super::parts::*;
 use crate::lanes::{Action, Event, Millis, Time, When};
 use crate::tui::app::{App, Content};
 use crate::tui::command::Command;
-use crate::tui::labels::{Label, say};
-use crate::tui::popup::{Column, EventTable};
+use crate::tui::popup::{COLUMNS, EventTable};
 use crate::tui::scenario::ScenarioTab;
 
 const MAX_CELL_WIDTH: usize = 18;
@@ -31,11 +27,9 @@ pub fn draw(app: &App, table: &mut EventTable, frame: &mut Frame, area: Rect) {
     let selected = table.menu.selected;
     let shown =
         table.menu.window(selected..selected + 1, rows.len(), usize::from(inside.height) - 1);
-    let cells: Vec<_> = shown
-        .clone()
-        .map(|at| Column::ALL.map(|column| cell(tab, &events[rows[at]], column)))
-        .collect();
-    let heads = Column::ALL.map(|column| head(column).to_string());
+    let cells_of = |at: usize| COLUMNS.map(|column| cell(tab, &events[rows[at]], column));
+    let cells = shown.clone().map(cells_of).collect_vec();
+    let heads = COLUMNS.map(|column| column.to_string());
     let mut widths: [_; 6] = std::array::from_fn(|column| {
         widest(cells.iter().chain([&heads]).map(|row| &row[column])).min(MAX_CELL_WIDTH)
     });
@@ -52,60 +46,41 @@ pub fn draw(app: &App, table: &mut EventTable, frame: &mut Frame, area: Rect) {
         let style = if at == selected || mark == "*" { STRONG } else { PLAIN };
         line(mark, texts, (at == selected).then_some(table.column)).style(style)
     });
-    let empty = rows.is_empty().then(|| {
-        wrap(&format!("  {}", say!(NoEvents, app.key(Command::AddEvent))), inside.width, PLAIN)
-    });
-    draw_lines(
-        [line(" ", &heads, None).style(KEY)]
-            .into_iter()
-            .chain(body)
-            .chain(empty.unwrap_or_default()),
-        frame,
-        inside,
-    );
+    let help = format!("  {}", say!(NoEvents, app.key(Command::AddEvent)));
+    let help = if rows.is_empty() { wrap(&help, inside.width, PLAIN) } else { Vec::new() };
+    draw_lines(chain!([line(" ", &heads, None).style(KEY)], body, help), frame, inside);
     draw_menu_edge(&table.menu, rows.len(), frame, area);
 }
 
-fn head(column: Column) -> Label {
-    match column {
-        Column::Time => Label::ColumnTime,
-        Column::Clock => Label::ColumnClock,
-        Column::Every => Label::ColumnEvery,
-        Column::Until => Label::ColumnUntil,
-        Column::Processes => Label::ColumnProcesses,
-        Column::Action => Label::ColumnAction,
-    }
-}
-
-fn cell(tab: &ScenarioTab, event: &Event, column: Column) -> String {
+fn cell(tab: &ScenarioTab, event: &Event, column: Label) -> String {
     let optional =
         |time: Option<Millis>| time.map_or("-".to_owned(), |time| Time(time).to_string());
     match (column, &event.at) {
-        (Column::Time, When::Global(time) | When::Local(time)) => Time(*time).to_string(),
-        (Column::Time, When::Lamport(time)) => format!("L{time}"),
-        (Column::Time, When::Vector(entries)) => {
+        (Label::ColumnTime, When::Global(time) | When::Local(time)) => Time(*time).to_string(),
+        (Label::ColumnTime, When::Lamport(time)) => format!("L{time}"),
+        (Label::ColumnTime, When::Vector(entries)) => {
             format!("({})", entries.iter().take(MAX_CELL_WIDTH).format(","))
         }
-        (Column::Clock, When::Global(_)) => say!(ClockGlobal),
-        (Column::Clock, When::Local(_)) => say!(ClockLocal),
-        (Column::Clock, When::Lamport(_)) => say!(ClockLamport),
-        (Column::Clock, When::Vector(_)) => say!(ClockVector),
-        (Column::Every, _) => optional(event.every),
-        (Column::Until, _) => optional(event.until),
-        (Column::Processes, _) if !event.on.is_empty() => {
+        (Label::ColumnClock, When::Global(_)) => say!(ClockGlobal),
+        (Label::ColumnClock, When::Local(_)) => say!(ClockLocal),
+        (Label::ColumnClock, When::Lamport(_)) => say!(ClockLamport),
+        (Label::ColumnClock, When::Vector(_)) => say!(ClockVector),
+        (Label::ColumnEvery, _) => optional(event.every),
+        (Label::ColumnUntil, _) => optional(event.until),
+        (Label::ColumnProcesses, _) if !event.on.is_empty() => {
             event.on.iter().take(MAX_CELL_WIDTH).map(|pid| tab.name_of(*pid)).join(" ")
         }
-        (Column::Processes, _) if event.action.is_shared() => "-".to_owned(),
-        (Column::Processes, _) => say!(All),
-        (Column::Action, _) if event.steered => {
+        (Label::ColumnProcesses, _) if event.action.is_shared() => "-".to_owned(),
+        (Label::ColumnProcesses, _) => say!(All),
+        _ if event.steered => {
             format!("{}  ({})", event.action, Label::WasSteered)
         }
-        (Column::Action, _) if let Action::Send { arrives, sent, received, .. } = &event.action => {
+        _ if let Action::Send { arrives, sent, received, .. } = &event.action => {
             let ends = [sent, received].map(|name| name.as_deref().unwrap_or("-"));
             let names = (sent.is_some() || received.is_some()).then(|| ends.join(" → "));
             let arrives = arrives.map(|time| say!(DueAt, Time(time)));
             [event.action.to_string()].into_iter().chain(names).chain(arrives).join(", ")
         }
-        (Column::Action, _) => event.action.to_string(),
+        _ => event.action.to_string(),
     }
 }

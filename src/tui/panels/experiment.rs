@@ -1,10 +1,6 @@
 //! An experiment's tab: charts of what its observers have seen, over the log.
 
 use itertools::Itertools;
-use ratatui::Frame;
-use ratatui::layout::Rect;
-use ratatui::style::{Color, Style};
-use ratatui::text::Line;
 
 use super::parts::*;
 use super::{charts, log};
@@ -12,7 +8,6 @@ use crate::diagram::Look;
 use crate::tui::command::Command;
 use crate::tui::config::Config;
 use crate::tui::experiment::{ExperimentTab, Figure};
-use crate::tui::labels::{Label, say};
 use crate::tui::log::Lines;
 
 /// The least room in which a chart's axes can be read.
@@ -77,11 +72,8 @@ fn draw_grid(
     }
     if pages > 1 {
         let hint = config.keymap.hint(Command::NextChart, Label::HintCharts);
-        draw_legend(
-            vec![span(format!("{hint} {}/{pages}", tab.page % pages + 1), KEY)],
-            frame,
-            area,
-        );
+        let hint = span(format!("{hint} {}/{pages}", tab.page % pages + 1), KEY);
+        draw_legend(vec![hint], frame, area);
     }
 }
 
@@ -92,8 +84,11 @@ fn draw_log(tab: &mut ExperimentTab, frame: &mut Frame, area: Rect) {
     let height = usize::from(inside.height);
     let kinds = |page: &[u64]| {
         let named = page.iter().copied().filter(|index| rows.table_of(*index).is_some());
-        let firsts = named.unique_by(|index| rows.table_of(*index));
-        firsts.sorted_unstable_by_key(|index| rows.table_of(*index)).take(height / 2).collect_vec()
+        let firsts = crate::sort::sorted(named, |index| rows.table_of(*index)).into_iter();
+        firsts
+            .dedup_by(|a, b| rows.table_of(*a) == rows.table_of(*b))
+            .take(height / 2)
+            .collect_vec()
     };
     let headed = kinds(&log.page(rows, height, false, &|_| 1));
     let style = |index| {

@@ -1,8 +1,6 @@
 //! The flow: a row for each step so far, and under them what is due next.
 
 use itertools::Itertools;
-use ratatui::Frame;
-use ratatui::layout::Rect;
 use ratatui::widgets::{Block, Borders};
 
 use super::log;
@@ -11,7 +9,6 @@ use super::parts::*;
 use crate::diagram::{Flow, FlowColumns, Ink, Row};
 use crate::tui::command::Command;
 use crate::tui::config::Config;
-use crate::tui::labels::{Label, say};
 use crate::tui::scenario::ScenarioTab;
 use crate::tui::work::Work;
 
@@ -58,10 +55,8 @@ pub fn draw(tab: &mut ScenarioTab, config: &Config, frame: &mut Frame, area: Rec
     let has_faults = page.iter().filter_map(|index| flow.row(*index)).any(|row| row.is_fault);
     let fault = has_faults.then(|| span(say!(FaultMark), look.style(Ink::Text)));
     let aside = causes.filter(|_| page.iter().any(|index| is_aside(*index))).map(|causes| {
-        span(
-            say!(KeyAside, causes.suspects.iter().map(|lane| history.name(*lane)).join(" ")),
-            PLAIN,
-        )
+        let names = causes.suspects.iter().map(|lane| history.name(*lane)).join(" ");
+        span(say!(KeyAside, names), PLAIN)
     });
     let names = columns.key().map(|name| span(name, PLAIN));
     let no_next = match causes {
@@ -87,9 +82,6 @@ fn heading(tab: &ScenarioTab, config: &Config) -> String {
         origin.map(|origin| say!(CausesOf, origin.time, config.keymap.name(Command::Causality))),
         hidden_kinds(&run.view),
     ]);
-    if tab.log.filter().is_some() || tab.log.held.is_some() {
-        log::heading(modes, &tab.log, run)
-    } else {
-        modes
-    }
+    let is_narrowed = tab.log.filter().is_some() || tab.log.held.is_some();
+    if is_narrowed { log::heading(modes, &tab.log, run) } else { modes }
 }

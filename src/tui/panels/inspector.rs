@@ -3,18 +3,13 @@
 use std::fmt::Display;
 
 use itertools::Itertools;
-use ratatui::Frame;
-use ratatui::layout::Rect;
-use ratatui::style::Style;
-use ratatui::text::Line;
 use ratatui::widgets::Padding;
 
 use super::parts::*;
-use crate::history::{Fate, History, PacketState, Path, Replay, Timer, shorten};
-use crate::lanes::{Life, Message, Time, Vector};
+use crate::history::{Fate, Path, Replay, Timer, shorten};
+use crate::lanes::{Life, Time, Vector};
 use crate::tui::command::Command;
 use crate::tui::config::Config;
-use crate::tui::labels::{Label, say};
 use crate::tui::scenario::{Run, ScenarioTab};
 use crate::value::Value;
 
@@ -54,9 +49,7 @@ impl Sheet {
 pub fn draw(tab: &mut ScenarioTab, config: &Config, frame: &mut Frame, area: Rect) {
     let Some(mut top) = tab.inspector else { return };
     let mut sheet = Sheet { lines: Vec::new(), width: area.width.saturating_sub(3) };
-    if let Some((message, copies)) = tab.selected_message() {
-        describe_message(&mut sheet, message, &copies, &tab.run.history);
-    }
+    describe_message(&mut sheet, tab);
     match (tab.run.view.lane, tab.probe.replay(&tab.run)) {
         (Some(lane), Some(replay)) => describe_process(&mut sheet, &tab.run, lane, replay),
         (Some(_), None) if tab.run.halt().is_some() => {}
@@ -77,20 +70,13 @@ pub fn draw(tab: &mut ScenarioTab, config: &Config, frame: &mut Frame, area: Rec
     tab.inspector = Some(top);
 }
 
-fn describe_message(
-    sheet: &mut Sheet,
-    message: &Message,
-    copies: &[PacketState],
-    history: &History,
-) {
-    let envelope = &message.envelope;
+fn describe_message(sheet: &mut Sheet, tab: &ScenarioTab) {
+    let Some((message, copies)) = tab.selected_message() else { return };
+    let (envelope, history) = (&message.envelope, &tab.run.history);
     sheet.add(format!("{} {}", envelope.id, text(&message.payload.value())), KEY);
     sheet.item(format!("{} {}", message.protocol, envelope.role));
-    sheet.item(format!(
-        "{}  {}",
-        say!(SentAt, message.sent),
-        stamps(envelope.lamport, &envelope.vector)
-    ));
+    let stamps = stamps(envelope.lamport, &envelope.vector);
+    sheet.item(format!("{}  {stamps}", say!(SentAt, message.sent)));
     let time_of = |index| history.get(index).map(|record| record.time).unwrap_or_default();
     for copy in copies.iter().take(MAX_ROWS) {
         let fate = match copy.fate {

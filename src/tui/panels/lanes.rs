@@ -1,14 +1,8 @@
 //! The lanes, with their legend.
 
-use itertools::Itertools;
-use ratatui::Frame;
-use ratatui::layout::Rect;
-use ratatui::text::Span;
-
 use super::parts::*;
 use crate::diagram::{Diagram, Ink, Look, Scene, Sign, Spacing, Stamps};
 use crate::tui::config::Config;
-use crate::tui::labels::{Label, say};
 use crate::tui::scenario::{Run, ScenarioTab};
 use crate::tui::work::Work;
 
@@ -35,7 +29,7 @@ pub fn draw(tab: &mut ScenarioTab, config: &Config, frame: &mut Frame, area: Rec
 }
 
 /// What the marks in the picture mean, but for those that explain themselves.
-fn key(scene: &Scene, look: &Look) -> Vec<Span<'static>> {
+fn key(scene: &Scene, look: &Look) -> Legend {
     let entry = |sign: Sign| {
         let word = match sign {
             Sign::Due => Label::KeyDue,
@@ -54,9 +48,9 @@ fn key(scene: &Scene, look: &Look) -> Vec<Span<'static>> {
         Some(span(format!("{} {word}", look.sign(sign)), look.style(sign.ink())))
     };
     let due = scene.ahead().next().map(|_| Sign::Due);
-    let signs = Scene::signs(std::slice::from_ref(scene)).chain(due).sorted_unstable();
+    let signs = crate::sort::sorted(Scene::signs(std::slice::from_ref(scene)).chain(due), |it| *it);
     let cut = scene.cuts.first().map(|_| span(Label::KeyCutLine, look.style(Ink::Warning)));
-    signs.filter_map(entry).chain(cut).collect()
+    signs.into_iter().filter_map(entry).chain(cut).collect()
 }
 
 /// Names each mode that is on, so that nobody wonders why the picture looks as it does.

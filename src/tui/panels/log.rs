@@ -1,9 +1,5 @@
 //! The log pane, and what takes its place: the notes before anything has happened.
 
-use ratatui::Frame;
-use ratatui::layout::Rect;
-use ratatui::style::Style;
-use ratatui::text::Line;
 use ratatui::widgets::Padding;
 use regex::Regex;
 use unicode_width::UnicodeWidthStr;
@@ -11,7 +7,6 @@ use unicode_width::UnicodeWidthStr;
 use super::parts::*;
 use crate::tui::command::Command;
 use crate::tui::config::Config;
-use crate::tui::labels::{Label, say};
 use crate::tui::log::{Lines, Log};
 
 const MAX_PATTERN: usize = 36;
@@ -25,11 +20,8 @@ pub fn heading(name: String, log: &Log, lines: &dyn Lines) -> String {
         log.filter().map(|filter| format!("/{}", fit(filter.as_str(), MAX_PATTERN).trim_end())),
     );
     if log.filter().is_some() || passing as u64 != total {
-        let hidden = if hidden > 0 && log.filter().is_some() {
-            format!(", {}", say!(AndHidden, hidden))
-        } else {
-            String::new()
-        };
+        let is_told = hidden > 0 && log.filter().is_some();
+        let hidden = if is_told { format!(", {}", say!(AndHidden, hidden)) } else { String::new() };
         let more = if log.is_scanning(lines) { "…" } else { "" };
         parts.push(say!(CountOf, passing, total) + &hidden + more);
     }

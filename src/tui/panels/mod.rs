@@ -40,7 +40,11 @@ pub fn draw(app: &mut App, frame: &mut Frame) {
         let [body, bottom] = areas::foot(rest, 1);
         bars::tabs(app, frame, top);
         bars::hints(app, frame, bottom);
-        draw_tab(app, frame, body);
+        match &mut app.tabs[app.current].content {
+            Content::Start(picker) => picker::draw(picker, frame, body),
+            Content::Scenario(tab) => scenario::draw(tab, &app.config, frame, body),
+            Content::Experiment(tab) => experiment::draw(tab, &app.config, frame, body),
+        }
         // A table stays in sight under the question that it asks.
         let mut popups = std::mem::take(&mut app.popups);
         for popup in &mut popups {
@@ -50,14 +54,6 @@ pub fn draw(app: &mut App, frame: &mut Frame) {
         bars::notice(app, frame, area);
     }
     app.environment.adapt(frame.buffer_mut());
-}
-
-fn draw_tab(app: &mut App, frame: &mut Frame, area: Rect) {
-    match &mut app.tabs[app.current].content {
-        Content::Start(picker) => picker::draw(picker, frame, area),
-        Content::Scenario(tab) => scenario::draw(tab, &app.config, frame, area),
-        Content::Experiment(tab) => experiment::draw(tab, &app.config, frame, area),
-    }
 }
 
 fn draw_popup(app: &App, popup: &mut Popup, frame: &mut Frame, body: Rect, bottom: Rect) {

@@ -1,9 +1,5 @@
 //! The network at the cursor, beside a list of the messages on it.
 
-use ratatui::Frame;
-use ratatui::layout::Rect;
-use ratatui::style::Color;
-use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, Borders};
 use unicode_width::UnicodeWidthStr;
 
@@ -12,7 +8,6 @@ use crate::diagram::{Extent, Ink, Look, Network, Sign, Transit, draw_network, ti
 use crate::history::Fate;
 use crate::lanes::Life;
 use crate::tui::config::Config;
-use crate::tui::labels::{Label, say};
 use crate::tui::scenario::ScenarioTab;
 
 /// What the picture needs, before the list gets any room.
@@ -50,12 +45,8 @@ pub fn draw(tab: &ScenarioTab, config: &Config, frame: &mut Frame, area: Rect) {
     };
     draw_network(&network, look, picture, frame.buffer_mut());
     let rule = if list.x > inside.x { Borders::LEFT } else { Borders::TOP };
-    let block = Block::new().borders(rule).border_style(FAINT);
-    let list = open(
-        block.title(span(format!(" {} ", Label::MessagesListed), STRONG.fg(Color::Reset))),
-        frame,
-        list,
-    );
+    let name = span(format!(" {} ", Label::MessagesListed), STRONG.fg(Color::Reset));
+    let list = open(Block::new().borders(rule).border_style(FAINT).title(name), frame, list);
     draw_list(&network, look, frame, list);
     let faults = network.faults.iter().map(|fault| span(fault, look.style(Ink::Lost)));
     // Without a list, the bottom edge tells the current step.
@@ -69,22 +60,19 @@ pub fn draw(tab: &ScenarioTab, config: &Config, frame: &mut Frame, area: Rect) {
 }
 
 /// What the marks in sight mean.
-fn key(network: &Network, look: &Look) -> Vec<Span<'static>> {
+fn key(network: &Network, look: &Look) -> Legend {
     let has = |is_such: fn(&Transit) -> bool| network.packets.iter().any(is_such);
     let entry = |sign: char, word: Label, style| span(format!("{sign} {word}"), style);
     let (cross, red, plain) = (look.sign(Sign::Lost), look.style(Ink::Lost), look.style(Ink::Text));
     let acted = network.nodes.iter().find(|node| node.is_current && node.life == Life::Up);
+    let has_cut = network.links.iter().any(|link| link.is_cut.contains(&true));
     let entries = [
         has(|it| it.fate == Fate::InFlight)
             .then(|| entry(look.pick('▷', '>'), Label::MarkInFlight, plain)),
         has(|it| matches!(it.fate, Fate::Arrived(_)))
             .then(|| entry(tick(look), Label::KeyArrived, plain)),
         has(|it| matches!(it.fate, Fate::Lost(..))).then(|| entry(cross, Label::MarkLost, red)),
-        network
-            .links
-            .iter()
-            .any(|link| link.is_cut.contains(&true))
-            .then(|| span(Label::KeyLinkCut, red)),
+        has_cut.then(|| span(Label::KeyLinkCut, red)),
         acted.map(|node| span(say!(KeyActed, node.name), plain)),
         has(|it| it.is_current).then(|| span(Label::KeyBold, plain.bold())),
     ];
@@ -121,16 +109,12 @@ fn entries(transit: &Transit, look: &Look, width: u16) -> [Vec<Line<'static>>; 2
         Fate::Lost(..) => ('▶', look.sign(Sign::Lost), Ink::Lost),
         _ => (' ', '→', transit.ink),
     };
-    let fields = &transit.label.fields;
+    let (kind, fields) = (&transit.label.kind, &transit.label.fields);
     let is_cut = transit.link.is_cut[0] && transit.fate == Fate::InFlight;
     let cut = if is_cut { format!(" ({})", Label::LinkIsCut) } else { String::new() };
     let text = |count: usize| {
         let rest = if count < fields.len() { " …" } else { "" };
-        let text = format!(
-            "{mark}{from} {arrow} {to} {} {}",
-            transit.label.kind,
-            fields[..count].join(", ")
-        );
+        let text = format!("{mark}{from} {arrow} {to} {kind} {}", fields[..count].join(", "));
         text.trim_end().to_owned() + rest + &cut
     };
     let brief = (0..=fields.len()).rev().map(text).find(|text| text.width() <= width);

@@ -1,16 +1,12 @@
 //! The list of what is due next: at the foot of the flow, or in a manual run under the states.
 
 use itertools::Itertools;
-use ratatui::Frame;
-use ratatui::layout::Rect;
-use ratatui::text::Line;
 
 use super::parts::*;
 use crate::diagram::{FlowColumns, Ink, Look, Place, Row};
 use crate::lanes::Pid;
 use crate::tui::command::Command;
 use crate::tui::config::Config;
-use crate::tui::labels::{Label, say};
 use crate::tui::scenario::ScenarioTab;
 
 /// In a lower pane, only the selected row goes on in further lines.

@@ -1,12 +1,12 @@
-//! Styles and pieces that the panels share.
+//! The types, styles and pieces that all panels draw with.
 
 use std::fmt::Display;
 
 use itertools::Itertools;
-use ratatui::Frame;
-use ratatui::layout::Rect;
-use ratatui::style::{Color, Style};
-use ratatui::text::{Line, Span};
+pub use ratatui::Frame;
+pub use ratatui::layout::Rect;
+pub use ratatui::style::{Color, Style};
+pub use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, Clear};
 use tui_input::Input;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
@@ -14,7 +14,7 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 pub(super) use super::areas;
 use crate::diagram::{Look, View};
 use crate::text::printable;
-use crate::tui::labels::Label;
+pub(super) use crate::tui::labels::{Label, say};
 use crate::tui::menu::Menu;
 
 pub const PLAIN: Style = Style::new();
@@ -23,6 +23,8 @@ pub const FAINT: Style = Style::new().fg(Color::DarkGray);
 pub const KEY: Style = Style::new().fg(Look::CYAN).bold();
 pub const ALARM: Style = Style::new().fg(Color::LightRed).bold();
 pub const SELECTED: Style = Style::new().reversed();
+
+pub type Legend = Vec<Span<'static>>;
 
 /// Users' text, made safe to show.
 pub fn span(text: impl Display, style: Style) -> Span<'static> {
@@ -79,7 +81,11 @@ pub fn hidden_kinds(view: &View) -> Option<String> {
 }
 
 pub fn pane(name: impl Display) -> Block<'static> {
-    Block::bordered().border_style(FAINT).title(title(name))
+    framed(title(name))
+}
+
+pub fn framed(heading: Line) -> Block {
+    Block::bordered().border_style(FAINT).title(heading)
 }
 
 /// Draws `block` over whatever is in `area`, and returns the room inside.
@@ -113,10 +119,8 @@ pub fn draw_input(input: &Input, style: Style, frame: &mut Frame, area: Rect) {
     });
     let visible = visible.map(|letter| if letter.is_control() { ' ' } else { letter });
     frame.render_widget(span(visible.collect::<String>(), style), area);
-    frame.set_cursor_position((
-        area.x + input.visual_cursor().saturating_sub(scroll) as u16,
-        area.y,
-    ));
+    let column = input.visual_cursor().saturating_sub(scroll) as u16;
+    frame.set_cursor_position((area.x + column, area.y));
 }
 
 fn bottom_edge(area: Rect) -> Rect {
@@ -134,10 +138,8 @@ pub fn draw_menu_edge(menu: &Menu, rows: usize, frame: &mut Frame, area: Rect) {
         let text = span(format!(" /{} ", search.value()), KEY);
         frame.render_widget(text, edge);
         if menu.is_typing {
-            frame.set_cursor_position((
-                edge.x + (2 + search.visual_cursor() as u16).min(edge.width),
-                edge.y,
-            ));
+            let column = (2 + search.visual_cursor() as u16).min(edge.width);
+            frame.set_cursor_position((edge.x + column, edge.y));
         }
     }
 }
@@ -153,7 +155,7 @@ pub fn draw_scrolled(lines: Vec<Line>, top: &mut usize, frame: &mut Frame, area:
 }
 
 /// Writes as many of `entries` as fit whole into the bottom edge of `area`, and returns the others.
-pub fn draw_legend<'a>(entries: Vec<Span<'a>>, frame: &mut Frame, area: Rect) -> Vec<Span<'a>> {
+pub fn draw_legend(entries: Legend, frame: &mut Frame, area: Rect) -> Legend {
     let edge = bottom_edge(area);
     let mut used = 0;
     let (fitting, rest): (Vec<_>, _) = entries.into_iter().partition(|entry| {
@@ -167,12 +169,7 @@ pub fn draw_legend<'a>(entries: Vec<Span<'a>>, frame: &mut Frame, area: Rect) ->
 }
 
 /// The same for the top edge, behind its `heading`.
-pub fn draw_key<'a>(
-    entries: Vec<Span<'a>>,
-    heading: &str,
-    frame: &mut Frame,
-    area: Rect,
-) -> Vec<Span<'a>> {
+pub fn draw_key(entries: Legend, heading: &str, frame: &mut Frame, area: Rect) -> Legend {
     let taken = (heading.width() + 4).min(area.width.into()) as u16;
     draw_legend(entries, frame, Rect::new(area.x + taken, area.y, area.width - taken, 1))
 }

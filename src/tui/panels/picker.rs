@@ -1,12 +1,7 @@
 //! A list to choose from: the start screen, help, and every question with a few answers.
 
-use ratatui::Frame;
-use ratatui::layout::Rect;
-use ratatui::text::Line;
-
 use super::parts::*;
 use crate::tui::app::{Item, Picker};
-use crate::tui::labels::say;
 
 const MAX_WIDTH: usize = 100;
 const MAX_TEXT_WIDTH: usize = 60;
@@ -59,11 +54,8 @@ pub fn draw(picker: &mut Picker, frame: &mut Frame, area: Rect) {
     let entries = entries(found.iter().map(|place| &picker.items[*place]));
     let mut items = entries.iter().enumerate().filter(|(_, entry)| matches!(entry, Entry::Item(_)));
     let selected = items.nth(picker.menu.selected).map_or(0, |(at, _)| at);
-    let shown = picker.menu.window(
-        selected.saturating_sub(1)..selected + 1,
-        entries.len(),
-        list.height.into(),
-    );
+    let wanted = selected.saturating_sub(1)..selected + 1;
+    let shown = picker.menu.window(wanted, entries.len(), list.height.into());
 
     let width = usize::from(list.width);
     let has_details = picker.items.iter().any(|item| !item.detail.is_empty());

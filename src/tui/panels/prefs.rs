@@ -1,15 +1,11 @@
 //! The prefs table.
 
 use itertools::Itertools;
-use ratatui::Frame;
-use ratatui::layout::Rect;
-use ratatui::text::Line;
 
 use super::parts::*;
 use crate::prefs::{PID_UNIT, Var};
 use crate::tui::app::{App, Content};
 use crate::tui::command::Command;
-use crate::tui::labels::{Label, say};
 use crate::tui::popup::PrefsTable;
 use crate::tui::work::Pref;
 
@@ -61,11 +57,8 @@ pub fn draw(app: &App, table: &mut PrefsTable, frame: &mut Frame, area: Rect) {
 
     let rule = Line::styled("─".repeat(width), FAINT);
     let details = rows.get(selected).map_or_else(|| [say!(NothingFound), String::new()], details);
-    draw_lines(
-        [rule].into_iter().chain(details.map(|text| Line::raw(fit(&format!(" {text}"), width)))),
-        frame,
-        foot,
-    );
+    let [about, facts] = details.map(|text| Line::raw(fit(&format!(" {text}"), width)));
+    draw_lines([rule, about, facts], frame, foot);
     draw_menu_edge(&table.menu, rows.len(), frame, area);
 }
 

@@ -1,17 +1,13 @@
 //! A scenario's log, in columns and in the colours of the other views.
 
 use itertools::Itertools;
-use ratatui::Frame;
-use ratatui::layout::Rect;
-use ratatui::text::Line;
 
 use super::log;
 use super::parts::*;
 use crate::diagram::{Ink, LogLine, Sign};
 use crate::history::{Cone, shorten};
-use crate::lanes::{Record, What};
+use crate::lanes::{Record, Vector, What};
 use crate::tui::config::Config;
-use crate::tui::labels::say;
 use crate::tui::scenario::ScenarioTab;
 use crate::tui::work::Work;
 
@@ -41,29 +37,20 @@ pub fn draw(tab: &mut ScenarioTab, config: &Config, frame: &mut Frame, area: Rec
     for ((index, record, own), area) in lines.iter().zip(inside.rows()) {
         let kind = view.ink_of(history, *index);
         let mut verb = look.style(Sign::of(record).ink());
-        if matches!(
-            record.what,
-            What::Act(_) | What::Violation(_) | What::Output(_) | What::Round(_)
-        ) {
+        if let What::Act(_) | What::Violation(_) | What::Output(_) | What::Round(_) = record.what {
             verb = verb.bold();
         }
-        let ends = if own.id.is_empty() {
-            String::new()
-        } else {
-            format!("{} {}  ", fit(&own.id, id), fit(&own.peer, peer))
-        };
+        let ends = format!("{} {}  ", fit(&own.id, id), fit(&own.peer, peer));
         let mut line = Line::from(vec![
             span(format!(" {:>time$} {} ", record.time.to_string(), fit(&own.who, who)), PLAIN),
             span(format!("{:5} ", own.verb), verb),
-            span(ends, PLAIN),
+            span(if own.id.is_empty() { "" } else { &ends }, PLAIN),
         ]);
         let remark =
             if own.remark.is_empty() { String::new() } else { format!("  {}", own.remark) };
         let room = usize::from(area.width).saturating_sub(line.width() + widest([&remark]));
-        line.push_span(span(
-            fit(&own.text, room).trim_end(),
-            kind.map_or(verb, |ink| look.style(ink)),
-        ));
+        let ink = kind.map_or(verb, |ink| look.style(ink));
+        line.push_span(span(fit(&own.text, room).trim_end(), ink));
         line.push_span(span(remark, verb));
         // The payload has the room first.
         if let Some(gap @ 2..) = clocks_column.checked_sub(line.width()) {
@@ -82,9 +69,7 @@ pub fn draw(tab: &mut ScenarioTab, config: &Config, frame: &mut Frame, area: Rec
 fn clocks(record: &Record) -> String {
     let Some(clocks) = &record.clocks else { return String::new() };
     let local = (clocks.local.0 != record.time.0).then(|| clocks.local.to_string());
-    let vector = clocks
-        .vector
-        .as_ref()
-        .map(|vector| shorten(format_args!("({})", vector.iter().format(",")), 32));
+    let short = |vector: &Vector| shorten(format_args!("({})", vector.iter().format(",")), 32);
+    let vector = clocks.vector.as_ref().map(short);
     local.into_iter().chain([format!("L{}", clocks.lamport)]).chain(vector).join(" ")
 }

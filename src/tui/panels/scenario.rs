@@ -1,8 +1,6 @@
 //! A scenario's tab: one or two views, the log under them and the inspector beside them.
 
 use itertools::Itertools;
-use ratatui::Frame;
-use ratatui::layout::Rect;
 
 use super::parts::*;
 use super::{caption, clocks, flow, inspector, lanes, log, network, next, records, states};
@@ -10,7 +8,6 @@ use crate::diagram::{Ink, rows_wanted};
 use crate::lanes::What;
 use crate::tui::command::Command;
 use crate::tui::config::Config;
-use crate::tui::labels::say;
 use crate::tui::scenario::{Pane, Run, ScenarioTab};
 
 /// Below this width, the inspector leaves the view its room and shares the log's.
@@ -25,6 +22,7 @@ const TALL: u16 = 32;
 
 pub fn draw(tab: &mut ScenarioTab, config: &Config, frame: &mut Frame, area: Rect) {
     let (news, style) = match tab.mended_property() {
+        _ if let Some(why) = &tab.watch.error => (say!(OldScripts, why), ALARM),
         Some(property) => (say!(Mended, property), config.look.style(Ink::Mended).bold()),
         None if is_explained(tab) => (String::new(), ALARM),
         None => (alarms(&tab.run), ALARM),

@@ -1,15 +1,11 @@
 //! Every process's state at the cursor, side by side.
 
 use itertools::Itertools;
-use ratatui::Frame;
-use ratatui::layout::Rect;
-use ratatui::text::{Line, Span};
 
 use super::parts::*;
 use crate::diagram::{Band, CellKind, Ink, Look, States, Table};
 use crate::tui::command::Command;
 use crate::tui::config::Config;
-use crate::tui::labels::{Label, say};
 use crate::tui::scenario::ScenarioTab;
 
 /// The most lines that a band has besides its rows.
@@ -58,7 +54,7 @@ pub fn draw(tab: &mut ScenarioTab, config: &Config, frame: &mut Frame, area: Rec
 }
 
 /// What the colours and brackets in `bands` mean.
-fn key(bands: &[Band], look: &Look) -> Vec<Span<'static>> {
+fn key(bands: &[Band], look: &Look) -> Legend {
     let has_filled =
         |ink| Table::has(bands, |cell| cell.kind == CellKind::Filled && cell.ink == ink);
     let odd = if look.colour { look.filled(Ink::Warning) } else { PLAIN.underlined() };
@@ -75,13 +71,11 @@ fn key(bands: &[Band], look: &Look) -> Vec<Span<'static>> {
 }
 
 /// The key that leads to `bands`, and their fields. Those that have just changed come first.
-fn out_of_sight(key: String, bands: &[Band]) -> Vec<Span<'static>> {
+fn out_of_sight(key: String, bands: &[Band]) -> Legend {
     let all = bands.iter().flatten();
     let blocks = all.clone().filter(|block| block.is_changed()).chain(all);
     let names = blocks.unique_by(|block| &block.name).map(|block| match block.is_changed() {
-        true => {
-            span(format!("[{}]", block.name), STRONG.reversed().fg(ratatui::style::Color::Reset))
-        }
+        true => span(format!("[{}]", block.name), STRONG.reversed().fg(Color::Reset)),
         false => span(&block.name, FAINT),
     });
     let key = (!bands.is_empty()).then(|| span(key, KEY));

@@ -142,8 +142,8 @@ impl ScenarioTab {
         let is_planned = |id| history.plan.arrival(id).is_some_and(|time| time >= self.run.aim());
         let copies = copies.filter(|copy| copy.due > start || is_planned(copy.id));
         let ids = copies.map(|copy| copy.id).filter(|id| to.is_none_or(|to| id.to == to));
-        let ids = ids.sorted_by_key(|id| (history.send_of(id.message), *id));
-        let ids = ids.take(MAX_AT_ONCE).collect_vec();
+        let mut ids = crate::sort::sorted(ids, |id| (history.send_of(id.message), *id));
+        ids.truncate(MAX_AT_ONCE);
         match to {
             _ if !ids.is_empty() => Ok(ids),
             Some(to) => Err(say!(NoneInFlightTo, self.name_of(to))),

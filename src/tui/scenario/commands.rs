@@ -17,6 +17,8 @@ const PAN_SHARE: f64 = 0.25;
 
 impl ScenarioTab {
     pub(super) fn handle(&mut self, command: Command) -> Outcome<Option<String>> {
+        let way = command.way();
+        self.postponed = None;
         let ViewSettings { speed, periodic, expert, .. } = *self.setup.view();
         match command {
             Command::Play if self.is_playing => self.is_playing = false,
@@ -27,12 +29,15 @@ impl ScenarioTab {
             }
             Command::Reset => self.pause_at(Time(0)),
             Command::ToEnd => self.pause_at(self.run.end()),
-            Command::Step => self.seek(Way::Forward, Sought::Step),
-            Command::StepBack => self.seek(Way::Back, Sought::Step),
-            Command::NextMatch => self.seek_match(Way::Forward)?,
-            Command::PreviousMatch => self.seek_match(Way::Back)?,
-            Command::NextCaption => self.seek_caption(Way::Forward)?,
-            Command::PreviousCaption => self.seek_caption(Way::Back)?,
+            Command::Step | Command::StepBack => self.seek(way, Sought::Step),
+            Command::NextMatch | Command::PreviousMatch => {
+                let regex = self.log.filter().cloned().ok_or_else(|| say!(NoFilter))?;
+                self.seek(way, Sought::Match(regex));
+            }
+            Command::NextCaption | Command::PreviousCaption => {
+                self.captions().next().ok_or_else(|| say!(NoCaptions))?;
+                self.seek(way, Sought::Caption);
+            }
             Command::DeliverAll => return self.deliver_all().map(Some),
             Command::DropAll => return self.drop_all().map(Some),
             // The states alone cannot show which message is selected.
@@ -44,14 +49,10 @@ impl ScenarioTab {
             }
             Command::ToSelection if let Some(outcome) = self.do_next() => return outcome,
             Command::ToSelection if self.lists_due() && self.log.selected.is_none() => {
-                return Err(if self.due_rows(1).is_empty() {
-                    say!(NothingDue)
-                } else {
-                    say!(SelectDue)
-                });
+                let is_empty = self.due_rows(1).is_empty();
+                return Err(if is_empty { say!(NothingDue) } else { say!(SelectDue) });
             }
-            Command::Scrub => self.scrub(1),
-            Command::ScrubBack => self.scrub(-1),
+            Command::Scrub | Command::ScrubBack => self.scrub(way.sign() as i64),
             Command::ToSelection => {
                 self.run.goal =
                     Some(Goal::Record(self.log.selected.ok_or_else(|| say!(SelectLine))?));
@@ -67,7 +68,9 @@ impl ScenarioTab {
                 self.edit(|scenario| scenario.seed = scenario.seed.wrapping_add(1))?
             }
             Command::ClearSteering => return self.clear_steering().map(Some),
-            Command::Close if self.run.goal.take().is_some() => {}
+            Command::Close if self.run.goal.take().is_some() => {
+                return Ok(self.waits_for_program.then(|| say!(NotAnswered)));
+            }
             _ => self.change_view(command)?,
         }
         Ok(None)
@@ -80,7 +83,9 @@ impl ScenarioTab {
             Command::ShowFlow => self.panes.choose(Pane::Flow),
             Command::ShowStates => self.panes.choose(Pane::States),
             Command::ShowNetwork => self.panes.choose(Pane::Network),
-            Command::Alone => self.panes.switch_alone(),
+            Command::Alone => {
+                (self.panes.is_alone, self.panes.is_pair) = (!self.panes.is_alone, false)
+            }
             Command::ZoomIn | Command::ZoomOut => {
                 view.zoom(history, if command == Command::ZoomIn { 2.0 } else { 0.5 });
                 self.run.zoom = Zoom::ByUser;
@@ -107,14 +112,13 @@ impl ScenarioTab {
                 view.lane =
                     view.lane.or(self.inspector.map(|_| history.order().node(view.first_lane)));
             }
-            Command::InspectorUp if self.inspector.is_none() => {
-                self.table.page = self.table.page.saturating_sub(1)
+            Command::InspectorUp | Command::InspectorDown => {
+                let sign = command.way().sign();
+                match &mut self.inspector {
+                    Some(top) => *top = top.saturating_add_signed(5 * sign),
+                    None => self.table.page = self.table.page.saturating_add_signed(sign),
+                }
             }
-            Command::InspectorDown if self.inspector.is_none() => self.table.page += 1,
-            Command::InspectorUp => {
-                self.inspector = self.inspector.map(|top| top.saturating_sub(5))
-            }
-            Command::InspectorDown => self.inspector = self.inspector.map(|top| top + 5),
             _ => self.change_selection(command)?,
         }
         Ok(())
@@ -155,18 +159,6 @@ impl ScenarioTab {
         }
         self.run.search(way, sought, selected);
         (self.is_playing, self.follows, self.next_row) = (false, true, None);
-    }
-
-    fn seek_match(&mut self, way: Way) -> Outcome {
-        let regex = self.log.filter().cloned().ok_or_else(|| say!(NoFilter))?;
-        self.seek(way, Sought::Match(regex));
-        Ok(())
-    }
-
-    fn seek_caption(&mut self, way: Way) -> Outcome {
-        self.captions().next().ok_or_else(|| say!(NoCaptions))?;
-        self.seek(way, Sought::Caption);
-        Ok(())
     }
 
     /// The texts of the scenario's captions.

@@ -16,14 +16,12 @@ impl ScenarioTab {
         let (scenario, pids) = (self.scenario(), self.setup.pids());
         let graph = self.setup.graph(scenario.seed);
         let edge = |(a, b, link)| Edge { ends: (pids[a], pids[b]), link };
+        let plain = |[a, b]: [usize; 2]| edge((a, b, Link::PLAIN));
         match graph.as_ref().map_or(pids.len() * (pids.len() - 1) / 2, |it| it.edge_count()) {
             count if count > MAX_EDITED => Err(say!(TooManyLinks, count, MAX_EDITED)),
             _ if self.lists_its_edges() => Ok(scenario.edges.to_vec()),
             _ if let Some(graph) = graph => Ok(graph.listing().map(edge).collect()),
-            _ => Ok((0..pids.len())
-                .array_combinations()
-                .map(|[a, b]| edge((a, b, Link::PLAIN)))
-                .collect()),
+            _ => Ok((0..pids.len()).array_combinations().map(plain).collect()),
         }
     }
 

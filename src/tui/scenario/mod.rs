@@ -23,11 +23,11 @@ pub use self::panes::{Pane, Panes, TablePlace};
 use self::probe::Probe;
 pub use self::run::Run;
 use self::run::Zoom;
-use self::show::Show;
+pub use self::show::Show;
 pub use self::watch::Watch;
 use super::command::Command;
 use super::labels::{Outcome, say};
-use super::log::{Lines, Log};
+use super::log::Log;
 use super::state::{Draft, fingerprint};
 use super::undo::{Versions, Way};
 use super::work::{Changes, Pace, Pref, Work, tab_name};
@@ -45,6 +45,8 @@ pub struct ScenarioTab {
     changes: Changes,
     versions: Versions<Scenario>,
     pub watch: Watch,
+    /// The key that has set off a reload, until the replay has caught up.
+    pub postponed: Option<Command>,
     /// What was broken before the scripts were reloaded.
     former_violation: Option<Violation>,
     /// While it is not on screen, the MiB that the other tabs leave for its trace.
@@ -87,6 +89,7 @@ impl ScenarioTab {
             changes: Changes::default(),
             run: Run::new(&setup),
             watch: Watch::new(&document, true),
+            postponed: None,
             former_violation: None,
             room: None,
             document,
@@ -154,11 +157,6 @@ impl ScenarioTab {
         full_name_of(&self.setup, pid)
     }
 
-    /// What is on screen, as `sim.view.show` says it.
-    pub fn describe_view(&self) -> String {
-        Show::describe(&self.run.view, &self.panes)
-    }
-
     pub fn document(&self) -> &Document {
         &self.document
     }
@@ -193,8 +191,8 @@ impl Work for ScenarioTab {
         (self.scenario().title.clone(), self.scenario().notes.clone())
     }
 
-    fn log(&mut self) -> (&mut Log, &dyn Lines) {
-        (&mut self.log, &self.run)
+    fn log(&mut self) -> &mut Log {
+        &mut self.log
     }
 
     fn prefs(&self, owner: Option<Pid>) -> Vec<Pref> {
@@ -211,10 +209,6 @@ impl Work for ScenarioTab {
 
     fn name(&self) -> String {
         self.alias.clone().unwrap_or_else(|| tab_name(self.document.source()))
-    }
-
-    fn extension(&self) -> &'static str {
-        "ron"
     }
 
     fn path(&self) -> Option<&Path> {

@@ -22,13 +22,6 @@ pub enum Pane {
     Network,
 }
 
-impl Pane {
-    /// Whether it shows what only a running simulation knows, such as timers.
-    pub fn needs_state(self) -> bool {
-        matches!(self, Self::Flow | Self::States)
-    }
-}
-
 pub struct Panes {
     /// The one that was chosen last.
     pub current: Pane,
@@ -63,10 +56,6 @@ impl Panes {
             [only] => (only, None),
             [.., previous, current] => (current, Some(previous).filter(|it| *it != current)),
         };
-    }
-
-    pub fn switch_alone(&mut self) {
-        (self.is_alone, self.is_pair) = (!self.is_alone, false);
     }
 
     /// From left to right, or from top to bottom.

@@ -19,11 +19,6 @@ impl ScenarioTab {
         self.select_record(None);
     }
 
-    /// Whether the cursor is on its way to a place whose time is not known yet.
-    pub fn is_seeking(&self) -> bool {
-        !matches!(self.run.goal, None | Some(Goal::Time(_)))
-    }
-
     /// Goes to just after `time`, or else to the first violation. One that is there gets explained.
     pub fn open_at(&mut self, time: Option<Time>) {
         match time {
@@ -76,6 +71,9 @@ impl ScenarioTab {
             self.explain();
             return Ok(Pace::Busy);
         }
+        if let Some(command) = self.postponed.take_if(|_| self.run.goal.is_none()) {
+            return self.handle(command).map(|_| Pace::Busy);
+        }
         let is_probing = self.needs_state()
             && self.room.is_none()
             && self.run.is_set_up()
@@ -106,7 +104,8 @@ impl ScenarioTab {
 
     /// Whether anything on screen shows protocol state.
     fn needs_state(&self) -> bool {
-        self.inspector.is_some() || self.panes.shown().into_iter().any(Pane::needs_state)
+        self.inspector.is_some()
+            || self.panes.shown().iter().any(|pane| matches!(pane, Pane::Flow | Pane::States))
     }
 
     fn play(&mut self, passed: Duration, deadline: Instant) -> Outcome<Progress> {

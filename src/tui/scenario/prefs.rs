@@ -16,17 +16,13 @@ impl ScenarioTab {
         let scenario = self.scenario();
         let group = |var: &Var| ORDER.iter().rposition(|prefix| var.key.starts_with(prefix));
         let is_used = |var: &Var| {
+            let mut layers = scenario.processes.values().chain([&scenario.prefs]);
             self.setup.protocols().iter().any(|protocol| protocol.variables.contains(var))
-                || scenario
-                    .processes
-                    .values()
-                    .chain([&scenario.prefs])
-                    .any(|set| set.contains_key(&var.key))
+                || layers.any(|layer| layer.contains_key(&var.key))
         };
         let mut variables = scenario.variables(self.document.registry());
         variables.retain(|var| group(var).is_some() || is_used(var));
-        variables.sort_by_key(group);
-        variables
+        crate::sort::sorted(variables, group)
     }
 
     pub(super) fn pref_rows(&self, owner: Option<Pid>) -> Vec<Pref> {

@@ -27,10 +27,10 @@ impl ScenarioTab {
                 self.select_record(self.log.selected);
                 self.follows = true;
             }
-            Command::NextProcess => self.cycle_lanes(Way::Forward),
-            Command::PreviousProcess => self.cycle_lanes(Way::Back),
-            Command::NextMessage => self.cycle_messages(Way::Forward)?,
-            Command::PreviousMessage => self.cycle_messages(Way::Back)?,
+            Command::NextProcess | Command::PreviousProcess => self.cycle_lanes(command.way()),
+            Command::NextMessage | Command::PreviousMessage => {
+                self.cycle_messages(command.way())?
+            }
             Command::Causality | Command::Close if self.run.causes.is_some() => {
                 self.show_causes(None)
             }
@@ -153,13 +153,8 @@ impl ScenarioTab {
     pub fn describe(&self, id: PacketId) -> String {
         let history = &self.run.history;
         let send = history.send_of(id.message).and_then(|index| history.message_of(index));
-        let payload =
-            send.map(|message| Label::of_message(message).to_string()).unwrap_or_default();
-        format!(
-            "{} {} → {}  {payload}",
-            id.message,
-            history.name_of(id.message.from),
-            history.name_of(id.to)
-        )
+        let payload = send.map(Label::of_message).into_iter().join("");
+        let [from, to] = [id.message.from, id.to].map(|pid| history.name_of(pid));
+        format!("{} {from} → {to}  {payload}", id.message)
     }
 }

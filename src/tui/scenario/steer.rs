@@ -106,11 +106,8 @@ impl ScenarioTab {
         self.go_to(last + 1);
         // The process stays selected, but the next step is any process's again.
         self.run.view.is_lane_chosen &= !is_manual;
-        Ok(if outdated == 0 {
-            String::new()
-        } else {
-            format!(", {}", say!(ChoicesRemoved, outdated))
-        })
+        let remark = (outdated > 0).then(|| format!(", {}", say!(ChoicesRemoved, outdated)));
+        Ok(remark.unwrap_or_default())
     }
 
     pub fn clear_steering(&mut self) -> Outcome<String> {

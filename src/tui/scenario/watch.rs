@@ -12,6 +12,8 @@ pub struct Watch {
     files: Vec<(PathBuf, Option<(SystemTime, u64)>)>,
     /// Whether that try has succeeded.
     pub is_loaded: bool,
+    /// Why it has not.
+    pub error: Option<String>,
 }
 
 impl Watch {
@@ -24,13 +26,13 @@ impl Watch {
             paths.extend(source.with_modules(names).keys().map(|it| folder_of(&own).join(it)));
         }
         let files = paths.into_iter().map(|path| (path.clone(), version(&path))).collect();
-        Self { files, is_loaded }
+        Self { files, is_loaded, error: None }
     }
 
     /// Follows a `document` that was saved, perhaps elsewhere. A change stays to be noticed.
     pub fn follow(&mut self, document: &Document) {
         if !self.has_changed() {
-            *self = Self::new(document, self.is_loaded);
+            self.files = Self::new(document, self.is_loaded).files;
         }
     }
 

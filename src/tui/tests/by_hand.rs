@@ -62,7 +62,7 @@ fn figure_8_of_the_raft_paper_is_played_by_hand() {
     assert!(stages.iter().flat_map(|keys| keys.split(' ')).count() <= 65);
 
     user.keys("W '~/eight.ron enter");
-    let mut again = User::start(&user.home, &["eight.ron"], Options::default());
+    let mut again = User::open(&user.home, &["eight.ron"]);
     assert_eq!(again.keys("3 g '3s enter").terms(), ["1 3"; 5]);
 }
 
@@ -124,7 +124,7 @@ fn a_label_keeps_its_commas_and_the_run_grows_with_the_figure() {
 
 #[test]
 fn the_clock_figure_is_drawn_from_an_empty_scenario() {
-    let mut user = User::start(&home(&[]), &[], Options::default());
+    let mut user = User::open(&home(&[]), &[]);
     user.keys("/ 'new enter e a 'mark enter enter enter enter");
     user.keys("a 'send enter enter enter enter enter");
     user.keys("a 'send enter enter enter 'm2,d,f enter enter");

@@ -8,11 +8,7 @@ use crate::tui::config::variables;
 use crate::tui::keymap::Keymap;
 
 fn with_config(text: &str) -> User {
-    User::start(
-        &home(&[("commit.ron", COMMIT), ("config.ron", text)]),
-        &["commit.ron"],
-        Options::default(),
-    )
+    User::open(&home(&[("commit.ron", COMMIT), ("config.ron", text)]), &["commit.ron"])
 }
 
 #[test]
@@ -53,7 +49,7 @@ fn expert_mode_edits_colours_in_the_config_and_not_in_the_scenario() {
     user.keys("p / 'col.message.lost").sees("Nothing found");
     user.keys("esc x / 'col.message.lost enter 'yellow enter / 'div.log enter '40 enter")
         .misses("commit*");
-    let mut again = User::start(&user.home, &[], Options::default());
+    let mut again = User::open(&user.home, &[]);
     let lost = again.app.config.look.palette.colour(crate::diagram::Ink::Lost);
     assert_eq!((lost, again.app.config.sizes.log), (Color::Indexed(3), 40));
     assert!(

@@ -110,7 +110,7 @@ fn a_script_error_pauses_the_run_and_a_reload_replays_with_the_fix() {
         (at: Global(1000), on: [1], action: Start("mine")),
     ])"#;
     let home = home(&[("mine.ron", scenario), ("mine.lua", &script("error('oops')"))]);
-    let mut user = User::start(&home, &["mine.ron"], Options::default());
+    let mut user = User::open(&home, &["mine.ron"]);
     user.keys("space")
         .wait(9000)
         .sees("‖ 1.000s")
@@ -135,7 +135,7 @@ fn user_with_rule(rule: &str) -> User {
         (at: Global(0), action: Activate("mine", Peer)), (at: Global(1000), action: Start("mine"))])"#;
     let rule = format!("return function() {rule} end");
     let home = home(&[("mine.ron", scenario), ("mine.lua", script), ("rule.lua", &rule)]);
-    User::start(&home, &["mine.ron"], Options::default())
+    User::open(&home, &["mine.ron"])
 }
 
 #[test]
@@ -143,7 +143,7 @@ fn a_check_is_of_the_scripts_on_disk_and_a_fix_is_confirmed() {
     let mut user = user_with_rule("return 1");
     user.keys("G").sees("VIOLATED").sees("! check");
     fs::write(user.path("rule.lua"), "return (").unwrap();
-    user.keys("esc").sees("rule.lua:1").keys("esc").misses("rule.lua:1");
+    user.keys("esc").sees("rule.lua:1").keys("r G").sees("still has the old scripts");
     user.keys("!").sees("rule.lua:1").misses("as claimed");
     fs::write(user.path("rule.lua"), "return function() return 0 end").unwrap();
     user.keys("!").sees("as claimed").keys("esc").sees("`calm` holds up to here");
@@ -158,7 +158,11 @@ fn no_key_is_lost_to_a_reload_and_no_reload_to_a_key() {
         user.keys(keys);
         user
     };
-    mended("g '500 enter", "right").sees("‖ 1.00").sees("Reloaded");
+    mended("g '500 enter", "right").sees("‖ 1.000s").sees("Reloaded");
+    let mut user = user_with_rule("error('oops')");
+    fs::write(user.keys("G").sees("oops").path("rule.lua"), "return function() return 0 end")
+        .unwrap();
+    user.keys("space").wait(2000).sees("▶ 2.00");
     mended("G", "w").sees("Saved").sees("holds up to here");
     mended("G", "?duplicate-tab").sees("2 mine").misses("VIOLATED");
     mended("G", "W '~/other enter").sees("1 other").sees("holds up to here");
@@ -231,7 +235,7 @@ fn a_check_opens_its_failure_in_a_tab_that_cannot_replace_the_original() {
         .misses("VIOLATED at");
     let home = user.keys("w").sees("commit-failure.ron").home.clone();
     drop(user);
-    User::start(&home, &[], Options::default()).keys("y w").sees("commit-failure.ron");
+    User::open(&home, &[]).keys("y w").sees("commit-failure.ron");
 }
 
 #[test]

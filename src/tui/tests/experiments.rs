@@ -2,9 +2,12 @@
 
 use super::*;
 use crate::cycles::{Config, Event, Experiment};
+use crate::tui::app::Content;
+use crate::tui::log::Lines;
 
 fn shown_lines(user: &mut User) -> Vec<String> {
-    let (_, lines) = user.app.work().unwrap().log();
+    let Content::Experiment(tab) = &user.app.tab().content else { panic!("no experiment") };
+    let lines = &tab.results.rows;
     let line = |index| {
         let mut line = String::new();
         lines.write(index, &mut line);
@@ -49,7 +52,7 @@ fn an_experiment_is_recovered_and_not_saved_over_a_newer_file() {
     let home = user.keys("S").home.clone();
     drop(user);
     fs::write(home.path().join("average.cfg"), format!("{AVERAGE}# newer")).unwrap();
-    let mut user = User::start(&home, &[], Options::default());
+    let mut user = User::open(&home, &[]);
     user.keys("y").sees("average*").sees("seed 2").keys("w").sees("has changed on disk");
     assert!(user.keys("y").read("average.cfg").contains("random.seed 2"));
 }
@@ -66,7 +69,7 @@ fn a_cycle_yields_part_way() {
 fn a_saved_example_takes_its_scripts_along() {
     let mut user = example("rumour", &[]);
     user.keys("W '~/mine enter").sees("Saved").misses("mine*");
-    User::start(&user.home, &["mine.cfg"], Options::default()).keys("right").sees("cycle 1 / ");
+    User::open(&user.home, &["mine.cfg"]).keys("right").sees("cycle 1 / ");
     fs::write(user.path("Rumour.lua"), "(").unwrap();
     user.keys("ctrl-e").sees("Rumour.lua:1");
 }

@@ -15,7 +15,7 @@ fn a_saved_run_comes_back_with_its_comments() {
     let mut user = User::with_commit();
     let screen = user.keys("p / 'outage enter '40 enter esc esc S w G").screen(80, 24);
     assert!(user.read("commit.ron").contains("// long enough"));
-    let mut tomorrow = User::start(&user.home, &[], Options::default());
+    let mut tomorrow = User::open(&user.home, &[]);
     assert_eq!(tomorrow.sees("Recent files").keys("end enter G").screen(80, 24), screen);
 }
 
@@ -61,7 +61,7 @@ fn quitting_asks_only_about_unsaved_changes() {
 #[test]
 fn paths_are_completed() {
     let home = home(&[("lab-one.ron", COMMIT), ("lab-two.ron", "Scenario(version: 1, sed: 1)")]);
-    let mut user = User::start(&home, &[], Options::default());
+    let mut user = User::open(&home, &[]);
     user.keys("o '~/l tab").sees("lab-one.ron  lab-two.ron").keys("t tab enter").sees("`sed`");
     user.keys("ctrl-u '~/lab-o tab enter").sees("1 lab-one").misses("2 start");
 }
@@ -97,13 +97,13 @@ fn unsaved_work_is_offered_once_its_instance_is_gone() {
     let mode = |path: &PathBuf| fs::metadata(path).unwrap().permissions().mode() & 0o777;
     assert_eq!([mode(&file), mode(&first.path("state"))], [0o600, 0o700]);
 
-    let mut second = User::start(&home, &["commit.ron"], Options::default());
+    let mut second = User::open(&home, &["commit.ron"]);
     second.misses("Restore").keys("S S q y");
     assert_eq!(recovery_files(&first), [file]);
     drop(first);
 
-    User::start(&home, &[], Options::default()).sees("unsaved changes in commit").keys("n q");
-    let mut third = User::start(&home, &[], Options::default());
+    User::open(&home, &[]).sees("unsaved changes in commit").keys("n q");
+    let mut third = User::open(&home, &[]);
     third.keys("y").sees("1 commit*").sees("seed 2").keys("w");
     assert!(
         third.read("commit.ron").contains("// long enough") && recovery_files(&third).is_empty()
@@ -113,7 +113,7 @@ fn unsaved_work_is_offered_once_its_instance_is_gone() {
 #[test]
 fn a_home_that_cannot_be_written_gets_one_warning() {
     let home = home(&[("commit.ron", COMMIT), ("state", "a file, where the folder should be")]);
-    let mut user = User::start(&home, &["commit.ron"], Options::default());
+    let mut user = User::open(&home, &["commit.ron"]);
     user.keys("S").sees("No recovery file").keys("S").misses("No recovery file").sees("seed 3");
 }
 
@@ -124,11 +124,11 @@ fn recovered_work_takes_the_tab_of_its_file_and_asks_only_if_that_has_changed() 
     {
         let home = User::with_file(name, text).keys("S").home.clone();
         // It dies once more, before the recovered work is saved.
-        User::start(&home, &[], Options::default()).keys("y S");
+        User::open(&home, &[]).keys("y S");
         if is_touched {
             fs::write(home.path().join(name), format!("{text}\n")).unwrap();
         }
-        let mut user = User::start(&home, &[name], Options::default());
+        let mut user = User::open(&home, &[name]);
         assert_eq!(user.keys("y").sees("seed 3").app.tabs.len(), 1);
         user.keys("w").sees(if is_touched { "has changed on disk" } else { "Saved" });
     }
@@ -142,7 +142,7 @@ fn a_recovery_file_of_the_first_release_is_restored() {
     let text = COMMIT.replace("version: 1,", "version: 1, seed: 7,");
     fs::create_dir(home.path().join("state")).unwrap();
     fs::write(home.path().join("state/unsaved-old"), format!("{header}\n{text}")).unwrap();
-    User::start(&home, &[], Options::default()).keys("y").sees("1 commit*").sees("seed 7");
+    User::open(&home, &[]).keys("y").sees("1 commit*").sees("seed 7");
 }
 
 #[test]
@@ -157,7 +157,7 @@ fn a_file_is_opened_only_once() {
 #[test]
 fn an_export_replaces_no_input_and_is_what_its_name_says() {
     let inputs = [("commit.ron", COMMIT), ("peers.txt", AVERAGE), ("my.lua", ""), ("old.DAT", "")];
-    let mut user = User::start(&home(&inputs), &["peers.txt", "commit.ron"], Options::default());
+    let mut user = User::open(&home(&inputs), &["peers.txt", "commit.ron"]);
     std::os::unix::fs::symlink(user.path("my.lua"), user.path("link.log")).unwrap();
     user.keys("] x 'the_log enter");
     for name in ["commit.ron", "peers.txt", "my.lua", "old.DAT", "link.log"] {
@@ -186,7 +186,7 @@ fn an_export_says_that_its_run_stopped_early() {
         (at: Global(0), action: Activate("mine", Peer)), (at: Global(9), action: Start("mine"))])"#;
     for (travel, format) in itertools::iproduct!(["", "G"], ["svg", "the_log"]) {
         let home = home(&[("mine.ron", scenario), ("mine.lua", script)]);
-        let mut user = User::start(&home, &["mine.ron"], Options::default());
+        let mut user = User::open(&home, &["mine.ron"]);
         let news =
             user.keys(&format!("{travel} x '{format} enter enter")).app.notice.take().unwrap();
         assert!(
@@ -199,10 +199,8 @@ fn an_export_says_that_its_run_stopped_early() {
 
 #[test]
 fn the_keys_work_during_an_export_and_can_cancel_it() {
-    let set = vec!["sim.seconds=99999999".into()];
     for stop in [&["esc"][..], &["q", "q"]] {
-        let mut user =
-            User::start(&home(&[]), &["relay"], Options { set: set.clone(), ..Options::default() });
+        let mut user = example("relay", &["sim.seconds=99999999"]);
         user.keys("x enter '~/long.svg");
         ["enter", "v"].iter().for_each(|key| user.app.press(key.parse().unwrap()));
         user.sees("exporting…").sees("Lamport");

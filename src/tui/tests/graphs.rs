@@ -126,7 +126,7 @@ fn a_process_shows_its_last_output_beside_its_status() {
     for topology in ["complete", "line"] {
         let prefs = format!(r#"prefs: {{ "sim.topology": "{topology}" }}, events:"#);
         let files = [("shop.lua", script), ("shop.ron", &scenario.replace("events:", &prefs))];
-        let mut user = User::start(&home(&files), &["shop.ron"], Options::default());
+        let mut user = User::open(&home(&files), &["shop.ron"]);
         for (time, outputs) in [("3.5s", "□ Serve cups 3"), ("1.5s", "□ Serve cups 1")] {
             let screen = user.keys(&format!("4 g '{time} enter")).screen(80, 24);
             let pane = screen.split_once('└').unwrap().0;

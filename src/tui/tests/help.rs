@@ -25,7 +25,7 @@ fn help_selects_each_command_by_its_name() {
         [("", Scope::LANES), ("]", Scope::CHARTS), ("e", Scope::EVENTS), ("p", Scope::PREFS)];
     for (keys, scope) in screens {
         let home = home(&[("commit.ron", COMMIT), ("average.cfg", AVERAGE)]);
-        let mut user = User::start(&home, &["commit.ron", "average.cfg"], Options::default());
+        let mut user = User::open(&home, &["commit.ron", "average.cfg"]);
         user.keys(keys).keys("? /");
         let rows = TABLE.iter().filter(|row| row.scope.contains(scope));
         for row in rows.filter(|row| row.command != Command::Help) {
@@ -41,13 +41,13 @@ fn a_command_without_a_key_is_named_and_can_be_given_one() {
     let mut user = User::with_commit();
     user.keys("3").sees("? fields").keys("B").sees("B is no key here");
     fs::write(user.path("config.ron"), r#"{ "keyevent.fields": "B shift-tab" }"#).unwrap();
-    let mut user = User::start(&user.home, &["commit.ron"], Options::default());
+    let mut user = User::open(&user.home, &["commit.ron"]);
     user.keys("G 3").sees("B fields").keys("backtab").sees("hides or shows a field");
 }
 
 #[test]
 fn the_start_screen_leads_with_lessons_and_lists_all_but_the_benchmarks() {
-    let start = || User::start(&home(&[]), &[], Options::default());
+    let start = || User::open(&home(&[]), &[]);
     assert!(start().screen(80, 24).contains("open…"));
     start().keys("enter").sees("1 lamport-clocks");
 

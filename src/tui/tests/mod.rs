@@ -113,8 +113,12 @@ impl User {
         user
     }
 
+    fn open(home: &Rc<TempDir>, names: &[&str]) -> Self {
+        Self::start(home, names, Options::default())
+    }
+
     fn with_file(name: &str, text: &str) -> Self {
-        Self::start(&home(&[(name, text)]), &[name], Options::default())
+        Self::open(&home(&[(name, text)]), &[name])
     }
 
     fn with_commit() -> Self {

@@ -1,12 +1,7 @@
 //! A program that takes its time holds up no key, and changes no run.
 
-use std::fs;
-use std::time::{Duration, Instant};
-
-use itertools::Itertools;
-
 use super::random::headless;
-use super::{Options, User, home};
+use super::*;
 
 const SCENARIO: &str = r#"Scenario(version: 1, scripts: ["p.py"],
     prefs: { "sim.seconds": 9, "sim.limit.program.time": 600000 },
@@ -58,7 +53,12 @@ fn user(files: &[&str]) -> User {
 fn keys_work_during_a_call_and_the_run_is_the_same() {
     let mut user = user(&["x.ron"]);
     user.shuts("ping").is_held_up_after("G").misses("before");
-    user.is_held_up_after("?").sees("Help").is_held_up_after("esc 3").sees("States");
+    user.app.press("esc".parse().unwrap());
+    user.sees("has not answered")
+        .is_held_up_after("G ?")
+        .sees("Help")
+        .is_held_up_after("esc 3")
+        .sees("States");
     user.is_held_up_after("S G").sees("seed 2");
     user.opens("ping").sees("heard 2").keys("w");
 

@@ -98,8 +98,7 @@ impl User {
         let manual = COMMIT.replace("prefs: {", r#"prefs: { "sim.manual": true,"#);
         let home =
             home(&[("commit.ron", COMMIT), ("manual.ron", &manual), ("average.cfg", AVERAGE)]);
-        let mut user =
-            Self::start(&home, &Vec::from_iter(file.split_whitespace()), Options::default());
+        let mut user = Self::open(&home, &Vec::from_iter(file.split_whitespace()));
         user.keys(&"right ".repeat(5));
         user
     }

@@ -35,7 +35,7 @@ end
 #[test]
 fn outputs_are_shown_and_their_judge_is_not() {
     let home = home(&[("homework.ron", JUDGED), ("judge.lua", JUDGE), ("echo.lua", ECHO)]);
-    let mut user = User::start(&home, &["homework.ron"], Options::default());
+    let mut user = User::open(&home, &["homework.ron"]);
     user.keys("g '2s enter").sees("P2 output Said word hello");
     user.keys("2").sees("output Said word hello").sees("Nothing is due").misses("Think");
     user.keys("3").sees("last output").sees("[Said word hello]").sees("heard");

@@ -9,7 +9,7 @@ const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/it/saved/0.1.0/
 
 #[test]
 fn every_key_of_the_config_takes_effect() {
-    let app = User::start(&home(&[("config.ron", CONFIG)]), &["dummy"], Options::default()).app;
+    let app = User::open(&home(&[("config.ron", CONFIG)]), &["dummy"]).app;
     assert_eq!(app.notice.as_ref().map(|notice| &notice.text), None);
     let entries = CONFIG.lines().filter_map(|line| line.trim().strip_suffix(',')?.split_once(": "));
     let entries = entries.map(|(key, value)| (key.trim_matches('"'), value.trim_matches('"')));
@@ -35,7 +35,7 @@ fn each_recovery_file_comes_back_whole() {
         let text = fs::read_to_string(format!("{FOLDER}/{file}")).unwrap();
         fs::create_dir(home.path().join("state")).unwrap();
         fs::write(home.path().join("state").join(file), &text).unwrap();
-        let mut user = User::start(&home, &[], Options::default());
+        let mut user = User::open(&home, &[]);
         user.keys("y").sees(&format!("{name}*")).sees("seed 2").keys("w ctrl-u '~/kept enter");
         let kept = user.read(if name == "gossip-average" { "kept.cfg" } else { "kept.ron" });
         assert_eq!(kept, text.split_once('\n').unwrap().1);

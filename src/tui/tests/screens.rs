@@ -69,7 +69,7 @@ fn no_size_is_too_small_or_too_odd() {
 #[test]
 fn every_example_opens_with_its_title() {
     for example in crate::scenario::examples() {
-        let mut user = User::start(&home(&[]), &[example.name], Options::default());
+        let mut user = User::open(&home(&[]), &[example.name]);
         let (title, _) = user.app.work().unwrap().notes();
         assert!(user.screen(80, 24).contains(&title), "{}", example.name);
     }

@@ -20,7 +20,7 @@ fn fields_are_hidden_and_moved_and_that_is_saved() {
     assert!(line_with(&mut user, "status").starts_with("commit status 1 2 voted_for"));
     user.misses("raft*").keys("W '~/mine enter");
 
-    let mut again = User::start(&user.home, &["mine.ron"], Options::default());
+    let mut again = User::open(&user.home, &["mine.ron"]);
     assert!(line_with(again.keys("g '9s enter 3"), "status").starts_with("commit status 1 2"));
     again.keys("?fields down down").sees("hidden").keys("enter esc");
     assert!(line_with(&mut again, "status").starts_with("commit status term 1 2"));

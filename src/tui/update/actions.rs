@@ -3,11 +3,13 @@
 use itertools::Itertools;
 use strum::VariantArray;
 
+use super::figure::from_text;
 use super::prefs::describe;
 use super::questions::{parse_count, parse_pids};
 use crate::lanes::{Action, ActionKind, Definition, Event, Pid, RequestKind, Setup};
 use crate::prefs::{Level, Var, ViewSettings};
 use crate::scenario::{Topic, examples};
+use crate::sort::sorted;
 use crate::tui::app::{App, Item, Picker, Prompt, Then, then};
 use crate::tui::labels::{Label, Outcome, say};
 
@@ -43,11 +45,7 @@ fn asking<T: 'static>(
 }
 
 /// An item that asks for a line of text.
-fn prompting(
-    name: String,
-    hint: &str,
-    answer: impl Fn(&mut App, String) -> Outcome + Clone + 'static,
-) -> Item {
+fn prompting(name: String, hint: &str, answer: Then<String>) -> Item {
     let hint = hint.to_owned();
     Item::new(name.clone(), move |app| app.ask(Prompt::new(&name, "", answer.clone()).hint(&hint)))
 }
@@ -62,7 +60,7 @@ impl App {
         if events.last().is_some_and(|last| group((&last.action).into()) == Label::Figure) {
             order.swap(0, 1);
         }
-        let mut items = self.action_items(&order, |_| true, Self::ask_message, &done)?;
+        let mut items = self.action_items(&order, &|_| true, Self::ask_message, &done)?;
         let send = asking("send", Label::AboutSend, &drawn, App::ask_send);
         let cut = asking("cut line", Label::AboutCutLine, &drawn, App::ask_cut_line);
         let place = items.iter().position(|item| item.name == "caption").unwrap_or(0);
@@ -74,7 +72,7 @@ impl App {
     pub(super) fn action_items(
         &mut self,
         order: &[Label],
-        wanted: impl Fn(ActionKind) -> bool,
+        wanted: &dyn Fn(ActionKind) -> bool,
         ask_message: AskMessage,
         done: &Then<Action>,
     ) -> Outcome<Vec<Item>> {
@@ -95,8 +93,8 @@ impl App {
         };
         let benchmarks = examples().filter(|it| it.topic == Topic::Benchmarks).collect_vec();
         let is_benchmark = |name: &str| benchmarks.iter().any(|it| it.name == name);
-        let mut protocols: Vec<_> = tab.document().registry().iter().collect();
-        protocols.sort_by_key(|protocol| (!is_used(protocol), is_benchmark(&protocol.name)));
+        let protocols =
+            sorted(tab.document().registry().iter(), |it| (!is_used(it), is_benchmark(&it.name)));
         let items = protocols.into_iter().flat_map(|protocol| {
             protocol.roles.iter().map(|role| {
                 let action = Action::Activate(protocol.name.clone(), *role);
@@ -115,35 +113,27 @@ impl App {
             others.retain(|pid| *pid != from);
             let next = sender.and(others.iter().copied().find(|pid| *pid > from));
             let answer = then(move |app, to| done(app, (from, to)));
-            app.ask_process(Label::WhichReceiver, others, next, answer)
+            app.ask_process(say!(WhichReceiver), others, next, answer)
         });
         let pids = self.pids()?;
-        self.ask_process(Label::WhichSender, pids, sender, ask_receiver)
+        self.ask_process(say!(WhichSender), pids, sender, ask_receiver)
     }
 
-    fn ask_nth(
-        &mut self,
-        title: String,
-        proposal: u64,
-        act: impl Fn(&mut App, u64) -> Outcome + 'static,
-    ) -> Outcome {
-        let answer = move |app: &mut App, text: String| match parse_count(&text)? {
+    fn ask_nth(&mut self, title: String, proposal: u64, act: Then<u64>) -> Outcome {
+        let answer = then(move |app, text: String| match parse_count(&text)? {
             0 => Err(say!(NthHint)),
             nth => act(app, nth),
-        };
+        });
         self.ask(Prompt::new(title, proposal, answer).hint(Label::NthHint))
     }
 
     fn ask_message(&mut self, kind: ActionKind, done: Then<Action>) -> Outcome {
-        self.ask_link(
-            None,
-            then(move |app, (from, to)| {
-                let done = done.clone();
-                app.ask_nth(say!(WhichNth, from), 1, move |app, nth| {
-                    app.act_on_message(kind, (from, nth, to), done.clone())
-                })
-            }),
-        )
+        let ask_nth = then(move |app, (from, to)| {
+            let done = done.clone();
+            let act = then(move |app, nth| app.act_on_message(kind, (from, nth, to), done.clone()));
+            app.ask_nth(say!(WhichNth, from), 1, act)
+        });
+        self.ask_link(None, ask_nth)
     }
 
     /// Finishes an action on the `nth` message from `from`, on its way to `to`.
@@ -159,7 +149,7 @@ impl App {
             ActionKind::Duplicate => done(self, Action::Duplicate { from, nth, to }),
             _ => {
                 let delay = then(move |app, by| done(app, Action::Delay { from, nth, to, by }));
-                self.ask_millis(Label::DelayBy, PROPOSED_MILLIS, delay)
+                self.ask_millis(say!(DelayBy), PROPOSED_MILLIS, delay)
             }
         }
     }
@@ -167,13 +157,14 @@ impl App {
     fn ask_crash_sending(&mut self, done: Then<Action>) -> Outcome {
         let tab = self.scenario_tab()?;
         let next = tab.selected_process().map_or(1, |pid| tab.next_message(pid));
-        self.ask_nth(say!(CrashAtWhich), next, move |app, nth| {
+        let ask_receivers = then(move |app, nth| {
             let (pids, done) = (app.pids()?, done.clone());
-            let answer = move |app: &mut App, text: String| {
+            let answer = then(move |app, text: String| {
                 done(app, Action::CrashSending { nth, to: parse_pids(&text, &pids)? })
-            };
+            });
             app.ask(Prompt::new(Label::WhoStillGetsIt, "", answer).hint(Label::ReceiversHint))
-        })
+        });
+        self.ask_nth(say!(CrashAtWhich), next, ask_receivers)
     }
 
     fn ask_partition(&mut self, done: Then<Action>) -> Outcome {
@@ -186,15 +177,15 @@ impl App {
             }
             done(app, Action::Partition(vec![side, rest]))
         });
-        self.ask_processes(Label::WhichSide, pids, split)
+        self.ask_processes(say!(WhichSide), pids, split)
     }
 
     fn ask_setting(&mut self, done: Then<Action>) -> Outcome {
         let item = |var: Var| {
             let (done, asked) = (done.clone(), var.clone());
-            let answer = move |app: &mut App, text: String| {
+            let answer = then(move |app, text: String| {
                 done(app, Action::Set(asked.key.clone(), asked.parse(&text)?))
-            };
+            });
             prompting(var.key.clone(), &describe(&var), answer).detail(var.description)
         };
         let variables = self.scenario_tab()?.variables().into_iter();
@@ -221,12 +212,8 @@ impl App {
         };
         let pids = tab.setup.pids();
         let activations = tab.scenario().events.iter().filter(|event| event.action == activation);
-        let mut holders: Vec<_> = activations
-            .flat_map(|event| if event.on.is_empty() { pids } else { &event.on })
-            .copied()
-            .collect();
-        holders.sort();
-        holders.dedup();
+        let holders = activations.flat_map(|it| if it.on.is_empty() { pids } else { &it.on });
+        let holders = sorted(holders.copied(), |pid| *pid).into_iter().dedup().collect_vec();
         if holders.is_empty() { Err(say!(NobodyHolds, activation)) } else { Ok(Some(holders)) }
     }
 }
@@ -251,7 +238,7 @@ fn items_of(
         ActionKind::Reboot => giving(Action::Reboot).detail(Label::AboutReboot),
         ActionKind::Freeze => asking("freeze", Label::AboutFreeze, done, |app, done| {
             let freeze = then(move |app, millis| done(app, Action::Freeze(millis)));
-            app.ask_millis(Label::FreezeFor, PROPOSED_MILLIS, freeze)
+            app.ask_millis(say!(FreezeFor), PROPOSED_MILLIS, freeze)
         }),
         ActionKind::Join => giving(Action::Join).detail(Label::AboutJoin),
         ActionKind::Leave => giving(Action::Leave).detail(Label::AboutLeave),
@@ -268,13 +255,12 @@ fn items_of(
         ActionKind::Delay => on_message("delay", Label::AboutDelay),
         ActionKind::Deliver => on_message("deliver", Label::AboutDeliver),
         ActionKind::Fire => asking("fire", Label::AboutFire, done, |app, done| {
-            let answer =
-                move |app: &mut App, text: String| done(app, Action::Fire(text.trim().into()));
+            let answer = from_text(done, Action::Fire);
             app.ask(Prompt::new(Label::WhichTimer, "", answer).hint(Label::TimerHint))
         }),
         ActionKind::Seed => asking("seed", Label::AboutDice, done, |app, done| {
             let answer =
-                move |app: &mut App, text: String| done(app, Action::Seed(parse_count(&text)?));
+                then(move |app, text: String| done(app, Action::Seed(parse_count(&text)?)));
             app.ask(Prompt::new(Label::AboutDice, 1, answer))
         }),
         ActionKind::Mark => asking("mark", Label::AboutMark, done, App::ask_mark),
@@ -315,9 +301,9 @@ fn items_of(
 fn request_item(protocol: &str, request: &RequestKind, done: &Then<Action>) -> Item {
     let (protocol, name, done) = (protocol.to_owned(), request.name.clone(), done.clone());
     let title = format!("request {protocol} {name}");
-    let answer = move |app: &mut App, argument: String| {
+    let answer = then(move |app, argument: String| {
         let text = format!("{name} {}", argument.trim()).trim_end().to_owned();
         done(app, Action::Request(protocol.clone(), text))
-    };
+    });
     prompting(title, &request.description, answer).detail(&request.description)
 }

@@ -3,40 +3,30 @@
 use crate::check::DEFAULT_SEEDS;
 use crate::lanes::Faults;
 use crate::tui::app::{App, Content, Item, Picker, Popup, then};
-use crate::tui::check::{Check, Conclusion, Method};
+use crate::tui::check::{Check, Conclusion};
+use crate::tui::command::Command;
 use crate::tui::labels::{Label, Outcome, say};
 use crate::tui::work::Pace;
 
 impl App {
-    pub(super) fn check(&mut self, method: Method) -> Outcome {
-        if self.scenario_tab()?.watch.is_outdated() {
-            return self.reload(then(move |app, ()| app.ask_faults(method)));
-        }
-        self.ask_faults(method)
-    }
-
-    fn ask_faults(&mut self, method: Method) -> Outcome {
+    pub(super) fn ask_faults(&mut self, command: Command) -> Outcome {
+        let explores = command == Command::Explore;
         let start = then(move |app, faults| {
-            let check = Check::start(method, app.scenario_tab()?.document().clone(), faults)?;
+            let check = Check::start(explores, app.scenario_tab()?.document().clone(), faults)?;
             app.popups.push(Popup::Check(check));
             Ok(())
         });
-        let (title, question, without_faults) = match method {
-            Method::Check => {
-                (Label::Checking, say!(WhichFaults, DEFAULT_SEEDS), Label::AboutNoFaults)
-            }
-            Method::Explore => (Label::Exploring, say!(WhichToExplore), Label::AboutOnlyOrder),
+        let (title, question, without_faults) = match explores {
+            true => (Label::Exploring, say!(WhichToExplore), Label::AboutOnlyOrder),
+            false => (Label::Checking, say!(WhichFaults, DEFAULT_SEEDS), Label::AboutNoFaults),
         };
         let mut items = vec![
             Item::giving(Label::ClaimedFaults, None, &start).detail(Label::AboutClaimed),
             Item::giving(Label::NoFaults, Some(Faults::empty()), &start).detail(without_faults),
         ];
         let choices: Vec<_> = Faults::all().iter().collect();
-        items.extend(
-            choices
-                .iter()
-                .map(|fault| Item::giving(fault, Some(*fault), &start).under(Label::OtherFaults)),
-        );
+        let item = |fault| Item::giving(fault, Some(fault), &start).under(Label::OtherFaults);
+        items.extend(choices.iter().copied().map(item));
         let first = items.len() - choices.len();
         let ticked = then(move |app, places: Vec<usize>| {
             let faults = places.iter().filter_map(|place| choices.get(place.checked_sub(first)?));

@@ -9,7 +9,6 @@ use crate::tui::command::Command;
 use crate::tui::keys::Key;
 use crate::tui::labels::{Outcome, say};
 use crate::tui::menu::insert;
-use crate::tui::undo::Way;
 
 impl App {
     /// Takes `key` as text or as an answer if something is waiting for that, and not as `command`.
@@ -61,7 +60,7 @@ impl App {
         if let (Some(Popup::Filter(filter)), Some(work)) =
             (self.popups.last_mut(), self.tabs[self.current].work_mut())
         {
-            filter.error = work.log().0.set_filter(filter.input.value()).err();
+            filter.error = work.log().set_filter(filter.input.value()).err();
         }
     }
 
@@ -98,8 +97,7 @@ impl App {
             (Command::MoveUp | Command::MoveDown, Some(place)) => {
                 let Some(moved) = picker.moved.clone() else { return Ok(()) };
                 self.popups.pop();
-                let way = if command == Command::MoveUp { Way::Back } else { Way::Forward };
-                moved(self, (place, way))?;
+                moved(self, (place, command.way()))?;
             }
             (Command::Accept, _) => self.accept_choice()?,
             (Command::Close, _) => drop(self.popups.pop()),
@@ -111,13 +109,13 @@ impl App {
     fn accept_choice(&mut self) -> Outcome {
         let Some(picker) = self.picker() else { return Ok(()) };
         let Some(place) = picker.selected() else { return Ok(()) };
-        let (then, then_all) = (picker.items[place].then.clone(), picker.ticked.clone());
+        let (act, then_all) = (picker.items[place].act.clone(), picker.ticked.clone());
         let ticked: Vec<_> =
             (0..picker.items.len()).filter(|at| picker.items[*at].is_ticked).collect();
         self.popups.pop();
         match then_all {
             Some(then_all) if !ticked.is_empty() => then_all(self, ticked),
-            _ => then(self, ()),
+            _ => act(self),
         }
     }
 

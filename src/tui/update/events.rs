@@ -8,7 +8,7 @@ use crate::lanes::{Action, Event, Millis, Pid, Time, When};
 use crate::tui::app::{App, Item, Picker, Popup, Prompt, Then, then};
 use crate::tui::command::Command;
 use crate::tui::labels::{Label, Outcome, say};
-use crate::tui::popup::{Column, EventTable};
+use crate::tui::popup::{COLUMNS, EventTable};
 
 impl App {
     fn event_table(&mut self) -> Option<&mut EventTable> {
@@ -26,13 +26,13 @@ impl App {
     pub(super) fn obey_in_events(&mut self, command: Command) -> Outcome {
         let events = self.scenario_tab()?.scenario().events.clone();
         let owner = self.event_table().and_then(|table| table.owner);
-        let next_owner = self.next_owner(owner, command)?;
+        let next_owner = self.next_owner(owner, command.way())?;
         let Some(table) = self.event_table() else { return Ok(()) };
         let (rows, chosen, column) = (table.rows(&events), table.chosen(&events), table.column);
         match command {
             _ if table.menu.obey(command, rows.len()) => {}
             Command::PreviousColumn => table.column = column.saturating_sub(1),
-            Command::NextColumn => table.column = (column + 1).min(Column::ALL.len() - 1),
+            Command::NextColumn => table.column = (column + 1).min(COLUMNS.len() - 1),
             Command::NextOwner | Command::PreviousOwner => {
                 *table = EventTable { owner: next_owner, column, ..EventTable::default() };
             }
@@ -51,7 +51,7 @@ impl App {
                 table.marked = &table.marked ^ &place.into_iter().collect();
                 table.menu.obey(Command::Down, rows.len());
             }
-            Command::Accept => self.change_cell(Column::ALL[column], &events[chosen[0]], chosen)?,
+            Command::Accept => self.change_cell(COLUMNS[column], &events[chosen[0]], chosen)?,
             Command::CopyEvents => {
                 self.append(chosen.iter().map(|place| events[*place].clone()).collect())?
             }
@@ -103,11 +103,8 @@ impl App {
                 let takers =
                     owner.filter(|pid| takers.contains(pid)).map_or(takers, |pid| vec![pid]);
                 let (title, ask_time) = (say!(OnWhich, action), ask_time.clone());
-                app.ask_processes(
-                    title,
-                    takers,
-                    then(move |app, on| ask_time(app, (action.clone(), on))),
-                )
+                let go_on = then(move |app, on| ask_time(app, (action.clone(), on)));
+                app.ask_processes(title, takers, go_on)
             }
         });
         self.ask_action(ask_takers, then(Self::add))
@@ -133,29 +130,25 @@ impl App {
             Ok(())
         });
         let pids = self.pids()?;
-        self.ask_process(Label::RemoveProcess, pids, None, remove)
+        self.ask_process(say!(RemoveProcess), pids, None, remove)
     }
 
     /// Asks for a new value in `column` for the `chosen` events, the first of which is `event`.
-    fn change_cell(&mut self, column: Column, event: &Event, chosen: Vec<usize>) -> Outcome {
+    fn change_cell(&mut self, column: Label, event: &Event, chosen: Vec<usize>) -> Outcome {
         match column {
-            Column::Time => self.ask_moment(event.at.clone(), changing(chosen, set_moment)),
-            Column::Clock => self.ask_clock(event, changing(chosen, set_moment)),
-            Column::Every => {
-                self.ask_repeat(Label::ColumnEvery, event.every, changing(chosen, set_every))
+            Label::ColumnTime => self.ask_moment(event.at.clone(), changing(chosen, set_moment)),
+            Label::ColumnClock => self.ask_clock(event, changing(chosen, set_moment)),
+            Label::ColumnEvery => self.ask_repeat(column, event.every, changing(chosen, set_every)),
+            Label::ColumnUntil => {
+                self.ask_repeat(column, event.until, changing(chosen, |it, end| it.until = end))
             }
-            Column::Until => self.ask_repeat(
-                Label::ColumnUntil,
-                event.until,
-                changing(chosen, |event, until| event.until = until),
-            ),
-            Column::Processes => {
+            Label::ColumnProcesses => {
                 let takers =
                     self.takers(&event.action).ok().flatten().map_or_else(|| self.pids(), Ok)?;
                 let title = say!(OnWhich, event.action);
                 self.ask_processes(title, takers, changing(chosen, |event, on| event.on = on))
             }
-            Column::Action => {
+            _ => {
                 let action = changing(chosen.clone(), |event, action| event.action = action);
                 let replace = then(move |app, new: Vec<Event>| {
                     app.scenario_tab()?.edit(|scenario| {
@@ -178,7 +171,7 @@ impl App {
                 (Label::ClockVector, entries.iter().join(" "), Label::AboutVector)
             }
         };
-        let answer = move |app: &mut App, text: String| {
+        let answer = then(move |app, text: String| {
             let entries =
                 text.split([',', ' ', '(', ')', '[', ']']).filter(|entry| !entry.is_empty());
             let moment = match proposal {
@@ -188,7 +181,7 @@ impl App {
                 When::Vector(_) => When::Vector(entries.map(parse_count).try_collect()?),
             };
             done(app, moment)
-        };
+        });
         self.ask(Prompt::new(say!(WhenOnClock, clock), text, answer).hint(hint))
     }
 
@@ -214,10 +207,10 @@ impl App {
         now: Option<Millis>,
         done: Then<Option<Millis>>,
     ) -> Outcome {
-        let answer = move |app: &mut App, text: String| {
+        let answer = then(move |app, text: String| {
             let given = Some(text.trim()).filter(|text| !["", "-"].contains(text));
             done(app, given.map(parse_millis).transpose()?)
-        };
+        });
         let proposal = now.map(|time| Time(time).to_string()).unwrap_or_default();
         self.ask(Prompt::new(title, proposal, answer).hint(Label::RepeatHint))
     }

@@ -1,13 +1,12 @@
 //! Exporting: the format, the looks of a drawing, and a file that is nobody's work.
 
 use std::path::Path;
-
-use itertools::Itertools;
+use std::rc::Rc;
 
 use super::paths;
 use crate::export::{Figure, Format, Part, Stamps, Subject};
 use crate::files;
-use crate::tui::app::{App, Item, Picker, Prompt};
+use crate::tui::app::{App, Item, Picker, Prompt, then};
 use crate::tui::export::Export;
 use crate::tui::labels::{Label, Outcome, say};
 use crate::tui::scenario::Pane;
@@ -39,52 +38,31 @@ impl App {
         let format = |(format, about): (Format, Label)| {
             Item::new(format.name(), move |app| app.ask_where_to_export(format)).detail(about)
         };
+        let size = self.figure.font_size.map_or(say!(SizeToFit), |points| format!("{points} pt"));
+        let size = Item::new(Label::FontSize, Self::ask_font_size).detail(size);
+        let tab = self.scenario_tab()?;
+        let (stamps, cursor) = (stamps_item(tab.run.view.stamps), tab.run.cursor());
         let part = |((part, name), place): ((Part, Label), usize)| {
             let switch = move |app: &mut App| {
                 app.figure.switch(part);
                 app.export(place)
             };
-            Item::new(name, switch).detail(if self.figure.has(part) {
-                Label::Shown
-            } else {
-                Label::Hidden
-            })
+            Item::new(name, switch).detail(Label::visibility(self.figure.has(part)))
         };
-        let size = self.figure.font_size.map_or(say!(SizeToFit), |points| format!("{points} pt"));
-        let size = Item::new(Label::FontSize, Self::ask_font_size).detail(size);
-        let parts = PARTS.into_iter().zip(FORMATS.len()..).map(part).collect_vec();
-        let choices = parts.into_iter().chain([self.stamps_item()?, size]);
-        let choices = choices.map(|item| item.under(Label::InDrawings));
-        let mut picker = Picker::new(Label::Export, FORMATS.map(format).into_iter().chain(choices));
-        picker.menu.selected = selected;
-        let cursor = self.scenario_tab()?.run.cursor();
+        let parts = PARTS.into_iter().zip(FORMATS.len()..).map(part);
+        let choices = parts.chain([stamps, size]).map(|item| item.under(Label::InDrawings));
+        let picker = Picker::new(Label::Export, FORMATS.map(format).into_iter().chain(choices));
         let extent =
             if cursor.records == 0 { say!(ExportsAll) } else { say!(ExportsUntil, cursor.time) };
-        self.pick(picker.saying(extent))
-    }
-
-    /// It switches those of the screen, since an export shows what the screen does.
-    fn stamps_item(&mut self) -> Outcome<Item> {
-        let switch = |app: &mut App| {
-            app.scenario_tab()?.switch_stamps();
-            app.export(FORMATS.len() + PARTS.len())
-        };
-        Ok(Item::new(Label::PartStamps, switch).detail(
-            match self.scenario_tab()?.run.view.stamps {
-                Stamps::Off => Label::Hidden,
-                Stamps::Lamport => Label::ClockLamport,
-                Stamps::Vector => Label::ClockVector,
-                Stamps::Blank => Label::BoxesToFill,
-            },
-        ))
+        self.pick(picker.saying(extent).selecting(selected))
     }
 
     fn ask_font_size(&mut self) -> Outcome {
-        let read = |app: &mut App, text: String| {
+        let read = then(|app, text: String| {
             let size = Some(text.trim()).filter(|text| !text.is_empty());
             app.figure.font_size = size.map(Figure::parse_font_size).transpose()?;
             app.export(0)
-        };
+        });
         self.ask(Prompt::new(Label::FontSize, "", read).hint(Label::FontSizeHint))
     }
 
@@ -92,15 +70,16 @@ impl App {
         let work = self.work()?;
         let beside = work.path().and_then(Path::parent).unwrap_or(Path::new(""));
         let proposal = beside.join(format!("{}.{}", work.name(), format.extension()));
-        self.ask(paths::prompt(Label::Export, proposal.display(), move |app, path| {
+        let export = then(move |app, path| {
             let path = paths::with_extension(path, format.extension());
             app.check_export_path(&path, format)?;
             if !path.is_file() {
                 return app.export_to(&path, format);
             }
             let question = say!(Exists, path.display());
-            app.confirm_overwrite(question, move |app| app.export_to(&path, format))
-        }))
+            app.confirm_overwrite(question, Rc::new(move |app| app.export_to(&path, format)))
+        });
+        self.ask(paths::prompt(Label::Export, &proposal, export))
     }
 
     fn check_export_path(&self, path: &Path, format: Format) -> Outcome {
@@ -145,4 +124,18 @@ impl App {
         }
         if self.exports.is_empty() { Pace::Idle } else { Pace::Frames }
     }
+}
+
+/// It switches those of the screen, since an export shows what the screen does.
+fn stamps_item(stamps: Stamps) -> Item {
+    let switch = |app: &mut App| {
+        app.scenario_tab()?.switch_stamps();
+        app.export(FORMATS.len() + PARTS.len())
+    };
+    Item::new(Label::PartStamps, switch).detail(match stamps {
+        Stamps::Off => Label::Hidden,
+        Stamps::Lamport => Label::ClockLamport,
+        Stamps::Vector => Label::ClockVector,
+        Stamps::Blank => Label::BoxesToFill,
+    })
 }

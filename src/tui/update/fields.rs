@@ -21,11 +21,11 @@ impl App {
             let mut switched = order.clone();
             switched.0[place].1 ^= true;
             let item = Item::new(name, move |app: &mut App| app.arrange(switched.clone(), place));
-            item.detail(if *is_shown { Label::Shown } else { Label::Hidden })
+            item.detail(Label::visibility(*is_shown))
         };
         let mut picker = Picker::new(Label::Fields, order.0.iter().enumerate().map(item))
-            .saying(say!(FieldKeys, switch, up, down));
-        picker.menu.selected = selected;
+            .saying(say!(FieldKeys, switch, up, down))
+            .selecting(selected);
         picker.moved = Some(then(move |app, (place, way): (usize, Way)| {
             let (mut moved, to) = (order.clone(), way.around(Some(place), order.0.len()));
             let field = moved.0.remove(place);

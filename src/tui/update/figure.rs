@@ -4,33 +4,31 @@
 use itertools::Itertools;
 
 use super::questions::parse_millis;
-use crate::lanes::{Action, Event, Millis, Pid, Scenario, Time, When};
+use crate::lanes::{Action, Event, Millis, Pid, Time, When};
 use crate::prefs::{Value, ViewSettings};
 use crate::tui::app::{App, Prompt, Then, then};
 use crate::tui::labels::{Label, Outcome, say};
+use crate::tui::scenario::Show;
 
 /// From one event of a figure to the next, and from sending to arriving.
 const GAP: Millis = 1000;
 
 impl App {
     pub(super) fn ask_mark(&mut self, done: Then<Action>) -> Outcome {
-        let proposal = free_names(self.scenario_tab()?.scenario()).next().unwrap_or_default();
-        let answer = move |app: &mut App, name: String| done(app, Action::Mark(name.trim().into()));
-        self.ask(Prompt::new(Label::WhichName, proposal, answer))
+        let proposal =
+            free_names(&self.scenario_tab()?.scenario().events).next().unwrap_or_default();
+        self.ask(Prompt::new(Label::WhichName, proposal, from_text(done, Action::Mark)))
     }
 
     pub(super) fn ask_caption(&mut self, done: Then<Action>) -> Outcome {
-        let answer =
-            move |app: &mut App, text: String| done(app, Action::Caption(text.trim().into()));
+        let answer = from_text(done, Action::Caption);
         self.ask(Prompt::new(Label::WhichCaption, "", answer).hint(Label::CaptionHint))
     }
 
     pub(super) fn ask_view(&mut self, done: Then<Action>) -> Outcome {
         let tab = self.scenario_tab()?;
-        let proposal = tab.describe_view();
-        let answer = move |app: &mut App, text: String| {
-            done(app, Action::Set(ViewSettings::SHOW.into(), Value::Text(text.trim().into())))
-        };
+        let proposal = Show::describe(&tab.run.view, &tab.panes);
+        let answer = from_text(done, |it| Action::Set(ViewSettings::SHOW.into(), Value::Text(it)));
         let words = ViewSettings::SHOW_WORDS.join(", ");
         self.ask(Prompt::new(Label::WhichView, proposal, answer).hint(words))
     }
@@ -43,33 +41,21 @@ impl App {
             Action::Send { to, .. } => Some(to),
             _ => None,
         });
-        self.ask_link(
-            last_receiver.or(first),
-            then(move |app, ends| {
-                let (scenario, done) = (app.scenario_tab()?.scenario(), done.clone());
-                let sends = scenario
-                    .events
-                    .iter()
-                    .filter(|event| matches!(event.action, Action::Send { .. }));
-                let proposal =
-                    format!("m{}, {}", sends.count() + 1, free_names(scenario).take(2).join(", "));
-                let answer =
-                    move |app: &mut App, text: String| app.ask_flight(ends, &text, done.clone());
-                app.ask(Prompt::new(Label::WhichNames, proposal, answer).hint(Label::NamesHint))
-            }),
-        )
+        let sends = events.iter().filter(|it| matches!(it.action, Action::Send { .. })).count();
+        let proposal = format!("m{}, {}", sends + 1, free_names(events).take(2).join(", "));
+        let ask_names = then(move |app, ends| {
+            let done = done.clone();
+            let answer = then(move |app, text: String| app.ask_flight(ends, &text, done.clone()));
+            app.ask(Prompt::new(Label::WhichNames, &proposal, answer).hint(Label::NamesHint))
+        });
+        self.ask_link(last_receiver.or(first), ask_names)
     }
 
     /// `words` are the message's label and the names of its ends.
-    fn ask_flight(
-        &mut self,
-        (from, to): (Pid, Pid),
-        words: &str,
-        done: Then<Vec<Event>>,
-    ) -> Outcome {
-        let [label, sent, received] = parse_names(words)?;
+    fn ask_flight(&mut self, ends: (Pid, Pid), words: &str, done: Then<Vec<Event>>) -> Outcome {
+        let ((from, to), [label, sent, received]) = (ends, parse_names(words)?);
         let (label, leaves) = (label.ok_or_else(|| say!(Unlabelled))?, self.time_to_draw()?);
-        let answer = move |app: &mut App, text: String| {
+        let answer = then(move |app, text: String| {
             let (leaves, arrives) = match parse_times(&text)?[..] {
                 [leaves] => (leaves, leaves + GAP),
                 [leaves, arrives] => (leaves, arrives),
@@ -78,7 +64,7 @@ impl App {
             let (label, sent, received) = (label.clone(), sent.clone(), received.clone());
             let action = Action::Send { to, label, arrives: Some(arrives), sent, received };
             done(app, vec![Event::new(When::Global(leaves), [from], action)])
-        };
+        });
         let proposal = format!("{} {}", Time(leaves), Time(leaves + GAP));
         self.ask(Prompt::new(Label::WhichFlight, proposal, answer).hint(Label::FlightHint))
     }
@@ -91,18 +77,16 @@ impl App {
         let is_free = |mark: &Action| tab.scenario().events.iter().all(|it| it.action != *mark);
         let mark = names.map(Action::Mark).find(is_free).expect("the names never end");
         let proposal = tab.run.cursor().time;
-        let answer = move |app: &mut App, text: String| {
+        let answer = then(move |app, text: String| {
             let event =
                 |time, on: &[Pid]| Event::new(When::Global(time), on.to_vec(), mark.clone());
-            match &parse_times(&text)?[..] {
-                [time] => done(app, vec![event(*time, &[])]),
-                times if times.len() == pids.len() => done(
-                    app,
-                    times.iter().zip(&pids).map(|(at, pid)| event(*at, &[*pid])).collect(),
-                ),
-                _ => Err(say!(CutHint)),
-            }
-        };
+            let events = match parse_times(&text)? {
+                times if let [time] = times[..] => vec![event(time, &[])],
+                times if times.len() != pids.len() => return Err(say!(CutHint)),
+                times => times.iter().zip(&pids).map(|(at, pid)| event(*at, &[*pid])).collect(),
+            };
+            done(app, events)
+        });
         self.ask(Prompt::new(Label::WhichCutTimes, proposal, answer).hint(Label::CutHint))
     }
 
@@ -112,6 +96,10 @@ impl App {
         let last = tab.scenario().events.iter().filter_map(drawn_until).max();
         Ok(last.map_or(GAP.max(tab.run.cursor().time.0), |last| last + GAP))
     }
+}
+
+pub fn from_text(done: Then<Action>, make: fn(String) -> Action) -> Then<String> {
+    then(move |app, text: String| done(app, make(text.trim().to_owned())))
 }
 
 fn parse_times(text: &str) -> Outcome<Vec<Millis>> {
@@ -149,8 +137,8 @@ pub fn drawn_until(event: &Event) -> Option<Millis> {
 }
 
 /// The letters that name no event yet.
-fn free_names(scenario: &Scenario) -> impl Iterator<Item = String> {
-    let names = scenario.events.iter().flat_map(|event| match &event.action {
+fn free_names(events: &[Event]) -> impl Iterator<Item = String> {
+    let names = events.iter().flat_map(|event| match &event.action {
         Action::Mark(name) => [Some(name), None],
         Action::Send { sent, received, .. } => [sent.as_ref(), received.as_ref()],
         _ => [None, None],

@@ -1,11 +1,13 @@
 //! Saving, never over somebody's work unasked.
 
 use std::path::Path;
+use std::rc::Rc;
 
 use super::paths;
 use crate::scenario::{Error, Kind};
-use crate::tui::app::{App, Item, Picker};
+use crate::tui::app::{App, Item, Picker, then};
 use crate::tui::labels::{Label, Outcome, say};
+use crate::tui::popup::Act;
 
 /// What the user was doing when a save came in between.
 pub type Afterwards = Option<fn(&mut App) -> Outcome>;
@@ -19,18 +21,19 @@ impl App {
     }
 
     pub(super) fn save_as(&mut self, afterwards: Afterwards) -> Outcome {
+        let extension = if self.scenario_tab().is_ok() { "ron" } else { "cfg" };
         let work = self.work()?;
-        let extension = work.extension();
         let proposal =
             work.path().map_or(format!("{}.{extension}", work.name()).into(), Path::to_owned);
-        self.ask(paths::prompt(Label::SaveAs, proposal.display(), move |app, path| {
+        let save = then(move |app, path| {
             // The extension is all that tells the two kinds of file apart.
             let path = paths::with_extension(path, extension);
             if Kind::of(&path) != Kind::of(&path.with_extension(extension)) {
                 return Err(say!(WrongExtension, extension));
             }
             app.save_to(&path, false, afterwards)
-        }))
+        });
+        self.ask(paths::prompt(Label::SaveAs, &proposal, save))
     }
 
     fn save_to(&mut self, path: &Path, overwrite: bool, afterwards: Afterwards) -> Outcome {
@@ -45,16 +48,12 @@ impl App {
             Err(other) => return Err(other.to_string()),
         };
         let path = path.to_owned();
-        self.confirm_overwrite(question, move |app| app.save_to(&path, true, afterwards))
+        self.confirm_overwrite(question, Rc::new(move |app| app.save_to(&path, true, afterwards)))
     }
 
-    pub(super) fn confirm_overwrite(
-        &mut self,
-        question: String,
-        act: impl Fn(&mut App) -> Outcome + 'static,
-    ) -> Outcome {
+    pub(super) fn confirm_overwrite(&mut self, question: String, act: Act<Self>) -> Outcome {
         let answers =
-            [Item::inert(Label::KeepFile).key('n'), Item::new(Label::Overwrite, act).key('y')];
+            [Item::inert(Label::KeepFile).key('n'), Item::doing(say!(Overwrite), act).key('y')];
         self.pick(Picker::new(Label::Overwriting, answers).saying(question))
     }
 

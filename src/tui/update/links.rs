@@ -1,5 +1,7 @@
 //! The list of links, and what can be done to one.
 
+use itertools::izip;
+
 use crate::graph::Link;
 use crate::lanes::{Edge, Pid};
 use crate::tui::app::{App, Item, Picker, Prompt, then};
@@ -16,7 +18,7 @@ impl App {
     /// Lists the links, or those of the selected process. The list comes back after each change.
     pub(super) fn pick_link(&mut self, latest: Option<(Pid, Pid)>) -> Outcome {
         let tab = self.scenario_tab()?;
-        let chosen = tab.run.view.chosen_lane().map(|lane| tab.setup.pids()[lane]);
+        let chosen = tab.chosen_process();
         let mut edges = tab.edges()?;
         edges.retain(|Edge { ends, .. }| chosen.is_none_or(|pid| pid == ends.0 || pid == ends.1));
         let item = |&edge: &Edge| {
@@ -31,9 +33,8 @@ impl App {
         if !tab.lists_its_edges() {
             picker = picker.saying(say!(LinksReplace, tab.setup.settings().topology));
         }
-        picker.menu.selected =
-            edges.iter().position(|it| Some(it.ends) == latest).map_or(0, |it| it + 1);
-        self.pick(picker)
+        let row = edges.iter().position(|it| Some(it.ends) == latest).map_or(0, |it| it + 1);
+        self.pick(picker.selecting(row))
     }
 
     fn add_link(&mut self, chosen: Option<Pid>) -> Outcome {
@@ -49,25 +50,25 @@ impl App {
             let add = then(move |app, to| app.set_link((from, to), Some(Link::PLAIN)));
             app.ask_process(say!(LinkTo, from), others, None, add)
         });
-        self.ask_process(Label::AddLink, among, None, ask_other)
+        self.ask_process(say!(AddLink), among, None, ask_other)
     }
 
     fn change_link(&mut self, name: &str, Edge { ends, link }: Edge) -> Outcome {
-        let value =
-            |((key, text), (letter, label, hint)): ((&'static str, String), (_, Label, Label))| {
-                let (title, proposal) = (format!("{name}: {label}"), text.clone());
-                let set = move |app: &mut App, text: String| {
-                    let mut link = link;
-                    link.set(key, &text)?;
-                    app.set_link(ends, Some(link))
-                };
-                let ask =
-                    move |app: &mut App| app.ask(Prompt::new(&title, &proposal, set).hint(hint));
-                Item::new(label, ask).detail(text).key(letter)
+        let mut items = Vec::new();
+        for (key, text, (letter, label, hint)) in izip!(Link::KEYS, link.texts(), VALUES) {
+            let (title, proposal) = (format!("{name}: {label}"), text.clone());
+            let set = then(move |app, text: String| {
+                let mut link = link;
+                link.set(key, &text)?;
+                app.set_link(ends, Some(link))
+            });
+            let ask = move |app: &mut App| {
+                app.ask(Prompt::new(&title, &proposal, set.clone()).hint(hint))
             };
-        let values = Link::KEYS.into_iter().zip(link.texts()).zip(VALUES).map(value);
-        let remove = Item::new(Label::RemoveLink, move |app: &mut App| app.set_link(ends, None));
-        self.pick(Picker::new(name, values.chain([remove.key('r')])))
+            items.push(Item::new(label, ask).detail(text).key(letter));
+        }
+        items.push(Item::new(Label::RemoveLink, move |app| app.set_link(ends, None)).key('r'));
+        self.pick(Picker::new(name, items))
     }
 
     fn set_link(&mut self, ends: (Pid, Pid), link: Option<Link>) -> Outcome {

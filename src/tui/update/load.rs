@@ -17,7 +17,7 @@ const FIRST_PATIENCE: Duration = Duration::from_secs(2);
 
 impl App {
     /// Hands what `read` gives to `then`: at once, or later if a script takes long.
-    pub(super) fn load(&mut self, subject: String, read: Read, then: Then<Document>) -> Outcome {
+    pub fn load(&mut self, subject: String, read: Read, then: Then<Outcome<Document>>) -> Outcome {
         self.loadings.retain(|older| older.subject != subject);
         let loading = Loading { subject, load: Load::start(read.clone())?, read, then };
         let patience = if self.is_starting { FIRST_PATIENCE } else { Duration::ZERO };
@@ -44,7 +44,7 @@ impl App {
         let trust = self.library.protocols.trust.clone();
         let refused = outcome.as_ref().err().and_then(|_| trust.take_refused());
         let Some(program) = refused.filter(|_| !self.is_starting) else {
-            return then(self, outcome?);
+            return then(self, outcome);
         };
         let folder = folder_of(&program).to_owned();
         let name = program.file_name().unwrap_or_default();
@@ -59,28 +59,12 @@ impl App {
     }
 
     /// Files are looked at only after a key, so that an idle program never wakes.
-    pub(super) fn look_for_changes(&mut self, command: Option<Command>) {
-        // What these have just opened must not go on with the old scripts.
-        let needs_scripts =
-            matches!(command, Some(Command::Export | Command::Events | Command::Prefs));
-        self.is_reload_due = (self.popups.is_empty() || needs_scripts)
-            && self.request.is_none()
-            && self.scenario_tab().is_ok_and(|tab| tab.watch.has_changed());
-        self.reload_if_due();
+    pub(super) fn has_new_scripts(&mut self) -> bool {
+        self.request.is_none() && self.scenario_tab().is_ok_and(|tab| tab.watch.has_changed())
     }
 
-    /// Lets a step arrive first, since a replay would forget it. Says whether it has reloaded.
-    pub fn reload_if_due(&mut self) -> bool {
-        let is_due = self.is_reload_due && self.scenario_tab().is_ok_and(|tab| !tab.is_seeking());
-        if is_due {
-            self.is_reload_due = false;
-            self.reload(then(|_, ()| Ok(()))).unwrap_or_else(|why| self.warn(why));
-        }
-        is_due
-    }
-
-    /// Loads the current scenario's scripts again, replays with them, and goes on with `afterwards`.
-    pub(super) fn reload(&mut self, afterwards: Then<()>) -> Outcome {
+    /// Loads the current scenario's scripts again, replays with them, and goes on with `command`.
+    pub(super) fn reload(&mut self, command: Option<Command>) -> Outcome {
         let (id, old) = (self.tab().id, self.scenario_tab()?.document().clone());
         if old.scenario.script_files().next().is_none() && old.scenario.graph_path().is_none() {
             return Err(say!(NoScripts));
@@ -90,17 +74,23 @@ impl App {
             let mut document = old.clone();
             document.reload_scripts().map(|()| document)
         };
-        let adopt = move |app: &mut App, document| {
+        let adopt = then(move |app, outcome: Outcome<Document>| {
             let tab = app.tabs.iter_mut().find(|tab| tab.id == id);
-            if let Some(Content::Scenario(tab)) = tab.map(|tab| &mut tab.content) {
-                tab.adopt_scripts(document)?;
-                // What the key itself has to say comes first: a save may have failed.
-                if app.notice.is_none() {
-                    app.tell(say!(Reloaded));
-                }
+            let Some(Content::Scenario(tab)) = tab.map(|tab| &mut tab.content) else {
+                return Ok(());
+            };
+            if let Err(why) = outcome.and_then(|document| tab.adopt_scripts(document)) {
+                tab.watch.error = Some(why);
+                return Ok(());
             }
-            if app.tab().id == id { afterwards(app, ()) } else { Ok(()) }
-        };
-        self.load(format!("tab {id}"), Arc::new(read), then(adopt))
+            tab.postponed = command.filter(|command| command.is_travel());
+            // What the key itself has to say comes first: a save may have failed.
+            if app.notice.is_none() {
+                app.tell(say!(Reloaded));
+            }
+            let search = command.filter(|command| !command.is_travel() && app.tab().id == id);
+            search.map_or(Ok(()), |search| app.ask_faults(search))
+        });
+        self.load(format!("tab {id}"), Arc::new(read), adopt)
     }
 }

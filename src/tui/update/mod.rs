@@ -20,8 +20,8 @@ mod tabs;
 
 use tui_input::Input;
 
-use super::app::{App, Content, Popup, Request, then};
-use super::check::Method;
+use super::app::{App, Content, Popup, Request};
+
 use super::command::{Command, Scope};
 use super::keys::Key;
 use super::labels::{Outcome, say};
@@ -43,7 +43,13 @@ impl App {
             }
             _ => {}
         }
-        self.look_for_changes(command);
+        // What these have just opened must not go on with the old scripts.
+        use Command::{Events, Export, Prefs, ToTime};
+        let is_free =
+            self.popups.is_empty() || matches!(command, Some(Events | Export | Prefs | ToTime));
+        if is_free && self.has_new_scripts() {
+            self.reload(None).unwrap_or_else(|why| self.warn(why));
+        }
     }
 
     fn obey(&mut self, command: Command) -> Outcome {
@@ -54,8 +60,7 @@ impl App {
             Command::Help => self.help()?,
             Command::Save => self.save(None)?,
             Command::SaveAs => self.save_as(None)?,
-            Command::Undo => self.revisit(Way::Back)?,
-            Command::Redo => self.revisit(Way::Forward)?,
+            Command::Undo | Command::Redo => self.revisit(command.way())?,
             Command::Prefs => self.popups = vec![Popup::Prefs(PrefsTable::default())],
             Command::Events => {
                 self.scenario_tab()?;
@@ -77,8 +82,9 @@ impl App {
                 self.add_tab(copy);
             }
             Command::CloseTab => self.close_tab()?,
-            Command::NextTab => self.switch_tab(Way::Forward),
-            Command::PreviousTab => self.switch_tab(Way::Back),
+            Command::NextTab | Command::PreviousTab => {
+                self.current = command.way().around(Some(self.current), self.tabs.len())
+            }
             Command::Export => self.export(0)?,
             Command::Close if !self.loadings.is_empty() => {
                 self.loadings.clear();
@@ -89,7 +95,7 @@ impl App {
                 self.tell(say!(ExportCancelled));
             }
             Command::Filter => {
-                let pattern = self.work()?.log().0.filter().map(|regex| regex.to_string());
+                let pattern = self.work()?.log().filter().map(|regex| regex.to_string());
                 let input = Input::new(pattern.unwrap_or_default());
                 self.popups.push(Popup::Filter(Filter { input, error: None }));
             }
@@ -107,9 +113,12 @@ impl App {
             Command::Steer => self.steer()?,
             Command::Crash => self.crash_or_recover()?,
             Command::Drop => self.drop_message()?,
-            Command::Check => self.check(Method::Check)?,
-            Command::Explore => self.check(Method::Explore)?,
-            Command::Reload if self.scenario_tab().is_ok() => self.reload(then(|_, ()| Ok(())))?,
+            Command::Check | Command::Explore if !self.scenario_tab()?.watch.is_outdated() => {
+                self.ask_faults(command)?
+            }
+            Command::Check | Command::Explore => self.reload(Some(command))?,
+            Command::Reload if self.scenario_tab().is_ok() => self.reload(None)?,
+            _ if command.is_travel() && self.has_new_scripts() => self.reload(Some(command))?,
             _ if matches!(self.tab().content, Content::Start(_)) => self.obey_in_picker(command)?,
             _ => self.pass_on(command)?,
         }
@@ -124,7 +133,7 @@ impl App {
             (Some(Popup::Prompt(_)), Command::Accept) => self.accept_prompt(),
             (Some(Popup::Filter(_)), Command::Close) => {
                 self.popups.pop();
-                self.work()?.log().0.set_filter("")?;
+                self.work()?.log().set_filter("")?;
             }
             (Some(Popup::Text(text)), Command::Up) => text.top = text.top.saturating_sub(1),
             (Some(Popup::Text(text)), Command::Down) => text.top += 1,

@@ -1,27 +1,23 @@
 //! Asking for a path, with completion.
 
-use std::fmt::Display;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use tui_input::Input;
 
-use crate::tui::app::{App, Prompt};
-use crate::tui::labels::{Label, Outcome, say};
+use crate::tui::app::{Prompt, Then, then};
+use crate::tui::labels::{Label, say};
 
 const MAX_LISTED: usize = 40;
 
-pub fn prompt(
-    title: impl Display,
-    proposal: impl Display,
-    act: impl Fn(&mut App, PathBuf) -> Outcome + 'static,
-) -> Prompt {
-    let checked = move |app: &mut App, text: String| match expand(text.trim()) {
+pub fn prompt(title: Label, proposal: &Path, act: Then<PathBuf>) -> Prompt {
+    let checked = then(move |app, text: String| match expand(text.trim()) {
         path if path.as_os_str().is_empty() || path.is_dir() => Err(say!(NeedsFileName)),
         path => act(app, path),
-    };
-    Prompt { is_path: true, ..Prompt::new(title, proposal, checked).hint(Label::TabCompletes) }
+    });
+    let prompt = Prompt::new(title, proposal.display(), checked).hint(Label::TabCompletes);
+    Prompt { is_path: true, ..prompt }
 }
 
 fn expand(text: &str) -> PathBuf {
@@ -39,7 +35,7 @@ pub fn complete(prompt: &mut Prompt) {
         let fits = name.starts_with(start) && (!start.is_empty() || !name.starts_with('.'));
         fits.then(|| name + if entry.path().is_dir() { "/" } else { "" })
     });
-    let names: Vec<_> = fitting.sorted().collect();
+    let names = crate::sort::sorted(fitting, String::clone);
     (prompt.is_proposal, prompt.error) = (false, None);
     let (Some(first), Some(last)) = (names.first(), names.last()) else {
         return prompt.hint = say!(NoSuchFiles);

@@ -2,7 +2,7 @@
 
 use crate::lanes::Pid;
 use crate::prefs::{Value, Var};
-use crate::tui::app::{App, Content, Popup, Prompt};
+use crate::tui::app::{App, Content, Popup, Prompt, then};
 use crate::tui::command::Command;
 use crate::tui::config;
 use crate::tui::labels::{Label, Outcome, say};
@@ -28,7 +28,7 @@ impl App {
     pub(super) fn obey_in_prefs(&mut self, command: Command) -> Outcome {
         let Some(Popup::Prefs(table)) = self.popups.last() else { return Ok(()) };
         let (rows, owner) = (self.pref_rows(table), table.owner);
-        let next_owner = self.next_owner(owner, command);
+        let next_owner = self.next_owner(owner, command.way());
         let Some(Popup::Prefs(table)) = self.popups.last_mut() else { return Ok(()) };
         if table.menu.obey(command, rows.len()) {
             return Ok(());
@@ -44,26 +44,22 @@ impl App {
         Ok(())
     }
 
-    /// Where `command` goes from `owner`, in the ring of the whole simulation and each process.
-    pub(super) fn next_owner(
-        &mut self,
-        owner: Option<Pid>,
-        command: Command,
-    ) -> Outcome<Option<Pid>> {
+    /// Where `way` leads from `owner`, in the ring of the whole simulation and each process.
+    pub(super) fn next_owner(&mut self, owner: Option<Pid>, way: Way) -> Outcome<Option<Pid>> {
         let setup = &self.scenario_tab()?.setup;
-        let way = if command == Command::NextOwner { Way::Forward } else { Way::Back };
+
         let at = owner.and_then(|pid| setup.index_of(pid)).unwrap_or(setup.pids().len());
         Ok(setup.pids().get(way.around(Some(at), setup.pids().len() + 1)).copied())
     }
 
     pub(super) fn ask_title_and_notes(&mut self) -> Outcome {
         let (title, notes) = self.work()?.notes();
-        self.ask(Prompt::new(Label::AboutTitle, title, move |app, title| {
-            app.work()?.set_pref(None, "title", Some(&title))?;
-            app.ask(Prompt::new(Label::AboutNotes, &notes, |app, notes| {
-                app.work()?.set_pref(None, "notes", Some(&notes))
-            }))
-        }))
+        let set_notes = then(|app, text: String| app.work()?.set_pref(None, "notes", Some(&text)));
+        let set_title = then(move |app, text: String| {
+            app.work()?.set_pref(None, "title", Some(&text))?;
+            app.ask(Prompt::new(Label::AboutNotes, &notes, set_notes.clone()))
+        });
+        self.ask(Prompt::new(Label::AboutTitle, title, set_title))
     }
 
     fn change_pref(&mut self, owner: Option<Pid>, row: &Pref) -> Outcome {
@@ -73,7 +69,7 @@ impl App {
         }
         let title = owner.map_or(var.key.clone(), |pid| format!("{pid}: {}", var.key));
         let hint = describe(&var);
-        let set = move |app: &mut App, text: String| app.set_pref(owner, &var, Some(&text));
+        let set = then(move |app, text: String| app.set_pref(owner, &var, Some(&text)));
         self.ask(Prompt::new(title, &row.value, set).hint(hint))
     }
 

@@ -1,10 +1,9 @@
 //! Small questions that several commands ask: a time, a number, one process or several.
 
-use std::fmt::Display;
-
 use itertools::Itertools;
 
 use crate::lanes::{Millis, Pid, Time};
+use crate::sort::sorted;
 use crate::tui::app::{App, Item, Picker, Prompt, Then, then};
 use crate::tui::labels::{Label, Outcome, say};
 
@@ -33,17 +32,12 @@ pub fn parse_pids(text: &str, among: &[Pid]) -> Outcome<Vec<Pid>> {
         let (first, last) = (place(first)?, place(last)?);
         pids.extend(&among[first.min(last)..=first.max(last)]);
     }
-    Ok(pids.into_iter().sorted().dedup().collect())
+    Ok(sorted(pids, |pid: &Pid| *pid).into_iter().dedup().collect())
 }
 
 impl App {
-    pub(super) fn ask_millis(
-        &mut self,
-        title: impl Display,
-        proposal: Millis,
-        then: Then<Millis>,
-    ) -> Outcome {
-        let answer = move |app: &mut App, text: String| then(app, parse_millis(&text)?);
+    pub fn ask_millis(&mut self, title: String, proposal: Millis, done: Then<Millis>) -> Outcome {
+        let answer = then(move |app, text: String| done(app, parse_millis(&text)?));
         self.ask(Prompt::new(title, Time(proposal), answer).hint(Label::TimeHint))
     }
 
@@ -51,49 +45,46 @@ impl App {
     /// the `proposal`.
     pub(super) fn ask_process(
         &mut self,
-        title: impl Display,
+        title: String,
         among: Vec<Pid>,
         proposal: Option<Pid>,
-        then: Then<Pid>,
+        done: Then<Pid>,
     ) -> Outcome {
         if let [only] = among[..] {
-            return then(self, only);
+            return done(self, only);
         }
         if among.len() <= MAX_LISTED {
             let tab = self.scenario_tab()?;
-            let items = among.iter().map(|pid| Item::giving(tab.name_of(*pid), *pid, &then));
-            let mut picker = Picker::new(title, items);
-            picker.menu.selected = among.iter().position(|pid| Some(*pid) == proposal).unwrap_or(0);
+            let items = among.iter().map(|pid| Item::giving(tab.name_of(*pid), *pid, &done));
+            let row = among.iter().position(|pid| Some(*pid) == proposal).unwrap_or(0);
+            let picker = Picker::new(title, items).selecting(row);
             return self.pick(picker);
         }
-        let typed = proposal.iter().join("");
-        self.ask(Prompt::new(title, typed, move |app, text| match parse_pids(&text, &among)?[..] {
-            [pid] => then(app, pid),
+        let read = then(move |app, text: String| match parse_pids(&text, &among)?[..] {
+            [pid] => done(app, pid),
             _ => Err(say!(NotProcess, text)),
-        }))
+        });
+        self.ask(Prompt::new(title, proposal.iter().join(""), read))
     }
 
     /// Asks for some of `among`, which is in order. All the processes there are come as none.
     pub(super) fn ask_processes(
         &mut self,
-        title: impl Display,
+        title: String,
         among: Vec<Pid>,
         answer: Then<Vec<Pid>>,
     ) -> Outcome {
-        let all = if among.len() == self.scenario_tab()?.setup.pids().len() {
-            Vec::new()
-        } else {
-            among.clone()
-        };
+        let is_everyone = among.len() == self.scenario_tab()?.setup.pids().len();
+        let all = if is_everyone { Vec::new() } else { among.clone() };
         match among.len() {
             0 => return Err(say!(NoProcessFits)),
             1 => return answer(self, among),
             2..=MAX_LISTED => {}
             _ => {
-                let read = move |app: &mut App, text: String| match parse_pids(&text, &among)? {
+                let read = then(move |app, text: String| match parse_pids(&text, &among)? {
                     pids if pids.is_empty() => answer(app, all.clone()),
                     pids => answer(app, pids),
-                };
+                });
                 return self.ask(Prompt::new(title, "", read).hint(Label::ProcessesHint));
             }
         }
@@ -116,7 +107,7 @@ impl App {
     pub(super) fn ask_where_to(&mut self) -> Outcome {
         let now = self.scenario_tab()?.run.cursor().time;
         let go = then(|app, time| app.scenario_tab().map(|tab| tab.show_moment(Time(time))));
-        self.ask_millis(Label::ToTime, now.0, go)
+        self.ask_millis(say!(ToTime), now.0, go)
     }
 
     pub(super) fn ask_which_process(&mut self) -> Outcome {
@@ -126,7 +117,7 @@ impl App {
             Ok(())
         });
         let pids = self.pids()?;
-        self.ask_process(Label::ToProcess, pids, None, select)
+        self.ask_process(say!(ToProcess), pids, None, select)
     }
 
     /// Each choice hides or shows a kind of message, and the list stays open.
@@ -134,16 +125,15 @@ impl App {
         let run = &self.scenario_tab()?.run;
         let kinds = run.history.kinds().chain(run.view.hidden.iter().map(String::as_str));
         let item = |(place, kind): (usize, &str)| {
-            let state = if run.view.hidden.contains(kind) { Label::Hidden } else { Label::Shown };
             let owned = kind.to_owned();
             let switch = move |app: &mut App| {
                 app.scenario_tab()?.switch_kind(&owned)?;
                 app.pick_hidden_kinds(place)
             };
-            Item::new(kind, switch).detail(state)
+            Item::new(kind, switch).detail(Label::visibility(!run.view.hidden.contains(kind)))
         };
-        let mut picker = Picker::new(Label::Hide, kinds.sorted().dedup().enumerate().map(item));
-        picker.menu.selected = selected;
+        let items = sorted(kinds, |kind| *kind).into_iter().dedup().enumerate().map(item);
+        let picker = Picker::new(Label::Hide, items).selecting(selected);
         self.pick(picker).map_err(|_| say!(NoMessagesYet))
     }
 }

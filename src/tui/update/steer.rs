@@ -26,7 +26,7 @@ impl App {
             order.swap(0, 1);
         }
         let mut items =
-            self.action_items(&order, wanted, |app, kind, _| app.steer_message(kind), &done)?;
+            self.action_items(&order, &wanted, |app, kind, _| app.steer_message(kind), &done)?;
         let tab = self.scenario_tab()?;
         if tab.scenario().events.iter().any(|event| event.steered) {
             let clear = Item::new("clear", |app| app.obey(Command::ClearSteering));
@@ -39,11 +39,8 @@ impl App {
             });
             items.push(clear.detail(Label::AboutClearScript).under(Label::Steering));
         }
-        let who = tab
-            .selected_process()
-            .map(|pid| format!(" ({})", tab.name_of(pid)))
-            .unwrap_or_default();
-        let title = say!(SteerAt, tab.time_to_steer()) + &who;
+        let who = tab.selected_process().map(|pid| format!(" ({})", tab.name_of(pid)));
+        let title = say!(SteerAt, tab.time_to_steer()) + &who.unwrap_or_default();
         self.pick(Picker::new(title, items))
     }
 

@@ -1,7 +1,7 @@
 //! Opening and closing tabs: the start screen, recovered work, and quitting.
 
 use std::cell::{Cell, RefCell};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -17,7 +17,7 @@ use crate::tui::experiment::ExperimentTab;
 use crate::tui::labels::{Label, Outcome, say};
 use crate::tui::scenario::ScenarioTab;
 use crate::tui::state::{Backup, Draft};
-use crate::tui::undo::Way;
+
 use crate::tui::work::Work;
 
 impl App {
@@ -36,7 +36,8 @@ impl App {
         let (file, registry) = (source.clone(), self.library.protocols.clone());
         let (source, Options { seed, set, at, .. }) = (source.clone(), options.clone());
         let subject = source.to_string();
-        let show = move |app: &mut App, document: Document| {
+        let show = move |app: &mut App, outcome: Outcome<Document>| {
+            let document = outcome?;
             let warnings = document.warnings().to_vec();
             let tab = ScenarioTab::open(document, at)?;
             app.put_opened(&source, Content::Scenario(Box::new(tab)), warnings);
@@ -79,11 +80,11 @@ impl App {
     }
 
     pub(super) fn ask_to_open(&mut self) -> Outcome {
-        self.ask(paths::prompt(Label::Open, "", |app, path| app.open_path(&path)))
-    }
-
-    pub(super) fn switch_tab(&mut self, way: Way) {
-        self.current = way.around(Some(self.current), self.tabs.len());
+        self.ask(paths::prompt(
+            Label::Open,
+            Path::new(""),
+            then(|app, path: PathBuf| app.open_path(&path)),
+        ))
     }
 
     pub(super) fn close_tab(&mut self) -> Outcome {
@@ -174,8 +175,8 @@ impl App {
         let (subject, backup) = (backup.path.display().to_string(), Cell::new(Some(backup)));
         let (draft, registry) = (Arc::new(draft), self.library.protocols.clone());
         let its = draft.clone();
-        let show = move |app: &mut App, document| {
-            let tab = ScenarioTab::recover(document, &its.name)?;
+        let show = move |app: &mut App, outcome: Outcome<Document>| {
+            let tab = ScenarioTab::recover(outcome?, &its.name)?;
             app.put_restored(Content::Scenario(Box::new(tab)), backup.take(), &its);
             Ok(())
         };

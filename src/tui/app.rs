@@ -83,6 +83,7 @@ pub struct App {
 impl App {
     pub fn new(library: &Library, environment: Environment, options: &Options) -> Outcome<Self> {
         let (config, warning) = Config::load(&environment);
+        let notice = warning.map(|text| Notice { text, is_error: true });
         let mut app = Self {
             library: library.clone(),
             state: State(environment.state_folder.clone()),
@@ -91,7 +92,7 @@ impl App {
             tabs: Vec::new(),
             current: 0,
             popups: Vec::new(),
-            notice: None,
+            notice,
             request: None,
             exports: Vec::new(),
             loadings: Vec::new(),
@@ -103,9 +104,7 @@ impl App {
             has_warned_of_backup: false,
         };
         app.library.protocols.trust.all |= options.trust;
-        if let Some(warning) = warning {
-            app.warn(warning);
-        }
+
         for name in &options.files {
             app.open(&Source::find(name).map_err(|error| error.to_string())?, options)?;
         }

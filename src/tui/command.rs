@@ -191,6 +191,12 @@ impl Command {
             || matches!(self, NextCaption | PreviousCaption | NextMatch | PreviousMatch)
     }
 
+    /// Whether it has to wait for scripts that have changed.
+    pub fn needs_scripts(self) -> bool {
+        use Command::*;
+        self.is_travel() || matches!(self, ToTime | Events | Prefs | Export | Check | Explore)
+    }
+
     /// Tells the two of a pair apart.
     pub fn way(self) -> Way {
         use Command::*;

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::command::TABLE;
 use super::environment::Environment;
 use super::keymap::Keymap;
-use super::labels::{Catalogue, LABELS, Outcome, say};
+use super::labels::{Catalogue, LABELS, Language, Outcome, say};
 use super::work::Pref;
 use crate::diagram::{Look, Palette};
 use crate::files;
@@ -156,7 +156,11 @@ impl Choices {
     fn choose(&mut self, key: &str, value: &str) -> Outcome {
         let unknown = || format!("unknown key `{key}`{}", suggestion(key, keys()));
         if key == "lang" {
-            self.catalogue.language = value.parse()?;
+            self.catalogue.language = match value.to_lowercase().as_str() {
+                "en" => Language::English,
+                "de" => Language::German,
+                _ => return Err(format!("`lang` must be \"en\" or \"de\", not {value:?}")),
+            };
         } else if let Some(name) = key.strip_prefix("lang.") {
             let label = LABELS.iter().find(|label| label.name() == name).ok_or_else(unknown)?;
             self.catalogue.reword(*label, value);

@@ -38,10 +38,6 @@ impl<A: 'static> Popup<A> {
             _ => Scope::DIALOG,
         }
     }
-
-    pub fn text(title: impl Display, text: impl Display) -> Self {
-        Self::Text(Text { title: title.to_string(), text: text.to_string(), top: 0 })
-    }
 }
 
 /// What to do with an answer.

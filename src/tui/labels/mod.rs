@@ -6,7 +6,6 @@ mod catalogue;
 
 use std::cell::RefCell;
 use std::fmt::{self, Display};
-use std::str::FromStr;
 
 use self::catalogue::TEXTS;
 pub use self::catalogue::{LABELS, Label};
@@ -23,18 +22,6 @@ pub enum Language {
     #[default]
     English,
     German,
-}
-
-impl FromStr for Language {
-    type Err = String;
-
-    fn from_str(code: &str) -> Result<Self, String> {
-        match code.to_lowercase().as_str() {
-            "en" => Ok(Self::English),
-            "de" => Ok(Self::German),
-            _ => Err(format!("`lang` must be \"en\" or \"de\", not {code:?}")),
-        }
-    }
 }
 
 /// A language, with the labels that the user has reworded.

@@ -59,10 +59,9 @@ pub fn draw(tab: &mut ScenarioTab, config: &Config, frame: &mut Frame, area: Rec
         span(say!(KeyAside, names), PLAIN)
     });
     let names = columns.key().map(|name| span(name, PLAIN));
-    let no_next = match causes {
-        _ if tab.run.is_over() => Some(say!(RunIsOver)),
-        Some(_) => Some(say!(ShowsNext, config.keymap.name(Command::Causality))),
-        None => None,
+    let no_next = match tab.run.is_over() {
+        true => Some(say!(RunIsOver)),
+        false => causes.map(|_| say!(ShowsNext, config.keymap.name(Command::Causality))),
     };
     let no_next = no_next.map(|text| span(text, look.style(Ink::Text)));
     draw_legend(itertools::chain!(aside, no_next, fault, names).collect(), frame, area);

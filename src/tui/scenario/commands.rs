@@ -62,8 +62,10 @@ impl ScenarioTab {
                 let speed = next_speed(speed, command == Command::Faster);
                 self.assign(None, "sim.clock.speed", Some(&speed.to_string()))?;
             }
-            Command::Periodic => self.switch("sim.periodic", periodic)?,
-            Command::Expert => self.switch("sim.mode.expert", expert)?,
+            Command::Periodic => {
+                self.assign(None, "sim.periodic", (!periodic).then_some("true"))?
+            }
+            Command::Expert => self.assign(None, "sim.mode.expert", (!expert).then_some("true"))?,
             Command::NewSeed => {
                 self.edit(|scenario| scenario.seed = scenario.seed.wrapping_add(1))?
             }
@@ -175,11 +177,6 @@ impl ScenarioTab {
             Spacing::Time => view.window.span(),
             Spacing::Order => self.run.end().0,
         };
-        let from = if self.run.goal.is_some() { self.run.aim() } else { view.cursor.time };
-        self.pause_at(from + sign * (span / SCRUBS_PER_WINDOW).max(1));
-    }
-
-    fn switch(&mut self, key: &str, is_on: bool) -> Outcome {
-        self.assign(None, key, (!is_on).then_some("true"))
+        self.pause_at(self.run.destination() + sign * (span / SCRUBS_PER_WINDOW).max(1));
     }
 }

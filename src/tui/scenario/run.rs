@@ -217,6 +217,11 @@ impl Run {
         }
     }
 
+    /// The time at the cursor, or at where it is heading.
+    pub fn destination(&self) -> Time {
+        if self.goal.is_some() { self.aim() } else { self.cursor().time }
+    }
+
     /// Why the run can go no further, once the cursor is there.
     pub fn halt(&self) -> Option<&Halt> {
         self.halt.as_ref().filter(|_| self.cursor() == self.frontier())

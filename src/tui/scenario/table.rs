@@ -20,8 +20,7 @@ impl ScenarioTab {
         Some(states)
     }
 
-    /// What the step of the record `index` changed in its process's state, if that
-    /// is known.
+    /// What the step of the record `index` changed in its process's state, if that is known.
     pub fn changes(&mut self, index: u64, words: Words) -> Option<Vec<String>> {
         let (history, replay) = (&self.run.history, self.probe.replay(&self.run)?);
         let (step, known) = (history.step_of(index), replay.records());

@@ -39,11 +39,6 @@ impl Watch {
     pub fn has_changed(&self) -> bool {
         self.files.iter().any(|(path, old)| version(path) != *old)
     }
-
-    /// Whether the run has other scripts than those on disk.
-    pub fn is_outdated(&self) -> bool {
-        !self.is_loaded || self.has_changed()
-    }
 }
 
 fn version(path: &Path) -> Option<(SystemTime, u64)> {

@@ -68,6 +68,14 @@ fn keys_work_during_a_call_and_the_run_is_the_same() {
 }
 
 #[test]
+fn an_export_waits_for_a_program_that_has_changed() {
+    let mut user = user(&["x.ron"]);
+    fs::write(user.keys("G").path("p.py"), PROGRAM.replace("f'heard", "f'got")).unwrap();
+    user.shuts("start").is_held_up_after("x").opens("start").sees("up to 9.000s");
+    assert!(user.keys("'the_log enter enter").read("x.log").contains("got 2"));
+}
+
+#[test]
 fn keys_work_while_a_program_starts() {
     let mut user = user(&[]);
     let path = user.path("x.ron").display().to_string();

@@ -88,13 +88,12 @@ impl App {
 
     fn ask_activation(&mut self, done: Then<Action>) -> Outcome {
         let tab = self.scenario_tab()?;
-        let is_used = |protocol: &Definition| {
-            tab.setup.protocols().iter().any(|used| used.name == protocol.name)
-        };
+        let is_used = |name: &str| tab.setup.protocols().iter().any(|it| *it.name == *name);
         let benchmarks = examples().filter(|it| it.topic == Topic::Benchmarks).collect_vec();
         let is_benchmark = |name: &str| benchmarks.iter().any(|it| it.name == name);
-        let protocols =
-            sorted(tab.document().registry().iter(), |it| (!is_used(it), is_benchmark(&it.name)));
+        let protocols = sorted(tab.document().registry().iter(), |it| {
+            (!is_used(&it.name), is_benchmark(&it.name))
+        });
         let items = protocols.into_iter().flat_map(|protocol| {
             protocol.roles.iter().map(|role| {
                 let action = Action::Activate(protocol.name.clone(), *role);
@@ -283,11 +282,8 @@ fn items_of(
             return roles.unique_by(Action::to_string).map(giving).collect();
         }
         ActionKind::Start => {
-            let start = |protocol: &Definition| {
-                giving(Action::Start(protocol.name.clone()))
-                    .detail(say!(AboutStart, protocol.starter))
-            };
-            return protocols.map(|protocol| start(protocol)).collect();
+            let start = |it: &Definition| giving(Action::Start(it.name.clone()));
+            return protocols.map(|it| start(it).detail(say!(AboutStart, it.starter))).collect();
         }
         ActionKind::Request => {
             let requests = protocols.flat_map(|protocol| {

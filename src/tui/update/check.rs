@@ -6,6 +6,7 @@ use crate::tui::app::{App, Content, Item, Picker, Popup, then};
 use crate::tui::check::{Check, Conclusion};
 use crate::tui::command::Command;
 use crate::tui::labels::{Label, Outcome, say};
+use crate::tui::popup::Text;
 use crate::tui::work::Pace;
 
 impl App {
@@ -55,7 +56,7 @@ impl App {
             self.add_tab(Content::Scenario(Box::new(tab)));
             title = Label::CheckFailed;
         }
-        self.popups.push(Popup::text(title, report));
+        self.popups.push(Popup::Text(Text { title: title.to_string(), text: report, top: 0 }));
         Ok(())
     }
 }

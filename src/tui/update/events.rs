@@ -126,8 +126,7 @@ impl App {
         let remove = then(|app, pid| {
             app.scenario_tab()?.remove_process(pid)?;
             app.event_table().into_iter().for_each(|table| *table = EventTable::default());
-            app.tell(say!(Undoable, say!(ProcessRemoved, pid), app.key(Command::Undo)));
-            Ok(())
+            app.tell_undoable(say!(ProcessRemoved, pid))
         });
         let pids = self.pids()?;
         self.ask_process(say!(RemoveProcess), pids, None, remove)
@@ -138,10 +137,7 @@ impl App {
         match column {
             Label::ColumnTime => self.ask_moment(event.at.clone(), changing(chosen, set_moment)),
             Label::ColumnClock => self.ask_clock(event, changing(chosen, set_moment)),
-            Label::ColumnEvery => self.ask_repeat(column, event.every, changing(chosen, set_every)),
-            Label::ColumnUntil => {
-                self.ask_repeat(column, event.until, changing(chosen, |it, end| it.until = end))
-            }
+            Label::ColumnEvery | Label::ColumnUntil => self.ask_repeat(column, event, chosen),
             Label::ColumnProcesses => {
                 let takers =
                     self.takers(&event.action).ok().flatten().map_or_else(|| self.pids(), Ok)?;
@@ -201,12 +197,11 @@ impl App {
         self.pick(Picker::new(Label::ColumnClock, items))
     }
 
-    fn ask_repeat(
-        &mut self,
-        title: Label,
-        now: Option<Millis>,
-        done: Then<Option<Millis>>,
-    ) -> Outcome {
+    fn ask_repeat(&mut self, title: Label, event: &Event, chosen: Vec<usize>) -> Outcome {
+        let (now, done) = match title {
+            Label::ColumnEvery => (event.every, changing(chosen, set_every)),
+            _ => (event.until, changing(chosen, |event, until| event.until = until)),
+        };
         let answer = then(move |app, text: String| {
             let given = Some(text.trim()).filter(|text| !["", "-"].contains(text));
             done(app, given.map(parse_millis).transpose()?)

@@ -40,8 +40,9 @@ impl App {
         };
         let size = self.figure.font_size.map_or(say!(SizeToFit), |points| format!("{points} pt"));
         let size = Item::new(Label::FontSize, Self::ask_font_size).detail(size);
-        let tab = self.scenario_tab()?;
-        let (stamps, cursor) = (stamps_item(tab.run.view.stamps), tab.run.cursor());
+        let run = &self.scenario_tab()?.run;
+        let (stamps, now) = (stamps_item(run.view.stamps), run.destination());
+        let is_whole = run.cursor().records == 0 && (run.goal.is_none() || now.0 == 0);
         let part = |((part, name), place): ((Part, Label), usize)| {
             let switch = move |app: &mut App| {
                 app.figure.switch(part);
@@ -52,8 +53,7 @@ impl App {
         let parts = PARTS.into_iter().zip(FORMATS.len()..).map(part);
         let choices = parts.chain([stamps, size]).map(|item| item.under(Label::InDrawings));
         let picker = Picker::new(Label::Export, FORMATS.map(format).into_iter().chain(choices));
-        let extent =
-            if cursor.records == 0 { say!(ExportsAll) } else { say!(ExportsUntil, cursor.time) };
+        let extent = if is_whole { say!(ExportsAll) } else { say!(ExportsUntil, now) };
         self.pick(picker.saying(extent).selecting(selected))
     }
 
@@ -102,8 +102,7 @@ impl App {
             Pane::Network => Subject::Network,
         };
         let shown = tab.shown(ascii, Figure { subject, ..figure });
-        let export = Export::start(shown, format, path.into())?;
-        self.exports.push(export);
+        self.exports.push(Export::start(shown, format, path.into())?);
         Ok(())
     }
 

@@ -60,7 +60,9 @@ impl App {
 
     /// Files are looked at only after a key, so that an idle program never wakes.
     pub(super) fn has_new_scripts(&mut self) -> bool {
-        self.request.is_none() && self.scenario_tab().is_ok_and(|tab| tab.watch.has_changed())
+        self.popups.is_empty()
+            && self.request.is_none()
+            && self.scenario_tab().is_ok_and(|tab| tab.watch.has_changed())
     }
 
     /// Loads the current scenario's scripts again, replays with them, and goes on with `command`.
@@ -88,8 +90,8 @@ impl App {
             if app.notice.is_none() {
                 app.tell(say!(Reloaded));
             }
-            let search = command.filter(|command| !command.is_travel() && app.tab().id == id);
-            search.map_or(Ok(()), |search| app.ask_faults(search))
+            let question = command.filter(|command| !command.is_travel() && app.tab().id == id);
+            question.map_or(Ok(()), |command| app.obey(command))
         });
         self.load(format!("tab {id}"), Arc::new(read), adopt)
     }

@@ -25,7 +25,7 @@ use super::app::{App, Content, Popup, Request};
 use super::command::{Command, Scope};
 use super::keys::Key;
 use super::labels::{Outcome, say};
-use super::popup::{EventTable, Filter, PrefsTable};
+use super::popup::{EventTable, Filter, PrefsTable, Text};
 use super::undo::Way;
 
 /// The lines that a text is scrolled by at a time.
@@ -43,17 +43,14 @@ impl App {
             }
             _ => {}
         }
-        // What these have just opened must not go on with the old scripts.
-        use Command::{Events, Export, Prefs, ToTime};
-        let is_free =
-            self.popups.is_empty() || matches!(command, Some(Events | Export | Prefs | ToTime));
-        if is_free && self.has_new_scripts() {
+        if self.has_new_scripts() {
             self.reload(None).unwrap_or_else(|why| self.warn(why));
         }
     }
 
     fn obey(&mut self, command: Command) -> Outcome {
         match command {
+            _ if command.needs_scripts() && self.has_new_scripts() => self.reload(Some(command))?,
             Command::Quit => self.quit()?,
             Command::Suspend => self.request = Some(Request::Suspend),
             Command::Redraw => self.request = Some(Request::Redraw),
@@ -101,8 +98,8 @@ impl App {
             }
             Command::Notes => {
                 let (title, notes) = self.work()?.notes();
-                let notes = if notes.is_empty() { say!(NoNotes) } else { notes };
-                self.popups.push(Popup::text(title, notes));
+                let text = if notes.is_empty() { say!(NoNotes) } else { notes };
+                self.popups.push(Popup::Text(Text { title, text, top: 0 }));
             }
             Command::EditNotes => self.ask_title_and_notes()?,
             Command::ToTime => self.ask_where_to()?,
@@ -113,12 +110,12 @@ impl App {
             Command::Steer => self.steer()?,
             Command::Crash => self.crash_or_recover()?,
             Command::Drop => self.drop_message()?,
-            Command::Check | Command::Explore if !self.scenario_tab()?.watch.is_outdated() => {
+            Command::Check | Command::Explore if self.scenario_tab()?.watch.is_loaded => {
                 self.ask_faults(command)?
             }
             Command::Check | Command::Explore => self.reload(Some(command))?,
             Command::Reload if self.scenario_tab().is_ok() => self.reload(None)?,
-            _ if command.is_travel() && self.has_new_scripts() => self.reload(Some(command))?,
+
             _ if matches!(self.tab().content, Content::Start(_)) => self.obey_in_picker(command)?,
             _ => self.pass_on(command)?,
         }

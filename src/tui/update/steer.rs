@@ -73,7 +73,7 @@ impl App {
         self.tell_undoable(news)
     }
 
-    fn tell_undoable(&mut self, news: String) -> Outcome {
+    pub(super) fn tell_undoable(&mut self, news: String) -> Outcome {
         self.tell(say!(Undoable, news, self.key(Command::Undo)));
         Ok(())
     }

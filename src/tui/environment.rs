@@ -86,7 +86,8 @@ impl Environment {
                 if let Some(plain) = plain_sign(symbol) {
                     cell.set_char(plain);
                 } else if self.ascii_text {
-                    cell.set_char(plain_letter(symbol));
+                    let mut pairs = "äöüÄÖÜß".chars().zip("aouAOUs".chars());
+                    cell.set_char(pairs.find(|pair| pair.0 == symbol).map_or('?', |pair| pair.1));
                 }
             }
         }
@@ -108,11 +109,6 @@ fn plain_sign(sign: char) -> Option<char> {
         '\u{2500}'..='\u{257f}' => '+',
         _ => return None,
     })
-}
-
-fn plain_letter(letter: char) -> char {
-    let mut pairs = "äöüÄÖÜß".chars().zip("aouAOUs".chars());
-    pairs.find(|(fancy, _)| *fancy == letter).map_or('?', |(_, plain)| plain)
 }
 
 #[cfg(test)]

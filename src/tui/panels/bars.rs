@@ -80,10 +80,3 @@ pub fn hints(app: &App, frame: &mut Frame, area: Rect) {
     });
     frame.render_widget(Line::from_iter(first.chain(last).flatten()), area);
 }
-
-/// Covers the hints, and as much above them as it needs.
-pub fn notice(app: &App, frame: &mut Frame, area: Rect) {
-    let Some(notice) = &app.notice else { return };
-    let style = if notice.is_error { ALARM } else { STRONG };
-    draw_news(&notice.text, style, area.height / 2, frame, area);
-}

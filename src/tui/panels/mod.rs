@@ -21,12 +21,8 @@ mod records;
 mod scenario;
 mod states;
 
-use ratatui::Frame;
-use ratatui::layout::Rect;
-use ratatui::text::Line;
-
-use super::app::{App, Content, Popup};
-use super::labels::say;
+use self::parts::*;
+use super::app::{App, Content, Notice, Popup};
 
 const MIN_WIDTH: u16 = 40;
 const MIN_HEIGHT: u16 = 12;
@@ -51,7 +47,9 @@ pub fn draw(app: &mut App, frame: &mut Frame) {
             draw_popup(app, popup, frame, body, bottom);
         }
         app.popups = popups;
-        bars::notice(app, frame, area);
+        if let Some(Notice { text, is_error }) = &app.notice {
+            draw_news(text, if *is_error { ALARM } else { STRONG }, area.height / 2, frame, area);
+        }
     }
     app.environment.adapt(frame.buffer_mut());
 }

@@ -24,9 +24,7 @@ fn help_selects_each_command_by_its_name() {
     let screens =
         [("", Scope::LANES), ("]", Scope::CHARTS), ("e", Scope::EVENTS), ("p", Scope::PREFS)];
     for (keys, scope) in screens {
-        let home = home(&[("commit.ron", COMMIT), ("average.cfg", AVERAGE)]);
-        let mut user = User::open(&home, &["commit.ron", "average.cfg"]);
-        user.keys(keys).keys("? /");
+        let mut user = screens::user_at(&format!("{keys} ? /"), false);
         let rows = TABLE.iter().filter(|row| row.scope.contains(scope));
         for row in rows.filter(|row| row.command != Command::Help) {
             user.keys("ctrl-u").app.paste(&row.label.name());

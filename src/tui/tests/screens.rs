@@ -27,7 +27,7 @@ const SCREENS: [(&str, &str); 21] = [
     ("experiment", "] G"),
 ];
 
-fn user_at(keys: &str, ascii: bool) -> User {
+pub fn user_at(keys: &str, ascii: bool) -> User {
     let home = home(&[("commit.ron", COMMIT), ("average.cfg", AVERAGE)]);
     let mut user =
         User::start(&home, &["commit.ron", "average.cfg"], Options { ascii, ..Options::default() });

@@ -1,9 +1,9 @@
 //! The mean of each figure over the seeds, and how sure it is.
 
 use std::collections::HashMap;
-use std::f64::consts::FRAC_PI_2;
 
 use indexmap::IndexMap;
+use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use super::grid::Grid;
 use super::pick::{Figure, Pick, Reduction, is_count};
@@ -97,28 +97,11 @@ impl<'a> Summary<'a> {
 /// The t that 95 % of Student's distribution lies within.
 fn quantile(degrees_of_freedom: usize) -> f64 {
     let freedom = degrees_of_freedom as f64;
-    // Here the first term of Fisher's series has six digits.
+    // Here the library's iteration loses digits, and the first term of Fisher's series has six digits.
     if degrees_of_freedom > 1000 {
         return Z + (Z.powi(3) + Z) / (4.0 * freedom);
     }
-    let (mut low, mut high) = (0.0, FRAC_PI_2);
-    for _ in 0..f64::MANTISSA_DIGITS {
-        let middle = (low + high) / 2.0;
-        *if share_within(middle, degrees_of_freedom) < 0.95 { &mut low } else { &mut high } =
-            middle;
-    }
-    freedom.sqrt() * libm::tan(high)
-}
-
-/// How much of the distribution lies within t = √`freedom` · tan(`angle`), which is a finite sum.
-fn share_within(angle: f64, freedom: usize) -> f64 {
-    let ((sin, cos), is_even) = (libm::sincos(angle), freedom.is_multiple_of(2));
-    let (mut sum, mut term) = (0.0, if is_even { sin } else { sin * cos });
-    for power in (freedom % 2..freedom - 1).step_by(2) {
-        sum += term;
-        term *= cos * cos * (power + 1) as f64 / (power + 2) as f64;
-    }
-    if is_even { sum } else { (angle + sum) / FRAC_PI_2 }
+    StudentsT::new(0.0, 1.0, freedom).map_or(f64::NAN, |t| t.inverse_cdf(0.975))
 }
 
 #[cfg(test)]

@@ -76,7 +76,8 @@ impl Draft {
         self.pids = [&all[..range.start], &all[range.end..]].concat().into();
         self.requests.retain_mut(|request| request.do_without(&all, gone));
         self.faults.retain_mut(|fault| {
-            fault.on.is_none_or(|pid| !gone.contains(&pid)) && fault.action.do_without(gone)
+            let stays = |pid| gone.binary_search(&pid).is_err();
+            fault.on.is_none_or(stays) && fault.action.do_without(gone)
         });
         self.base_mut().remove_processes(&all, gone, registry);
     }

@@ -20,11 +20,12 @@ impl Scenario {
             return Ok(());
         }
         if let (None, Settings::PROCESSES, &Value::Int(count)) = (owner, &*var.key, &value)
+            && let before = Settings::read(&mut Vars::reading("", &self.prefs), 0).processes
+            && (count as usize) < before
             && self.listed_processes(registry) == 0
         {
-            let before = Settings::read(&mut Vars::reading("", &self.prefs), 0).processes;
             let all: Vec<_> = (1..=MAX_PROCESSES as u32).take(before).map(Pid).collect();
-            self.remove_processes(&all, all.get(count as usize..).unwrap_or_default(), registry);
+            self.remove_processes(&all, &all[count as usize..], registry);
         }
         let layer = if let Some(owner) = owner {
             let number = owner.trim().trim_start_matches(['P', 'p']).parse();

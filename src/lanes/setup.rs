@@ -144,7 +144,7 @@ impl Setup {
         scenario.edges = edges.into();
         scenario.names.clone_from(self.names());
         scenario.prefs.retain(|key, _| !key.starts_with(Settings::TOPOLOGY));
-        if pids.last() != Some(&Pid(pids.len() as u32)) && scenario.pids.is_empty() {
+        if !self.0.system.roster.gapless && scenario.pids.is_empty() {
             scenario.pids = pids.to_vec();
         }
         if scenario.listed_processes(registry) != pids.len() {

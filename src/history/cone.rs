@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::note::Link;
+use super::note::{Link, Note};
 use super::store::History;
 
 /// How a record stands to the origin of a [`Cone`].
@@ -24,11 +24,10 @@ pub enum Relation {
 /// record on, so those two are all that is kept.
 pub struct Cone {
     origin: u64,
-    scanned: Range<u64>,
-    /// For each lane, how many of the scanned records, from the first, reach to its last in the past.
-    past: Vec<u32>,
-    /// The same, from the last scanned record back to the lane's first in the future.
-    future: Vec<u32>,
+    /// For each lane, one more than the index of its last record in the past. 0 if it has none.
+    past: Vec<u64>,
+    /// The same for its first in the future.
+    future: Vec<u64>,
 }
 
 impl Cone {
@@ -42,9 +41,16 @@ impl Cone {
         let Some(lane) = history.lane_of(origin) else {
             return Self::new(history, origin, 0..0, &[]);
         };
-        let scanned = indices.start.min(origin)..indices.end.max(origin + 1);
-        let mut cone = Self::new(history, origin, scanned, &[lane]);
-        cone.trace_forward(history, lane);
+        let mut cone = Self::new(history, origin, indices.start.min(origin)..origin + 1, &[lane]);
+        cone.future[lane] = origin + 1;
+        for (index, lane, send) in receipts(history, origin..indices.end) {
+            let sender = history.notes[send].lane as usize;
+            if cone.future[lane] == 0
+                && cone.first_future(sender).is_some_and(|first| first <= send)
+            {
+                cone.future[lane] = index + 1;
+            }
+        }
         cone
     }
 
@@ -66,53 +72,40 @@ impl Cone {
     }
 
     pub fn last_past(&self, lane: usize) -> Option<u64> {
-        self.past[lane].checked_sub(1).map(|offset| self.scanned.start + u64::from(offset))
+        self.past[lane].checked_sub(1)
     }
 
     pub fn first_future(&self, lane: usize) -> Option<u64> {
-        (self.future[lane] > 0).then(|| self.scanned.end - u64::from(self.future[lane]))
+        self.future[lane].checked_sub(1)
     }
 
-    /// With the past of `lanes`, and no future.
+    /// With the past of `lanes` among the `scanned` records, and no future.
     fn new(history: &History, origin: u64, scanned: Range<u64>, lanes: &[usize]) -> Self {
-        let (start, mut past) = (scanned.start, vec![0; history.lanes()]);
-        let count = |index: u64| (index + 1 - start) as u32;
+        let mut past = vec![0; history.lanes()];
         for &lane in lanes {
-            past[lane] = history.previous_on_lane(lane, origin + 1).map_or(0, count);
+            past[lane] = history.previous_on_lane(lane, origin + 1).map_or(0, |last| last + 1);
         }
-        for index in (start..scanned.end.min(origin + 1)).rev() {
-            if let Some((lane, send)) = receipt(history, index)
-                && count(index) <= past[lane]
-                && send >= start
-            {
+        for (index, lane, send) in receipts(history, scanned).rev() {
+            if index < past[lane] {
                 let sender = &mut past[history.notes[send].lane as usize];
-                *sender = count(send).max(*sender);
+                *sender = (send + 1).max(*sender);
             }
         }
-        Self { origin, scanned, past, future: vec![0; history.lanes()] }
-    }
-
-    fn trace_forward(&mut self, history: &History, lane: usize) {
-        let end = self.scanned.end;
-        let count = |index: u64| (end - index) as u32;
-        self.future[lane] = count(self.origin);
-        for index in self.origin..end {
-            if let Some((lane, send)) = receipt(history, index)
-                && self.future[lane] == 0
-                && send >= self.origin
-                && count(send) <= self.future[history.notes[send].lane as usize]
-            {
-                self.future[lane] = count(index);
-            }
-        }
+        Self { origin, past, future: vec![0; history.lanes()] }
     }
 }
 
-/// The lane of a record that receives a message, and the record that sent it.
-fn receipt(history: &History, index: u64) -> Option<(usize, u64)> {
-    let note = &history.notes[index];
-    match note.link {
-        Link::Receive { back, .. } => Some((note.lane as usize, index - u64::from(back))),
-        _ => None,
-    }
+/// The messages that are both sent and received among `indices`: each receipt, with its lane and
+/// the record that sent it.
+fn receipts(
+    history: &History,
+    indices: Range<u64>,
+) -> impl DoubleEndedIterator<Item = (u64, usize, u64)> {
+    indices.clone().filter_map(move |index| {
+        let Note { lane, link: Link::Receive { back, .. }, .. } = history.notes[index] else {
+            return None;
+        };
+        let send = index - u64::from(back);
+        (send >= indices.start).then_some((index, lane as usize, send))
+    })
 }

@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 
 use itertools::Itertools;
 
-use crate::history::{kind_of, shorten};
+use crate::history::{kind_of, shorten, text_of};
 use crate::lanes::{Action, Message, Record, What};
 use crate::value::Value;
 
@@ -30,12 +30,7 @@ impl Label {
                 kind: shorten(format_args!("VIOLATED {}", broken.property), MAX_TEXT),
                 fields: vec![shorten(&broken.reason, MAX_TEXT)],
             },
-            _ => {
-                let mut text = String::new();
-                // Only a payload can fail to be written.
-                let _ = record.write_what(&mut text);
-                Self::of_text(&text)
-            }
+            _ => Self::of_text(&text_of(record)),
         }
     }
 

@@ -2,12 +2,13 @@
 //!
 //! Its arrows take no time, so each stands where its flight ended, and its label has both times.
 
-use std::fmt::{self, Write as _};
 use std::io::{self, Write};
 
+use itertools::{Itertools, chain};
+
 use super::picture::Picture;
-use crate::diagram::{Label, Stamps, View};
-use crate::history::{History, shorten};
+use crate::diagram::{Label, Stamps};
+use crate::history::{shorten, text_of};
 use crate::lanes::{Action, Clocks, Message, Pid, Record, Time, What};
 
 /// Mermaid's own `maxTextSize`.
@@ -17,57 +18,57 @@ const LABEL_WIDTH: usize = 48;
 impl Picture<'_> {
     pub fn write_mermaid(self, out: &mut dyn Write) -> io::Result<()> {
         let (history, view, title) = (self.history, self.view, self.typeset_title());
-        let mut script = Script { history, view, text: "sequenceDiagram\n".to_owned() };
-        if !title.trim().is_empty() {
-            script.line(format_args!("title {}", label(&title, 120)))?;
-        }
-        for pid in (0..history.lanes()).map(|place| history.pid_at(place)) {
-            let name = history.setup().names().get(&pid);
-            let alias = name.map(|name| format!(" as {}", label(name, LABEL_WIDTH)));
-            script.line(format_args!("participant {pid}{}", alias.unwrap_or_default()))?;
-        }
-        if view.reaches_forgotten(history) {
-            script.note(None, history.kept_since(), "earlier events are not kept")?;
-        }
+        let title = (!title.trim().is_empty()).then(|| format!("title {}", label(&title, 120)));
+        let participants = (0..history.lanes()).map(|place| history.pid_at(place)).map(|pid| {
+            let alias = history
+                .setup()
+                .names()
+                .get(&pid)
+                .map(|name| format!(" as {}", label(name, LABEL_WIDTH)));
+            format!("participant {pid}{}", alias.unwrap_or_default())
+        });
+        let forgotten = view
+            .reaches_forgotten(history)
+            .then(|| self.note(None, history.kept_since(), "earlier events are not kept"));
         let indices = view.records_in_sight(history);
-        for (index, record) in history.records(indices.clone()) {
-            if !view.hides(history, index) {
-                script.record(record)?;
-            }
-        }
+        let shown =
+            history.records(indices.clone()).filter(|(index, _)| !view.hides(history, *index));
+        let records = shown.filter_map(|(_, record)| self.line(record));
         let edge = history.cursor_after(indices.end.saturating_sub(1));
         let last = if indices.end < view.cursor.records { edge } else { view.cursor };
-        for copy in history.in_flight(last, MAX_BYTES).iter().rev() {
-            let send = history.send_of(copy.id.message).filter(|send| !view.hides(history, *send));
-            if let Some(message) = send.and_then(|send| history.message_of(send)) {
-                script.arrow(message, "--)", copy.id.to, "in flight")?;
+        let flying = history.in_flight(last, MAX_BYTES).into_iter().rev().filter_map(|copy| {
+            let send =
+                history.send_of(copy.id.message).filter(|send| !view.hides(history, *send))?;
+            Some(self.arrow(history.message_of(send)?, "--)", copy.id.to, "in flight"))
+        });
+        let mut text = "sequenceDiagram\n".to_owned();
+        for line in chain!(title, participants, forgotten, records, flying) {
+            text.extend(["    ", &line, "\n"]);
+            if text.len() > MAX_BYTES {
+                return Err(io::Error::other(format!(
+                    "the diagram is over Mermaid's limit of {MAX_BYTES} characters; choose a \
+                     shorter time (--from, --to), hide kinds of message (--hide), or use svg"
+                )));
             }
         }
-        out.write_all(script.text.as_bytes())
+        out.write_all(text.as_bytes())
     }
-}
 
-struct Script<'a> {
-    history: &'a History,
-    view: &'a View,
-    text: String,
-}
-
-impl Script<'_> {
-    fn record(&mut self, record: &Record) -> io::Result<()> {
+    /// None for a record that is left out.
+    fn line(self, record: &Record) -> Option<String> {
         let time = record.time;
-        match (&record.what, &record.clocks) {
+        Some(match (&record.what, &record.clocks) {
             (What::Receive { message, .. }, Some(clocks)) => {
                 self.arrow(message, "->>", clocks.pid, &format!("received {time}"))
             }
             (What::Lose { message, cause, .. }, Some(clocks)) => {
                 self.arrow(message, "--x", clocks.pid, &format!("lost {time} ({cause})"))
             }
-            (What::Send(_) | What::Timer(_) | What::Log(_) | What::Tick, _) => Ok(()),
+            (What::Send(_) | What::Timer(_) | What::Log(_) | What::Tick, _) => return None,
             (what, _) if let (Some(Action::Activate(..)), Time(0)) = (what.action(), time) => {
-                Ok(())
+                return None;
             }
-            (What::Act(action), _) if let Action::Caption(text) = &**action => self.caption(text),
+            (what, _) if let Some(Action::Caption(text)) = what.action() => self.caption(text)?,
             (What::Status, Some(Clocks { status: Some(status), .. })) => {
                 self.note(record.pid(), time, status)
             }
@@ -76,58 +77,43 @@ impl Script<'_> {
                 self.note(record.pid(), time, &format!("clock {:+}ms", clocks.local - *was))
             }
             (what, _) => {
-                let mut text = String::new();
-                record.write_what(&mut text).map_err(io::Error::other)?;
                 let pid = record.pid().filter(|_| !matches!(what, What::Violation(_)));
-                self.note(pid, time, &text)
+                self.note(pid, time, &text_of(record))
             }
-        }
+        })
     }
 
-    fn arrow(&mut self, message: &Message, shape: &str, to: Pid, end: &str) -> io::Result<()> {
+    fn arrow(self, message: &Message, shape: &str, to: Pid, end: &str) -> String {
         let envelope = &message.envelope;
         let stamp = match (self.view.stamps, &envelope.vector) {
             (Stamps::Off, _) => String::new(),
             (Stamps::Blank, _) => " (?)".to_owned(),
-            (Stamps::Vector, Some(vector)) => format!(" ({})", itertools::join(vector.iter(), ",")),
+            (Stamps::Vector, Some(vector)) => format!(" ({})", vector.iter().format(",")),
             _ => format!(" L{}", envelope.lamport),
         };
         let payload =
             label(&(shorten(Label::of_message(message), LABEL_WIDTH) + &stamp), 2 * LABEL_WIDTH);
         let (from, sent) = (envelope.id.from, message.sent);
-        self.line(format_args!("{from}{shape}{to}: {payload}<br/>sent {sent}, {end}"))
+        format!("{from}{shape}{to}: {payload}<br/>sent {sent}, {end}")
     }
 
-    /// A note over one process, or over all.
-    fn note(&mut self, pid: Option<Pid>, time: Time, text: &str) -> io::Result<()> {
-        self.note_over(pid, format_args!("{time} {}", label(text, 2 * LABEL_WIDTH)))
+    fn note(self, pid: Option<Pid>, time: Time, text: &str) -> String {
+        self.note_over(pid, &format!("{time} {}", label(text, 2 * LABEL_WIDTH)))
     }
 
     /// Left out with blank stamps, since it might tell what belongs in them.
-    fn caption(&mut self, text: &str) -> io::Result<()> {
-        if text.trim().is_empty() || self.view.stamps == Stamps::Blank {
-            return Ok(());
-        }
-        let lines = textwrap::wrap(text, LABEL_WIDTH).into_iter();
-        let lines = lines.map(|line| label(&line, 2 * LABEL_WIDTH));
-        self.note_over(None, format_args!("{}", itertools::join(lines, "<br/>")))
+    fn caption(self, text: &str) -> Option<String> {
+        let is_shown = !text.trim().is_empty() && self.view.stamps != Stamps::Blank;
+        let mut lines =
+            textwrap::wrap(text, LABEL_WIDTH).into_iter().map(|line| label(&line, 2 * LABEL_WIDTH));
+        is_shown.then(|| self.note_over(None, &lines.join("<br/>")))
     }
 
-    fn note_over(&mut self, pid: Option<Pid>, text: fmt::Arguments) -> io::Result<()> {
+    /// A note over one process, or over all.
+    fn note_over(self, pid: Option<Pid>, text: &str) -> String {
         let [first, last] = [0, self.history.lanes() - 1].map(|place| self.history.pid_at(place));
         let over = pid.map_or(format!("{first},{last}"), |pid| pid.to_string());
-        self.line(format_args!("Note over {over}: {text}"))
-    }
-
-    fn line(&mut self, line: fmt::Arguments) -> io::Result<()> {
-        writeln!(self.text, "    {line}").map_err(io::Error::other)?;
-        if self.text.len() <= MAX_BYTES {
-            return Ok(());
-        }
-        Err(io::Error::other(format!(
-            "the diagram is over Mermaid's limit of {MAX_BYTES} characters; choose a shorter \
-             time (--from, --to), hide kinds of message (--hide), or use svg"
-        )))
+        format!("Note over {over}: {text}")
     }
 }
 

@@ -9,6 +9,7 @@ use std::rc::{Rc, Weak};
 
 use rustc_hash::FxHashMap;
 
+use crate::history::text_of;
 use crate::lanes::{Message, MessageId, Record, Setup, What};
 use crate::text::printable;
 
@@ -48,11 +49,8 @@ impl Log {
             line.extend([if place == 0 { "{\"P" } else { ",\"P" }, digits.format(pid.0), "\":"]);
             line.push_str(digits.format(*count));
         }
-        let mut event = String::new();
-        // Only a broken `Debug` can fail, and then the rest is still worth having.
-        let _ = record.write_what(&mut event);
         // To JavaScript's regexes, these two end a line.
-        let event = printable(&event).replace(['\u{2028}', '\u{2029}'], " ");
+        let event = printable(&text_of(record)).replace(['\u{2028}', '\u{2029}'], " ");
         writeln!(line, "}} {} {event}", record.time).map_err(io::Error::other)
     }
 

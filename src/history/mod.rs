@@ -27,4 +27,4 @@ pub use stages::{Split, Stage};
 pub use states::{Path, Replay, Shapes, Snapshot, Timer};
 pub use store::{History, view_chosen_by};
 pub use tail::Tail;
-pub use words::{full_name_of, kind_of, name_of, shorten, whole};
+pub use words::{full_name_of, kind_of, name_of, shorten, text_of, whole};

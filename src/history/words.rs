@@ -8,7 +8,7 @@ use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use crate::lanes::{Message, Pid, Setup};
+use crate::lanes::{Message, Pid, Record, Setup};
 use crate::text::printable;
 use crate::value::Value;
 
@@ -57,6 +57,14 @@ pub fn kind_of(message: &Message) -> Cow<'_, str> {
         Value::Text(text) if !first_word(&text).is_empty() => first_word(&text).to_owned().into(),
         _ => Cow::Borrowed(&message.protocol),
     }
+}
+
+/// What happened, as the log says it. It may hold control characters.
+pub fn text_of(record: &Record) -> String {
+    let mut text = String::new();
+    // Only a broken `Debug` can fail, and then the rest is still worth having.
+    let _ = record.write_what(&mut text);
+    text
 }
 
 /// What a process is called: its name in the scenario, or else its PID.

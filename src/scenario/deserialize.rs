@@ -11,7 +11,7 @@ use serde::de::value::{MapDeserializer, SeqDeserializer};
 use serde::de::{self, Deserialize, DeserializeSeed, IntoDeserializer, Visitor};
 use strum::VariantNames;
 
-use super::syntax::{Flaw, Items, Kind, Node, excerpt};
+use super::syntax::{Flaw, Kind, Node, excerpt};
 use crate::lanes::{Action, When};
 use crate::text::suggestion;
 
@@ -241,7 +241,7 @@ impl<'a> Call<'a> {
         self.0.expected(&format!("`{}`", self.1))
     }
 
-    fn arguments(self, count: usize) -> Result<Items<'a>> {
+    fn arguments(self, count: usize) -> Result<impl Iterator<Item = Node<'a>>> {
         let items = self.0.items();
         let fits = items.clone().count() == count && items.clone().all(|it| it.pair().is_none());
         if fits { Ok(items) } else { Err(self.misused()) }

@@ -102,9 +102,17 @@ impl<'a> Node<'a> {
         word(self.text())
     }
 
-    /// What stands between its brackets.
-    pub fn items(self) -> Items<'a> {
-        Items(Self { spans: &self.spans[1..=self.spans[0].inner as usize], ..self })
+    /// The values and pairs between its brackets.
+    pub fn items(self) -> impl Iterator<Item = Node<'a>> + Clone {
+        let (source, mut spans) = (self.source, &self.spans[1..=self.spans[0].inner as usize]);
+        std::iter::from_fn(move || {
+            let first = spans.first()?;
+            let (mut len, after) = (first.inner as usize + 1, &source[first.end as usize..]);
+            if after[blank(after).len()..].starts_with(':') {
+                len += spans[len].inner as usize + 1;
+            }
+            Some(Node { source, spans: spans.split_off(..len)? })
+        })
     }
 
     /// The key and the value, if it is a pair.
@@ -181,24 +189,6 @@ impl<'a> Node<'a> {
         let has_comma =
             is_fraction(self) || self.kind() == Kind::Round && self.items().any(is_fraction);
         if has_comma { slip("0,5") } else { "" }
-    }
-}
-
-/// The values and pairs that are left between two brackets.
-#[derive(Clone)]
-pub(crate) struct Items<'a>(Node<'a>);
-
-impl<'a> Iterator for Items<'a> {
-    type Item = Node<'a>;
-
-    fn next(&mut self) -> Option<Node<'a>> {
-        let Node { source, spans } = self.0;
-        let first = spans.first()?;
-        let (mut len, after) = (first.inner as usize + 1, &source[first.end as usize..]);
-        if after[blank(after).len()..].starts_with(':') {
-            len += spans[len].inner as usize + 1;
-        }
-        Some(Node { source, spans: self.0.spans.split_off(..len)? })
     }
 }
 

@@ -207,9 +207,7 @@ impl Frame<'_> {
         }
 
         let end = history.index_at(history.kept_since() + history.packets.longest_of_all());
-        let is_shown = |index: &u64| {
-            history.kind_of(*index).is_some_and(|kind| !self.view.hidden.contains(kind))
-        };
+        let is_shown = |index: &u64| !self.view.hides(history, *index);
         for lane in self.lanes() {
             let records = history.list(Track::All(lane as u32));
             let records = records.within(self.indices.start..end.min(self.indices.end));

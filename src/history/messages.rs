@@ -117,12 +117,14 @@ impl History {
         all.filter_map(move |packet| {
             let message = self.message_of(send)?.envelope.id;
             let id = PacketId { message, to: self.pid(packet.to as usize), copy: packet.copy };
-            let fate = self.fate(send, packet, cursor);
-            let due = match fate {
-                Fate::Arrived(index) | Fate::Lost(index, _) => {
-                    self.copy_ended_by(index).map(|ended| ended.due)
+            let (fate, due) = match (packet.course, packet.has_ended(send, cursor)) {
+                (Course::Vanished, true) | (Course::Hidden, false) => {
+                    (Fate::Irrelevant, self.plan.arrival(id))
                 }
-                _ => self.plan.arrival(id),
+                (_, true) if let Some(ended) = self.copy_ended_by(send + u64::from(packet.end)) => {
+                    (ended.fate, Some(ended.due))
+                }
+                _ => (Fate::InFlight, self.plan.arrival(id)),
             };
             Some(PacketState { id, due: due.map_or(packet.due, |due| due.min(packet.due)), fate })
         })
@@ -164,16 +166,5 @@ impl History {
         };
         let id = PacketId { message: message.envelope.id, to: record.pid()?, copy: *copy };
         Some(PacketState { id, due, fate })
-    }
-
-    fn fate(&self, send: u64, packet: StoredPacket, cursor: Cursor) -> Fate {
-        match (packet.course, packet.has_ended(send, cursor)) {
-            (Course::Vanished, true) | (Course::Hidden, false) => Fate::Irrelevant,
-            (_, false) => Fate::InFlight,
-            (_, true) => {
-                let ended = self.copy_ended_by(send + u64::from(packet.end));
-                ended.map_or(Fate::InFlight, |copy| copy.fate)
-            }
-        }
     }
 }

@@ -27,6 +27,7 @@ type Pair = [Rc<Snapshot>; 2];
 
 pub struct Row {
     pub lane: usize,
+    /// With the PID, by which the cells speak of it.
     pub name: String,
     /// That of its status.
     pub ink: Ink,
@@ -43,11 +44,6 @@ pub struct States {
 }
 
 impl States {
-    /// With the PID, by which the cells speak of it.
-    pub fn name(history: &History, lane: usize) -> String {
-        full_name_of(history.setup(), history.pid(lane))
-    }
-
     /// Those whose states are shown. A judge's is no part of the algorithm.
     pub fn protocols(setup: &Setup) -> impl Iterator<Item = &Definition> {
         let all = setup.protocols().iter().map(|protocol| &**protocol);
@@ -71,7 +67,7 @@ impl States {
             lanes.clone().map(|lane| stages(lane).map(|stage| status(&stage, words))).collect_vec();
         let row = |(lane, [now, _]): (usize, &[Option<(String, Ink)>; 2])| Row {
             lane,
-            name: Self::name(history, lane),
+            name: full_name_of(history.setup(), history.pid(lane)),
             ink: now.as_ref().map_or(Ink::Text, |(_, ink)| *ink),
             has_acted: !step.is_empty() && history.lane_of(step.start) == Some(lane),
         };
@@ -155,7 +151,8 @@ fn own_fields(history: &History, rows: &[Pair], shapes: &Shapes, limit: usize) -
         let within = |field: &str| [name, field].join(".").trim_start_matches('.').to_owned();
         if protocol.starter != Role::Peer {
             let roles = |snapshot: &Snapshot| {
-                snapshot.part(&protocol.name).iter().flat_map(|part| part.roles.iter()).join("+")
+                let own = snapshot.parts().filter(|(name, ..)| *name == protocol.name);
+                own.flat_map(|(_, roles, _)| roles.iter()).join("+")
             };
             fields.push(words(&within("roles"), &roles));
         }
@@ -194,7 +191,7 @@ fn own_fields(history: &History, rows: &[Pair], shapes: &Shapes, limit: usize) -
 
 /// None if the protocol remembers nothing.
 fn state<'a>(snapshot: &'a Snapshot, protocol: &Definition) -> Option<&'a Value> {
-    match &snapshot.part(&protocol.name)?.state {
+    match snapshot.parts().find(|(name, ..)| *name == protocol.name)?.2 {
         Value::Record(record) if record.fields.is_empty() && !record.is_variant => None,
         Value::Nothing => None,
         state => Some(state),

@@ -118,8 +118,8 @@ impl Journal {
         }
         let read = || {
             let snapshot = Snapshot::of(&simulation.process_at(lane), simulation.setup());
-            for part in &snapshot.parts {
-                self.shapes.learn(Path::of(&part.protocol), &part.state);
+            for (protocol, _, state) in snapshot.parts() {
+                self.shapes.learn(Path::of(protocol), state);
             }
             Rc::new(snapshot)
         };

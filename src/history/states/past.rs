@@ -7,35 +7,15 @@ use super::patch::Patch;
 use super::snapshot::Snapshot;
 use crate::value::Value;
 
-/// A snapshot without its states, which are patches to those of the next.
+/// A snapshot without its states, which are a patch to those of the next.
 struct Earlier {
     rest: Snapshot,
-    patches: Vec<Patch>,
+    patch: Patch,
 }
 
 impl Earlier {
-    fn new(snapshot: &Snapshot, next: &Snapshot) -> Self {
-        let patches = snapshot.parts.iter().map(|part| {
-            let later = next.part(&part.protocol).map_or(&Value::Nothing, |later| &later.state);
-            Patch::between(later, &part.state)
-        });
-        Self { rest: snapshot.without_states(), patches: patches.collect() }
-    }
-
-    fn restore(&self, mut next: Snapshot) -> Snapshot {
-        let mut snapshot = self.rest.clone();
-        for (part, patch) in snapshot.parts.iter_mut().zip(&self.patches) {
-            if let Some(later) = next.parts.iter_mut().find(|later| later.protocol == part.protocol)
-            {
-                std::mem::swap(&mut part.state, &mut later.state);
-            }
-            patch.apply(&mut part.state);
-        }
-        snapshot
-    }
-
     fn bytes(&self) -> usize {
-        self.rest.bytes() + self.patches.iter().map(Patch::bytes).sum::<usize>()
+        self.rest.bytes() + self.patch.bytes()
     }
 }
 
@@ -58,11 +38,13 @@ impl Past {
     }
 
     pub fn push(&mut self, record: u64, before: Rc<Snapshot>) {
-        let earlier = Earlier::new(&self.newest.1, &before);
-        (self.earlier_bytes, self.newest_bytes) =
-            (self.earlier_bytes + earlier.bytes(), before.bytes());
-        self.earlier.push_back((self.newest.0, earlier));
-        self.newest = (record, before);
+        self.newest_bytes = before.bytes();
+        let (record, old) = std::mem::replace(&mut self.newest, (record, before));
+        let patch = Patch::between(&self.newest.1.states, &old.states);
+        let rest = Snapshot { states: Value::Nothing, ..Rc::unwrap_or_clone(old) };
+        let earlier = Earlier { rest, patch };
+        self.earlier_bytes += earlier.bytes();
+        self.earlier.push_back((record, earlier));
     }
 
     /// Forgets the oldest step. Returns false if that was the only one.
@@ -83,7 +65,7 @@ impl Past {
     /// The same, whole.
     pub fn snapshot(&mut self, records: u64) -> Option<Rc<Snapshot>> {
         let place = self.place(records);
-        let Some(&(record, _)) = self.earlier.get(place) else {
+        let Some(&(record, Earlier { ref rest, .. })) = self.earlier.get(place) else {
             return (records <= self.newest.0).then(|| self.newest.1.clone());
         };
         let known = self.restored.iter().filter(|(later, _)| *later >= record);
@@ -91,8 +73,10 @@ impl Past {
         if *later == record {
             return Some(known.clone());
         }
+        let mut states = known.states.clone();
         let between = self.earlier.range(place..self.place(*later)).rev();
-        let snapshot = Rc::new(between.fold((**known).clone(), |next, (_, one)| one.restore(next)));
+        between.for_each(|(_, earlier)| earlier.patch.apply(&mut states));
+        let snapshot = Rc::new(Snapshot { states, ..rest.clone() });
         self.restored.truncate(1);
         self.restored.push_front((record, snapshot.clone()));
         Some(snapshot)

@@ -1,6 +1,6 @@
 //! A copy of what the trace does not tell about a process.
 
-use crate::lanes::{Life, LocalTime, PendingTimer, ProcessView, ProtocolView, Roles, Setup};
+use crate::lanes::{Life, LocalTime, PendingTimer, ProcessView, Roles, Setup};
 use crate::value::Value;
 
 /// A process can have a million timers.
@@ -14,7 +14,10 @@ pub struct Snapshot {
     pub received: u64,
     /// The earliest of those that would fire.
     pub timers: Vec<Timer>,
-    pub parts: Vec<Part>,
+    /// Each protocol that it has a part in, with its roles.
+    pub(super) roles: Vec<(String, Roles)>,
+    /// A list of its states in those, so that one patch covers them all.
+    pub(super) states: Value,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -26,25 +29,12 @@ pub struct Timer {
     pub kind: Option<String>,
 }
 
-/// A process's part in one protocol.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Part {
-    pub protocol: String,
-    pub roles: Roles,
-    pub state: Value,
-}
-
 impl Snapshot {
     pub fn of(process: &ProcessView, setup: &Setup) -> Self {
-        let part = |ProtocolView { name, roles, state }| Part {
-            protocol: name.to_owned(),
-            roles,
-            state: state.value(),
-        };
         let ProcessView { variance, sent, received, .. } = *process;
-        let (timers, parts) =
-            (Self::timers_of(process, setup), process.protocols().map(part).collect());
-        Self { variance, sent, received, timers, parts }
+        let roles = process.protocols().map(|it| (it.name.to_owned(), it.roles)).collect();
+        let states = Value::List(process.protocols().map(|it| it.state.value()).collect());
+        Self { variance, sent, received, timers: Self::timers_of(process, setup), roles, states }
     }
 
     pub(super) fn timers_of(process: &ProcessView, setup: &Setup) -> Vec<Timer> {
@@ -65,21 +55,16 @@ impl Snapshot {
         timers.filter(would_fire).map(copy).collect()
     }
 
-    pub fn part(&self, protocol: &str) -> Option<&Part> {
-        self.parts.iter().find(|part| part.protocol == protocol)
-    }
-
-    pub(super) fn without_states(&self) -> Self {
-        let empty =
-            |part: &Part| Part { protocol: part.protocol.clone(), state: Value::Nothing, ..*part };
-        Self { timers: self.timers.clone(), parts: self.parts.iter().map(empty).collect(), ..*self }
+    /// Each protocol that it has a part in, with its roles and its state.
+    pub fn parts(&self) -> impl Iterator<Item = (&str, Roles, &Value)> {
+        let states = if let Value::List(states) = &self.states { &states[..] } else { &[] };
+        self.roles.iter().zip(states).map(|((name, roles), state)| (name.as_str(), *roles, state))
     }
 
     /// About how much memory it takes.
     pub fn bytes(&self) -> usize {
-        let timers = self.timers.iter().map(|timer| &timer.value);
-        let values = self.parts.iter().map(|part| &part.state).chain(timers);
-        size_of::<Self>() + self.parts.len() * size_of::<Part>() + values.map(bytes).sum::<usize>()
+        let values = self.timers.iter().map(|timer| &timer.value).chain([&self.states]);
+        size_of::<Self>() + size_of_val(&self.roles[..]) + values.map(bytes).sum::<usize>()
     }
 }
 

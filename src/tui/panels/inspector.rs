@@ -113,9 +113,9 @@ fn describe_process(sheet: &mut Sheet, run: &Run, lane: usize, replay: &mut Repl
             false => say!(TimerAt, text(value), deadline),
         });
     }
-    for part in &process.parts {
-        sheet.add(format!("{} {}", part.protocol, part.roles.iter().join("+")), STRONG);
-        sheet.fields(&replay.shapes().apply(Path::of(&part.protocol), &part.state));
+    for (protocol, roles, state) in process.parts() {
+        sheet.add(format!("{protocol} {}", roles.iter().join("+")), STRONG);
+        sheet.fields(&replay.shapes().apply(Path::of(protocol), state));
     }
     sheet.add(say!(Traffic, process.sent, process.received), PLAIN);
 }

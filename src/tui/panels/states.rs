@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::parts::*;
 use crate::diagram::{Band, CellKind, Ink, Look, States, Table};
+use crate::history::full_name_of;
 use crate::tui::command::Command;
 use crate::tui::config::Config;
 use crate::tui::scenario::ScenarioTab;
@@ -26,7 +27,7 @@ pub fn draw(tab: &mut ScenarioTab, config: &Config, frame: &mut Frame, area: Rec
     let heading = dotted(&[Some(say!(States)), protocols, part]);
     let inside = open(pane(&heading), frame, area);
 
-    let names = lanes.clone().map(|place| States::name(history, order.node(place)));
+    let names = lanes.clone().map(|place| full_name_of(&tab.setup, history.pid_at(place)));
     let width = usize::from(inside.width).saturating_sub(Table::margin(names));
     let Some(states) = tab.states(lanes, config.look.words, width.saturating_sub(2)) else {
         let note = tab.run.halt().is_none().then(|| Line::from(span(Label::CatchingUp, FAINT)));

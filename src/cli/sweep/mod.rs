@@ -19,13 +19,11 @@ use std::process::ExitCode;
 
 use eyre::{Result, bail, ensure};
 
-use self::experiments::Experiments;
 use self::grid::{Grid, Variations};
 use self::pick::Pick;
 use self::plot::Plan;
 use self::runs::{Remarks, Sweep, Table};
 use self::saved::Saved;
-use self::scenarios::Scenarios;
 use self::subject::Subject;
 use super::args::{Input, Seeds, Shard};
 use super::output::Output;
@@ -78,10 +76,10 @@ pub fn run(args: &Args, library: &Library) -> Result<ExitCode> {
     );
     let grid = Grid::parse(&args.variations, args.seeds.count.unwrap_or(1))?;
     let is_saved = files::extension(args.input.file.as_ref()) == "csv";
-    let (subject, grid) = if is_saved { args.open_saved(&grid) } else { args.open(grid, library) }?;
-    let Remarks { violated, cut_short, .. } = args.sweep(&*subject, &grid)?;
+    let subject = if is_saved { args.open_saved(&grid) } else { args.open(grid, library) }?;
+    let Remarks { violated, cut_short, .. } = args.sweep(&subject)?;
     if cut_short > 0 {
-        let Range { start, end } = args.runs(&grid)?;
+        let Range { start, end } = args.runs(&subject.grid)?;
         let advice = "so they count only what came before; `sim.seconds` gives a run more time";
         let ended = "ended early, with messages still in flight (see `in_flight`)";
         tell("warning", format_args!("{cut_short} of the {} runs {ended}, {advice}", end - start));
@@ -98,7 +96,7 @@ impl Args {
         self.statistic.iter().chain(&self.plots.plot)
     }
 
-    fn open(&self, mut grid: Grid, library: &Library) -> Result<(Box<dyn Subject>, Grid)> {
+    fn open(&self, grid: Grid, library: &Library) -> Result<Subject> {
         if let Some(more) = self.parts.first().map(|path| path.display().to_string()) {
             let hint = if more.contains('=') {
                 "--set or --vary goes before it"
@@ -112,17 +110,13 @@ impl Args {
         if source.kind() != Kind::Experiment {
             let document = overrides.open(&source, &library.protocols)?;
             self.output.check_named(&document)?;
-            return Ok((Box::new(Scenarios::new(document, self.picks())?), grid));
+            return scenarios::open(document, grid, self.picks());
         }
-        let subject =
-            Experiments::new(&source, overrides, self.seeds.count.is_some(), &mut grid, library)?;
-        let varied =
-            grid.ranges().flat_map(|it| it.values.iter().map(|value| (&*it.key, &**value)));
-        self.output.check_data(&subject.config, varied)?;
-        Ok((Box::new(subject), grid))
+        let (has_seeds, registry) = (self.seeds.count.is_some(), library.components.clone());
+        experiments::open(source, overrides, has_seeds, grid, &self.output, registry)
     }
 
-    fn open_saved(&self, asked: &Grid) -> Result<(Box<dyn Subject>, Grid)> {
+    fn open_saved(&self, asked: &Grid) -> Result<Subject> {
         let Input { file, overrides } = &self.input;
         let keeps_seeds = self.seeds.count.or(overrides.seed).is_none();
         ensure!(
@@ -134,19 +128,16 @@ impl Args {
             let source = Source { origin: Origin::File(path.clone()), bytes: [].into() };
             self.output.check(&source, &FORMATS)?;
         }
-        let (saved, grid) = Saved::open(paths)?;
-        Ok((Box::new(saved), grid))
+        Saved::open(paths)
     }
 
-    fn sweep(&self, subject: &dyn Subject, grid: &Grid) -> Result<Remarks> {
+    fn sweep(&self, subject: &Subject) -> Result<Remarks> {
+        let Subject { title, clock, grid, prepare } = subject;
         if let Some(pick) = self.picks().find(|pick| pick.reduction.is_some()) {
-            ensure!(
-                subject.clock().is_some(),
-                "`{pick}` needs cycles, which only an experiment has"
-            );
+            ensure!(clock.is_some(), "`{pick}` needs cycles, which only an experiment has");
         }
         let is_plotted = !self.plots.plot.is_empty();
-        let plan = is_plotted.then(|| Plan::new(&self.plots, grid, subject.clock())).transpose()?;
+        let plan = is_plotted.then(|| Plan::new(&self.plots, grid, *clock)).transpose()?;
         let picks = [&self.statistic[..], plan.as_ref().map_or(&[], |plan| &plan.picks)].concat();
         let extension = self.output.extension();
         let table = match self.summary {
@@ -158,15 +149,14 @@ impl Args {
             Sweep { subject, grid, runs: self.runs(grid)?, picks: &picks, table, is_plotted };
         sweep.check()?;
         let Some(plan) = plan else {
-            let first = subject.prepare(grid, 0)?;
+            let first = prepare(grid, 0)?;
             return Ok(self.output.write(first.unread(), |out| sweep.run(out))?.0);
         };
 
-        let title =
-            Some(subject.title()).filter(|it| !it.is_empty()).unwrap_or(self.input.file.clone());
+        let title = if title.is_empty() { &self.input.file } else { title };
         let run = |out: &mut dyn Write| {
             let (remarks, estimates) = sweep.run(out)?;
-            Ok((remarks, plan.plot(&title, &estimates)?))
+            Ok((remarks, plan.plot(title, &estimates)?))
         };
         // A file takes what its name says, and standard output the rest.
         let (remarks, _) = match &*extension {

@@ -55,7 +55,7 @@ impl Remarks {
 }
 
 pub struct Sweep<'a> {
-    pub subject: &'a dyn Subject,
+    pub subject: &'a Subject,
     pub grid: &'a Grid,
     pub runs: Range<u64>,
     pub picks: &'a [Pick],
@@ -77,7 +77,7 @@ struct Block<'a> {
 impl<'a> Sweep<'a> {
     /// Checks every combination, so that a wrong last value does not cost a night.
     pub fn check(&self) -> Result<()> {
-        let check = |combination| self.subject.prepare(self.grid, combination).map(drop);
+        let check = |combination| (self.subject.prepare)(self.grid, combination).map(drop);
         self.combinations(&self.runs).try_for_each(check)
     }
 
@@ -171,7 +171,7 @@ impl<'a> Sweep<'a> {
     ) -> Result<()> {
         let Self { subject, grid, .. } = self;
         for combination in self.combinations(&runs) {
-            let (ready, first) = (subject.prepare(grid, combination)?, combination * grid.seeds);
+            let (ready, first) = ((subject.prepare)(grid, combination)?, combination * grid.seeds);
             for run in runs.start.max(first)..runs.end.min(first + grid.seeds) {
                 if abandoned.load(Ordering::Relaxed) {
                     return Ok(());
@@ -209,7 +209,7 @@ impl<'a> Sweep<'a> {
             block.remarks.note(&figure.record);
             picker.take(figure).map_or(Ok(()), &mut keep)
         })?;
-        for figure in picker.finish(self.subject.clock()) {
+        for figure in picker.finish(self.subject.clock) {
             let figure = figure?;
             if figure.reduction == Some(Reduction::Factor) && figure.record.value.is_nan() {
                 let why = "it starts at 0, changes its sign or is recorded only once; \
@@ -229,6 +229,6 @@ impl<'a> Sweep<'a> {
     }
 
     fn rows(&self) -> Rows<'a> {
-        Rows::new(self.grid, self.subject.clock().is_some())
+        Rows::new(self.grid, self.subject.clock.is_some())
     }
 }

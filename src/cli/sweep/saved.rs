@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use csv::{Position, StringRecord};
@@ -41,7 +42,7 @@ struct Run {
 
 impl Saved {
     /// Finds the runs, in files of any order, and the grid that they were made from.
-    pub fn open(paths: Vec<PathBuf>) -> Result<(Self, Grid)> {
+    pub fn open(paths: Vec<PathBuf>) -> Result<Subject> {
         let heading = in_file(&paths[0], |table| Ok(table.headers()?.clone()))?;
         let names = Vec::from_iter(&heading);
         let fits = |clock: &Option<Clock>| names.ends_with(&figure_columns(clock.is_some()));
@@ -74,7 +75,16 @@ impl Saved {
         let files = this.paths.iter().map(|path| path.display()).join(", ");
         let (count, caveat) = (grid.runs(), "a table does not say whether later shards exist");
         tell("note", format_args!("read runs 1 to {count} from {files}; {caveat}"));
-        Ok((this, grid))
+
+        let title = match this.paths.len() - 1 {
+            0 => String::new(),
+            more => format!("{} and {more} more", this.paths[0].display()),
+        };
+        let this = Arc::new(this);
+        let prepare = move |grid: &Grid, combination: u64| {
+            Ok(Box::new(Runs { saved: this.clone(), first: combination * grid.seeds }) as _)
+        };
+        Ok(Subject { title, clock, grid, prepare: Box::new(prepare) })
     }
 
     fn find_runs(
@@ -139,37 +149,23 @@ fn in_file<T>(path: &Path, read: impl FnOnce(&mut csv::Reader<File>) -> Result<T
     table.and_then(|mut table| read(&mut table)).wrap_err_with(|| path.display().to_string())
 }
 
-impl Subject for Saved {
-    fn title(&self) -> String {
-        match self.paths.len() - 1 {
-            0 => String::new(),
-            more => format!("{} and {more} more", self.paths[0].display()),
-        }
-    }
-
-    fn clock(&self) -> Option<Clock> {
-        self.clock
-    }
-
-    fn prepare(&self, grid: &Grid, combination: u64) -> Result<Box<dyn Combination + '_>> {
-        Ok(Box::new(Runs(self, &self.runs[(combination * grid.seeds) as usize..])))
-    }
+/// The runs of one combination.
+struct Runs {
+    saved: Arc<Saved>,
+    first: u64,
 }
 
-/// The runs from the first of one combination.
-struct Runs<'a>(&'a Saved, &'a [Run]);
-
-impl Combination for Runs<'_> {
+impl Combination for Runs {
     fn unread(&self) -> Unread<'_> {
         Unread::Text
     }
 
     fn seed(&self, nth: u64) -> u64 {
-        self.1[nth as usize].seed
+        self.saved.runs[(self.first + nth) as usize].seed
     }
 
     fn run(&self, nth: u64, _: &AtomicBool, take: Take) -> Result<Vec<String>> {
-        let (saved, run) = (self.0, &self.1[nth as usize]);
+        let (saved, run) = (&self.saved, &self.saved.runs[(self.first + nth) as usize]);
         in_file(&saved.paths[run.file], |table| {
             table.seek(run.start.clone())?;
             let (mut row, mut number) = (StringRecord::new(), None);

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use eyre::{Result, ensure, eyre};
 
 use super::grid::Grid;
-use super::pick::{Clock, MESSAGES, Pick, TALLY, is_count};
+use super::pick::{MESSAGES, Pick, TALLY, is_count};
 use super::subject::{Combination, Subject, Take};
 use crate::cli::pipe::Unread;
 use crate::cycles::Record;
@@ -29,39 +29,29 @@ const TOTALS: [&str; 10] = [
     "marked",
 ];
 
-pub struct Scenarios(Document);
-
-impl Scenarios {
-    pub fn new<'a>(document: Document, picks: impl Iterator<Item = &'a Pick>) -> Result<Self> {
-        for Pick { name, .. } in picks {
-            ensure!(
-                TOTALS.contains(&&**name) || is_count(name),
-                "a scenario's statistics are {}, {MESSAGES}KIND and {TALLY}NAME, not `{name}`{}",
-                TOTALS.join(", "),
-                suggestion(name, TOTALS)
-            );
-        }
-        Ok(Self(document))
+pub fn open<'a>(
+    document: Document,
+    grid: Grid,
+    picks: impl Iterator<Item = &'a Pick>,
+) -> Result<Subject> {
+    for Pick { name, .. } in picks {
+        ensure!(
+            TOTALS.contains(&&**name) || is_count(name),
+            "a scenario's statistics are {}, {MESSAGES}KIND and {TALLY}NAME, not `{name}`{}",
+            TOTALS.join(", "),
+            suggestion(name, TOTALS)
+        );
     }
-}
-
-impl Subject for Scenarios {
-    fn title(&self) -> String {
-        self.0.scenario.title.clone()
-    }
-
-    fn clock(&self) -> Option<Clock> {
-        None
-    }
-
-    fn prepare(&self, grid: &Grid, combination: u64) -> Result<Box<dyn Combination + '_>> {
-        let mut document = self.0.clone();
+    let title = document.scenario.title.clone();
+    let prepare = move |grid: &Grid, combination| {
+        let mut document = document.clone();
         for (key, value) in grid.values(combination) {
             let assigned = document.assign(&format!("{key}={value}"));
             assigned.map_err(|why| eyre!("--vary {key}: {why}"))?;
         }
-        Ok(Box::new(document.setup()?))
-    }
+        Ok(Box::new(document.setup()?) as _)
+    };
+    Ok(Subject { title, clock: None, grid, prepare: Box::new(prepare) })
 }
 
 impl Combination for Setup {

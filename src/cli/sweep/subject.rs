@@ -11,15 +11,16 @@ use crate::cli::pipe::Unread;
 /// What gets the figures of a run.
 pub type Take<'a> = &'a mut dyn FnMut(Figure) -> Result<()>;
 
-/// A file that can be swept.
-pub trait Subject: Sync {
-    fn title(&self) -> String;
+type Prepare = dyn Fn(&Grid, u64) -> Result<Box<dyn Combination>> + Sync;
 
+/// A file that is swept, and the runs to make of it.
+pub struct Subject {
+    pub title: String,
     /// None if its figures have no experiment, cycle or observer.
-    fn clock(&self) -> Option<Clock>;
-
+    pub clock: Option<Clock>,
+    pub grid: Grid,
     /// Checks a combination.
-    fn prepare(&self, grid: &Grid, combination: u64) -> Result<Box<dyn Combination + '_>>;
+    pub prepare: Box<Prepare>,
 }
 
 /// A subject with one value for each varied key.

@@ -4,9 +4,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, mpsc};
+use std::sync::{Arc, Mutex, mpsc};
 use std::time::Duration;
 use std::{fs, thread};
 
@@ -130,28 +128,21 @@ impl Args {
         paths: &[PathBuf],
         mut take: impl FnMut(&Path, Grade) -> Result<()>,
     ) -> Result<()> {
-        let (cores, next) = (rayon::current_num_threads(), &AtomicUsize::new(0));
+        let cores = rayon::current_num_threads();
         let workers = cores.min(paths.len());
+        let (senders, results): (Vec<_>, Vec<_>) = paths.iter().map(|_| mpsc::channel()).unzip();
+        let waiting = Mutex::new(paths.iter().zip(senders));
+        let next = || waiting.lock().ok()?.next();
         thread::scope(|scope| {
-            let (done, results) = mpsc::channel();
-            for done in itertools::repeat_n(done, workers) {
-                scope.spawn(move || {
-                    while let index = next.fetch_add(1, Relaxed)
-                        && let Some(path) = paths.get(index)
-                        && done.send((index, self.grade(homework, path, cores / workers))).is_ok()
+            for _ in 0..workers {
+                scope.spawn(|| {
+                    while let Some((path, done)) = next()
+                        && done.send(self.grade(homework, path, cores / workers)).is_ok()
                     {
                     }
                 });
             }
-            let (mut early, mut turn) = (BTreeMap::new(), 0);
-            for (index, grade) in results {
-                early.insert(index, grade);
-                while let Some(grade) = early.remove(&turn) {
-                    take(&paths[turn], grade?)?;
-                    turn += 1;
-                }
-            }
-            Ok(())
+            paths.iter().zip(results).try_for_each(|(path, grade)| take(path, grade.recv()??))
         })
     }
 

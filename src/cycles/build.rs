@@ -6,10 +6,12 @@ use std::rc::Rc;
 use itertools::Itertools;
 
 use super::component::{AnyControl, Boxed, Named, Role};
+use super::config::Config;
 use super::error::{Error, Result, fail};
 use super::general::General;
 use super::params::{Builder, Need};
 use super::pass::{self, Protocols};
+use super::registry::Registry;
 use super::schedule::{Schedule, Scheduled};
 use super::state::{Field, Label, State};
 use super::transport::SharedTransport;
@@ -29,9 +31,16 @@ pub(super) struct Model {
 }
 
 impl Builder {
+    pub fn new(config: &Config, registry: &Registry) -> Self {
+        let (mut builder, registry) = (Self::default(), registry.clone());
+        builder.reader.config = config.clone();
+        builder.classes = Some(Rc::new(move |class, role, p| registry.make(class, role, p)));
+        builder
+    }
+
     pub fn build(&mut self) -> Result<Model> {
         let general = General::read(&mut self.params(""));
-        (self.end_time, self.has_events) = (general.end_time, general.events.is_some());
+        (self.end_time, self.has_events) = (general.end_time, general.has_events);
         let protocols = self.build_protocols();
         std::mem::take(&mut self.after_protocols).into_iter().for_each(|build| build(self));
         let initializers = self.controls("init");
@@ -40,7 +49,7 @@ impl Builder {
             let Some(control) = self.control(&key) else { continue };
             controls.push((Schedule::of_control(&mut self.params(&key)), control));
         }
-        let most = general.events.map_or(usize::MAX, |keys| 1 << keys.priority_bits);
+        let most = if general.has_events { 1 << general.priority_bits } else { usize::MAX };
         if let Some((_, extra)) = controls.get(most) {
             let cause = format!("there are more than {most} controls; raise `simulation.timebits`");
             self.reader.reject(&extra.key, Error::new(cause));

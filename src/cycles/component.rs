@@ -8,7 +8,7 @@ use super::inbox::Messages;
 use super::network::Node;
 use super::run::Task;
 use super::sim::Sim;
-use super::state::{Handle, Label, ProtocolId, State};
+use super::state::{Entry, Handle, Label, ProtocolId, State};
 use super::store::Common;
 
 /// What every node does once a cycle: `protocol.NAME` in a config.
@@ -135,6 +135,8 @@ impl<F: FnMut(Node, &mut Sim) -> Result + 'static> NodeInitializer for Closure<F
     }
 }
 
+type Initializers = [Box<dyn NodeInitializer>];
+
 impl Sim {
     /// Adds a node in its initial state, after passing it through `initializers`.
     pub fn add_node(&mut self, initializers: &mut [Box<dyn NodeInitializer>]) -> Result<Node> {
@@ -142,10 +144,21 @@ impl Sim {
         self.add_reserved_node(initializers)
     }
 
-    pub(super) fn add_reserved_node(
+    /// The same for many, with room made for all first.
+    pub(super) async fn add_nodes(
         &mut self,
-        initializers: &mut [Box<dyn NodeInitializer>],
-    ) -> Result<Node> {
+        count: usize,
+        initializers: &mut Initializers,
+    ) -> Result {
+        self.reserve(count)?;
+        for _ in 0..count {
+            self.add_reserved_node(initializers)?;
+            self.work(1).await;
+        }
+        Ok(())
+    }
+
+    fn add_reserved_node(&mut self, initializers: &mut Initializers) -> Result<Node> {
         let node = self.network.create();
         self.state.stores().try_for_each(|store| store.create(node))?;
         initializers.iter_mut().try_for_each(|initializer| initializer.initialize(node, self))?;
@@ -252,7 +265,8 @@ impl<P: EventProtocol> AnyProtocol for WithInbox<P> {
     }
 
     fn open_inbox(&mut self, id: ProtocolId, state: &mut State) {
-        self.messages = Some(state.offer_private(id, Label::Inbox, Common(Default::default())));
+        let messages: Messages<P::Message> = Common(Default::default());
+        self.messages = Some(state.offer(id, Label::Inbox, Entry::private(messages)));
     }
 
     fn prefetch_message(&self, slot: usize, sim: &Sim) {
@@ -282,25 +296,19 @@ impl<C: Control> AnyControl for C {
     }
 }
 
-/// Which of the three traits a config asks for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
-#[strum(serialize_all = "lowercase")]
-pub enum Role {
-    /// A [`Protocol`].
-    Protocol,
-    /// A [`Control`], also where it serves as an initializer.
-    Control,
-    /// A [`NodeInitializer`].
-    #[strum(to_string = "node initializer")]
-    NodeInitializer,
-}
-
 /// A component of any role, as a [resolver](super::Registry::resolver) returns it.
 pub struct Component(pub(super) Boxed);
 
+#[derive(strum::EnumDiscriminants)]
+#[strum_discriminants(name(Role), vis(pub), doc = "Which of the three traits a config asks for.")]
+#[strum_discriminants(derive(strum::Display), strum(serialize_all = "lowercase"))]
 pub(super) enum Boxed {
+    /// A [`Protocol`].
     Protocol(Box<dyn AnyProtocol>),
+    /// A [`Control`], also where it serves as an initializer.
     Control(Box<dyn AnyControl>),
+    /// A [`NodeInitializer`].
+    #[strum_discriminants(strum(to_string = "node initializer"))]
     NodeInitializer(Box<dyn NodeInitializer>),
 }
 
@@ -323,13 +331,5 @@ impl Component {
     /// Wraps a node initializer.
     pub fn node_initializer(initializer: impl NodeInitializer) -> Self {
         Self(Boxed::NodeInitializer(Box::new(initializer)))
-    }
-
-    pub(super) fn role(&self) -> Role {
-        match self.0 {
-            Boxed::Protocol(_) => Role::Protocol,
-            Boxed::Control(_) => Role::Control,
-            Boxed::NodeInitializer(_) => Role::NodeInitializer,
-        }
     }
 }

@@ -8,7 +8,7 @@ use super::queue::{Kind, QueuedEvent};
 use super::recycle::recycle;
 use super::schedule::Scheduled;
 use super::sim::Sim;
-use super::snapshot::{Watched, snapshot};
+use super::snapshot::snapshot;
 use super::state::ProtocolId;
 use super::ticks;
 
@@ -19,7 +19,6 @@ const SNAPSHOTS: i64 = 100;
 pub(super) async fn run(
     mut protocols: Vec<Scheduled<dyn AnyProtocol>>,
     controls: &mut [Scheduled<dyn AnyControl>],
-    watched: Option<&Watched>,
     sim: &mut Sim,
 ) -> Result {
     for (position, (schedule, control)) in controls.iter().enumerate() {
@@ -36,11 +35,11 @@ pub(super) async fn run(
     let mut next_snapshot = interval;
     while !sim.stopped {
         let Some((time, event)) = sim.queue.first() else {
-            return snapshot(sim.end_time, watched, sim).await;
+            return snapshot(sim.end_time, sim).await;
         };
         if time >= next_snapshot {
             let due = time - time % interval;
-            snapshot(due, watched, sim).await?;
+            snapshot(due, sim).await?;
             next_snapshot = due + interval;
         }
         if event.kind == Kind::Control {

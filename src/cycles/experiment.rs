@@ -34,7 +34,7 @@ pub struct Experiment {
 impl Experiment {
     /// Checks `config`, without creating any node.
     pub fn new(config: Config, registry: &Registry) -> Result<Self> {
-        let mut builder = Builder::new(config.clone(), registry.clone());
+        let mut builder = Builder::new(&config, registry);
         let Model { general, protocols, .. } = builder.build()?;
         let idle = ticks::lacking(&builder, &protocols);
         let mentioned: HashSet<_> =
@@ -125,12 +125,12 @@ impl Experiment {
 
     /// Whether it runs on the event engine, where a time takes the place of the cycle.
     pub fn has_events(&self) -> bool {
-        self.general.events.is_some()
+        self.general.has_events
     }
 
     /// The time between two notes of progress, if the config asks for them.
     pub fn log_time(&self) -> Option<i64> {
-        self.general.events?.log_time
+        self.general.log_time
     }
 
     /// How often it is repeated in one run: `simulation.experiments`.
@@ -153,7 +153,7 @@ impl Experiment {
         let outbox = Outbox::default();
         let (config, registry) = (self.config.clone(), self.registry.clone());
         let engine = engine::run(config, registry, self.general, bins, outbox.clone());
-        Run::new(Box::pin(engine), outbox)
+        Run { engine: Some(Box::pin(engine)), outbox, error: None }
     }
 }
 

@@ -4,17 +4,20 @@ use std::num::Wrapping;
 
 use super::network::MAX_NODES;
 use super::params::Params;
-use super::queue::EventKeys;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct General {
     pub size: usize,
     /// The number of cycles, or the time at which the event engine ends.
     pub end_time: i64,
-    pub events: Option<EventKeys>,
     pub repeats: u32,
     pub seed: i64,
     pub default_pass: bool,
+    /// Whether the event engine runs. Only that has the keys below.
+    pub has_events: bool,
+    pub priority_bits: u32,
+    pub log_time: Option<i64>,
+    pub max_undelayed: i64,
 }
 
 impl General {
@@ -27,8 +30,11 @@ impl General {
         let cycles = (!has_events).then(|| p.count("simulation.cycles").about(about) as i64);
         let size = p.count("network.size").max(MAX_NODES as f64).unit("nodes");
         let size = size.about("Size of the network at the start");
-        let (end_time, events) = has_events.then(|| Self::read_event_keys(size, p)).unzip();
-        let end_time = end_time.or(cycles).unwrap_or_default();
+        let end_time = cycles.unwrap_or_default();
+        let mut engine = Self { size, end_time, has_events, ..Self::default() };
+        if has_events {
+            engine.read_event_keys(p);
+        }
         let seed = p.builder.reader.declare("random.seed".into()).or(Wrapping(1_i64));
         let seed = seed.shown("1; for `run`, the clock").about("Seed of the random numbers").0;
         let repeats = p.count("simulation.experiments").or(1);
@@ -36,13 +42,13 @@ impl General {
         let no_pass = "Run the protocols only where a NextCycle or FullNextCycle control says so";
         let default_pass = !has_events && !p.flag("simulation.nodefaultcycle", no_pass);
         Self::check_java_keys(size, p);
-        Self { size, end_time, events, repeats, seed, default_pass }
+        Self { repeats, seed, default_pass, ..engine }
     }
 
-    pub fn read_event_keys(size: usize, p: &mut Params) -> (i64, EventKeys) {
+    pub fn read_event_keys(&mut self, p: &mut Params) {
         let end = p.int("simulation.endtime").min(0).about("First time that is never reached");
         let log_time = p.int("simulation.logtime").min(1);
-        let log_time = log_time.optional("Time between two notes of progress on standard error");
+        self.log_time = log_time.optional("Time between two notes of progress on standard error");
         // PeerSim reads the keys `.pbits` and `.size` unless the queue's class is named.
         let queue = if p.has("simulation.eventqueue") { "simulation.eventqueue" } else { "" };
         let (own_key, mut key) = (format!("{queue}.pbits"), "simulation.timebits");
@@ -58,10 +64,10 @@ impl General {
         if end >> (63 - bits) > 0 {
             p.reject("simulation.endtime", format!("must be below 2^{}", 63 - bits));
         }
-        let most = p.int("sim.limit.instant").or(10_000_000 + 100 * size as i64).min(0);
-        let max_undelayed =
+        let most = p.int("sim.limit.instant").or(10_000_000 + 100 * self.size as i64).min(0);
+        self.max_undelayed =
             most.shown("10^7, and 100 a node").about("Most events without a delay at one time");
-        (end, EventKeys { priority_bits: bits, log_time, max_undelayed })
+        (self.end_time, self.priority_bits) = (end, bits);
     }
 
     /// Keys that tune PeerSim's insides. They are accepted as long as they change no result.

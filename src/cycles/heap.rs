@@ -11,20 +11,17 @@ use crate::memory::prefetch_at;
 
 /// A binary min-heap of keys, each with a value. The children of `i` are `2i + 1` and `2i + 2`.
 #[derive(Default)]
-pub(super) struct Heap(Vec<[u64; 2]>);
+pub(super) struct Heap {
+    /// The first has the lowest key.
+    pub entries: Vec<[u64; 2]>,
+}
 
 impl Heap {
-    /// The entries, of which the first has the lowest key.
-    #[inline]
-    pub fn entries(&self) -> &[[u64; 2]] {
-        &self.0
-    }
-
     #[inline]
     pub fn push(&mut self, key: u64, value: u64) -> Result {
-        reserve(&mut self.0, 1)?;
-        self.0.push([key, value]);
-        let entries = &mut self.0[..];
+        reserve(&mut self.entries, 1)?;
+        self.entries.push([key, value]);
+        let entries = &mut self.entries[..];
         let mut slot = entries.len() - 1;
         while slot > 0 && entries[(slot - 1) / 2][0] > key {
             entries[slot] = entries[(slot - 1) / 2];
@@ -36,8 +33,8 @@ impl Heap {
 
     /// Removes the first entry. The last one sinks from its place.
     pub fn remove_first(&mut self) {
-        let Some(&moved) = self.0.last() else { return };
-        let (entries, mut slot) = (&mut self.0[..], 0);
+        let Some(&moved) = self.entries.last() else { return };
+        let (entries, mut slot) = (&mut self.entries[..], 0);
         // Two levels at a time, so that their comparisons overlap.
         while let Some([a, b, c, d]) = entries.get(4 * slot + 3..4 * slot + 7) {
             let goes_right = entries[2 * slot + 2][0] < entries[2 * slot + 1][0];
@@ -65,6 +62,6 @@ impl Heap {
             slot = child;
         }
         entries[slot] = moved;
-        self.0.pop();
+        self.entries.pop();
     }
 }

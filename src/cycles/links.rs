@@ -48,6 +48,7 @@ struct Span {
 ///
 /// The last list grows in place, so wiring node after node wastes nothing. Any other list moves
 /// to the end when it is full, and the gaps are closed once they add up.
+#[derive(Default)]
 pub struct NeighbourLists {
     arena: Vec<Node>,
     spans: PerNode<Span>,
@@ -61,14 +62,6 @@ pub struct NeighbourLists {
     /// The length that the current wiring is expected to give a list.
     expected: usize,
     hubs: FxHashMap<Node, FxHashSet<Node>>,
-}
-
-impl Default for NeighbourLists {
-    fn default() -> Self {
-        let (spans, spare) = (PerNode::new(Span::default()), PerNode::new(0));
-        let (arena, hubs) = Default::default();
-        Self { arena, spans, regular: 0, width: 0, spare, gaps: 0, expected: 0, hubs }
-    }
 }
 
 impl NeighbourLists {

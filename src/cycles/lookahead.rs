@@ -56,7 +56,7 @@ impl Lookahead {
 
     #[inline]
     fn prefetch(&self, nodes: &[Node], sim: &Sim) {
-        self.stores.iter().for_each(|&store| sim.state[store].prefetch(nodes));
+        self.stores.iter().for_each(|&store| sim.state.prefetch(store, nodes));
     }
 
     /// Whether its turns touch little: a few numbers, and one neighbour.

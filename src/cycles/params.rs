@@ -10,7 +10,6 @@ use std::rc::Rc;
 use indexmap::{IndexMap, IndexSet};
 
 use super::component::{AnyControl, Boxed, Component, Named, NodeInitializer, Role};
-use super::config::Config;
 use super::error::{Error, Result};
 use super::reader::{Declaration, Reader};
 use super::state::{Label, ProtocolId, State};
@@ -167,15 +166,8 @@ pub(super) struct Need {
     pub is_met: fn(&State, ProtocolId, Label) -> bool,
 }
 
-/// Where components come from: a [`Registry`](super::Registry).
-pub(super) trait Classes {
-    /// A component of the class `name`, if there is such a class.
-    fn make(&self, name: &str, role: Role, p: &mut Params) -> Result<Option<Component>>;
-
-    /// Why there is no class `name`.
-    fn unknown(&self, name: &str, role: Role) -> String;
-}
-
+/// Makes a component of the class that is named. It comes from a [`Registry`](super::Registry).
+type Classes = Rc<dyn Fn(&str, Role, &mut Params) -> Result<Component>>;
 type Deferred = Box<dyn FnOnce(&mut Builder)>;
 
 /// Collects what the components declare while they read the config.
@@ -183,7 +175,7 @@ type Deferred = Box<dyn FnOnce(&mut Builder)>;
 pub(super) struct Builder {
     pub reader: Reader,
     /// There are none while a class only lists its parameters.
-    classes: Option<Rc<dyn Classes>>,
+    pub classes: Option<Classes>,
     /// Keys that are right although nothing declares them.
     pub accepted: HashSet<String>,
     /// Components that an `include` leaves out.
@@ -204,11 +196,6 @@ pub(super) struct Builder {
 }
 
 impl Builder {
-    pub fn new(config: Config, classes: impl Classes + 'static) -> Self {
-        let reader = Reader { config, ..Reader::default() };
-        Self { reader, classes: Some(Rc::new(classes)), ..Self::default() }
-    }
-
     pub fn params(&mut self, name: &str) -> Params<'_> {
         Params { builder: self, name: name.into() }
     }
@@ -241,18 +228,9 @@ impl Builder {
         let made = match class.strip_suffix('{') {
             Some(_) => Err(Error::new("the `{` of a block must be on a line of its own")),
             None if class.is_empty() => Err(Error::new("needs the name of a class")),
-            None => classes.make(&class, role, &mut self.params(key)),
+            None => classes(&class, role, &mut self.params(key)),
         };
-        let error = match made {
-            Ok(Some(component)) => return Some(component.0),
-            Ok(None) => {
-                self.missing.entry(class.clone()).or_insert_with(|| key.into());
-                Error::new(classes.unknown(&class, role))
-            }
-            Err(error) => error,
-        };
-        self.reader.reject(key, error);
-        None
+        made.map(|component| component.0).map_err(|error| self.reader.reject(key, error)).ok()
     }
 
     pub fn named<C: ?Sized>(&self, key: &str, it: Box<C>) -> Named<C> {

@@ -7,14 +7,6 @@ use super::network::Node;
 /// An event fits into 64 bits, with these for its protocol, its node and its slot.
 const BITS: [u32; 3] = [7, 28, 27];
 
-/// The keys of the event engine.
-#[derive(Clone, Copy, Default)]
-pub(super) struct EventKeys {
-    pub priority_bits: u32,
-    pub log_time: Option<i64>,
-    pub max_undelayed: i64,
-}
-
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Kind {
     Control,
@@ -62,16 +54,13 @@ fn too_many(protocol: usize) -> Result<u64> {
 }
 
 /// Events by time, and within one time by priority.
+#[derive(Default)]
 pub(super) struct Queue {
     pub priority_bits: u32,
     heap: Heap,
 }
 
 impl Queue {
-    pub fn new(priority_bits: u32) -> Self {
-        Self { priority_bits, heap: Heap::default() }
-    }
-
     #[inline(always)]
     pub fn push(&mut self, time: i64, priority: usize, event: QueuedEvent) -> Result {
         self.heap.push((time as u64) << self.priority_bits | priority as u64, event.pack()?)
@@ -80,7 +69,7 @@ impl Queue {
     /// The next event and its time.
     #[inline(always)]
     pub fn first(&self) -> Option<(i64, QueuedEvent)> {
-        let &[key, event] = self.heap.entries().first()?;
+        let &[key, event] = self.heap.entries.first()?;
         Some(((key >> self.priority_bits) as i64, QueuedEvent::unpack(event)))
     }
 
@@ -91,7 +80,7 @@ impl Queue {
 
     /// The nodes that events are waiting for.
     pub fn nodes(&self) -> impl Iterator<Item = Node> {
-        let events = self.heap.entries().iter().map(|&[_, event]| QueuedEvent::unpack(event));
+        let events = self.heap.entries.iter().map(|&[_, event]| QueuedEvent::unpack(event));
         events.filter(|event| event.kind != Kind::Control).map(|event| event.node)
     }
 }

@@ -72,9 +72,11 @@ impl Params<'_> {
         self.need(name, protocol, Label::Field(field.into()))
     }
 
-    /// Declares a `getter` or `setter`, which names a field of `protocol`: `load` or `getLoad`.
-    pub(super) fn accessor(&mut self, name: &str, protocol: ProtocolId, about: &str) -> Field {
-        let verb = &name[..3];
+    /// Declares a reference `owner` to a protocol, and the `getter` or `setter` `name`, which
+    /// names one of its fields: `load` or `getLoad`.
+    pub(super) fn accessor(&mut self, owner: &str, name: &str, about: &str) -> Field {
+        let (protocol, verb) = (self.protocol(owner, about), &name[..3]);
+        let about = if verb == "get" { "Field to read" } else { "Field to set" };
         let given = self.text(name).or(format!("{verb}Value")).about(about);
         let bare = given.strip_prefix(verb).or(given.strip_prefix("is")).unwrap_or(&given);
         let loosely = |text: &str| text.replace('_', "").to_lowercase();
@@ -126,8 +128,8 @@ impl Params<'_> {
 
     /// Gives every node any other state, usually in a [`PerNode`].
     pub fn own_store<S: Store>(&mut self, store: S) -> Handle<S> {
-        let (owner, state) = (self.this_protocol(), &mut self.builder.state);
-        state.offer_private(owner, state.private_label::<S>(owner), store)
+        let label = self.builder.state.private_label::<S>(self.this_protocol());
+        self.offer(label, Entry::private(store))
     }
 
     /// The address of the protocol that is being built, which must be an event protocol.
@@ -147,9 +149,8 @@ impl Params<'_> {
 
     /// Makes the protocol that is being built a transport, which others can send through.
     pub fn own_transport(&mut self, transport: impl Transport) {
-        let (owner, shared): (_, SharedTransport) =
-            (self.this_protocol(), Common(Rc::new(transport)));
-        self.builder.state.offer_private(owner, Label::Transport, shared);
+        let shared: SharedTransport = Common(Rc::new(transport));
+        self.offer::<SharedTransport>(Label::Transport, Entry::private(shared));
     }
 
     /// Declares a reference to a protocol that is a transport.

@@ -7,7 +7,7 @@ use super::component::{
 };
 use super::error::{Result, fail};
 use super::general::General;
-use super::params::{Builder, Classes, Params};
+use super::params::{Builder, Params};
 use super::schedule::Schedule;
 use super::setting::Setting;
 use crate::text::suggestion;
@@ -132,36 +132,39 @@ impl Registry {
 
     /// The keys that belong to no component, such as `network.size`.
     pub fn general_settings() -> Vec<Setting> {
-        declared(|p| (General::read(p), General::read_event_keys(0, p)))
+        declared(|p| General::read(p).read_event_keys(p))
     }
 
     /// The parameters that say when a control runs. A protocol has all but `FINAL`.
     pub fn schedule_settings() -> Vec<Setting> {
         declared(Schedule::of_control)
     }
-}
 
-impl Classes for Registry {
-    fn make(&self, name: &str, role: Role, p: &mut Params) -> Result<Option<Component>> {
+    pub(super) fn make(&self, name: &str, role: Role, p: &mut Params) -> Result<Component> {
         let mut named: Vec<_> = self.classes.iter().filter(|class| class.name == name).collect();
         if named.is_empty() {
             named.extend(self.classes.iter().filter(|class| class.short_name() == name));
         }
         match named.iter().filter(|class| class.role == role).collect::<Vec<_>>()[..] {
-            [class] => return Ok(Some((class.make)(p))),
+            [class] => return Ok((class.make)(p)),
             [one, other, ..] => fail!("`{name}` could be `{}` or `{}`", one.name, other.name),
             [] => {}
         }
         let wrong_role = |actual| fail!("`{name}` is a {actual}, but a {role} is needed here");
         for resolve in &self.resolvers {
             if let Some(component) = resolve(name, role, p)? {
-                let actual = component.role();
-                return if actual == role { Ok(Some(component)) } else { wrong_role(actual) };
+                let actual = Role::from(&component.0);
+                return if actual == role { Ok(component) } else { wrong_role(actual) };
             }
         }
-        named.first().map_or(Ok(None), |class| wrong_role(class.role))
+        if let Some(class) = named.first() {
+            return wrong_role(class.role);
+        }
+        p.builder.missing.entry(name.into()).or_insert_with(|| p.name.clone());
+        fail!("{}", self.unknown(name, role))
     }
 
+    /// Why there is no class `name`.
     fn unknown(&self, name: &str, role: Role) -> String {
         let last = short(name);
         if let Some((_, new)) = RENAMED.iter().find(|(old, _)| *old == last) {

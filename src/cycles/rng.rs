@@ -8,7 +8,7 @@ const MULTIPLIER: u64 = 0x5_DEEC_E66D;
 const INCREMENT: u64 = 11;
 
 /// The 48-bit generator specified for `java.util.Random`, so that a seed gives PeerSim's draws.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Rng {
     /// Only the low 48 bits count. The others never reach them, so they are not masked off.
     state: u64,

@@ -72,15 +72,9 @@ pub struct Record {
 /// To play, read events until time is up. To step, read up to an [`Event::Cycle`]. An error is
 /// the last item.
 pub struct Run {
-    engine: Option<Task<'static>>,
-    outbox: Outbox,
-    error: Option<Error>,
-}
-
-impl Run {
-    pub(super) fn new(engine: Task<'static>, outbox: Outbox) -> Self {
-        Self { engine: Some(engine), outbox, error: None }
-    }
+    pub(super) engine: Option<Task<'static>>,
+    pub(super) outbox: Outbox,
+    pub(super) error: Option<Error>,
 }
 
 impl Iterator for Run {

@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 use super::error::{Result, fail};
 use super::memory::Slots;
 use super::network::{Network, Node};
-use super::queue::{EventKeys, Queue};
+use super::queue::Queue;
 use super::rng::Rng;
 use super::run::{Event, Outbox, Record};
 use super::state::{Field, Linkable, State};
@@ -29,6 +29,7 @@ pub fn batches(count: usize) -> impl DoubleEndedIterator<Item = Range<usize>> {
 }
 
 /// The network, its state, the clock and the output of one experiment.
+#[derive(Default)]
 pub struct Sim {
     /// The nodes.
     pub network: Network,
@@ -46,9 +47,9 @@ pub struct Sim {
     /// When each series of ticks began that has one in each `step`.
     pub(super) first_ticks: Slots<i64>,
     /// The latest time at which events were queued without a delay, and how many.
-    undelayed: (i64, i64),
-    max_undelayed: i64,
-    warnings: FxHashSet<String>,
+    pub(super) undelayed: (i64, i64),
+    pub(super) max_undelayed: i64,
+    pub(super) warnings: FxHashSet<String>,
     /// How many nodes the running pass has visited before this one.
     pub(super) visit: usize,
     /// Whether a control is running within a turn.
@@ -62,45 +63,14 @@ pub struct Sim {
     pub(super) dump_counts: HashMap<PathBuf, usize>,
     /// Where a random neighbour was last asked for, which tells the engine what to prefetch.
     pub(super) picked_from: Option<Linkable>,
-    work_done: usize,
+    /// The field that snapshots have a histogram of, and its name.
+    pub(super) watched: Option<(String, Field)>,
+    /// The bins of that histogram. With 0 there is none.
+    pub(super) bins: usize,
+    pub(super) work_done: usize,
 }
 
 impl Sim {
-    pub(super) fn new(
-        end_time: i64,
-        events: Option<EventKeys>,
-        network: Network,
-        state: State,
-        rng: Rng,
-        outbox: Outbox,
-    ) -> Self {
-        let EventKeys { priority_bits, max_undelayed, .. } = events.unwrap_or_default();
-        Self {
-            network,
-            state,
-            rng,
-            experiment: 1,
-            time: 0,
-            end_time,
-            final_time: None,
-            has_events: events.is_some(),
-            queue: Queue::new(priority_bits),
-            first_ticks: Slots::default(),
-            undelayed: (0, 0),
-            max_undelayed,
-            warnings: FxHashSet::default(),
-            visit: 0,
-            is_in_turn: false,
-            stopped: false,
-            starting_size: 0,
-            name: "".into(),
-            outbox,
-            dump_counts: HashMap::new(),
-            picked_from: None,
-            work_done: 0,
-        }
-    }
-
     /// The time of the event that is being handled, or the current cycle, from 0.
     ///
     /// In a `FINAL` run it is that of the last event, or the last cycle begun.
@@ -254,9 +224,13 @@ impl Sim {
 
     /// [Records](Self::record) every figure of `stats`.
     pub fn record_stats(&mut self, stats: &Stats) {
-        for (statistic, value) in stats.figures() {
-            self.record(statistic, value);
-        }
+        self.record("min", stats.min);
+        self.record("max", stats.max);
+        self.record("n", stats.count as f64);
+        self.record("mean", stats.mean());
+        self.record("variance", stats.variance());
+        self.record("min_count", stats.min_count as f64);
+        self.record("max_count", stats.max_count as f64);
     }
 
     /// Asks for a file to be written. `lanesim run` does so; sweeps and the interface do not.

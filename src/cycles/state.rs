@@ -5,10 +5,11 @@ use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
 
 use indexmap::IndexSet;
+use itertools::Itertools;
 
 use super::links::{Links, NeighbourLists};
 use super::network::{Network, Node};
-use super::store::{Numbers, PerNode, Store};
+use super::store::{Common, Numbers, PerNode, Store};
 
 /// A protocol's position in the config's order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -56,32 +57,32 @@ pub(super) enum Label {
 }
 
 pub enum Entry {
-    /// One protocol has asked for what a later one has yet to offer.
-    Expected,
     Links(TypeId, Box<dyn Links>),
     Numbers(TypeId, Box<dyn Numbers>),
     Private(TypeId, Box<dyn Store>),
 }
 
 impl Entry {
+    pub(super) fn private<S: Store>(store: S) -> Self {
+        Self::Private(TypeId::of::<S>(), Box::new(store))
+    }
+
     /// The store, and the type that it really has.
     #[inline]
-    fn store(&self) -> Option<(TypeId, &dyn Store)> {
+    fn store(&self) -> (TypeId, &dyn Store) {
         match self {
-            Self::Expected => None,
-            Self::Links(id, store) => Some((*id, &**store)),
-            Self::Numbers(id, store) => Some((*id, &**store)),
-            Self::Private(id, store) => Some((*id, &**store)),
+            Self::Links(id, store) => (*id, &**store),
+            Self::Numbers(id, store) => (*id, &**store),
+            Self::Private(id, store) => (*id, &**store),
         }
     }
 
     #[inline]
-    fn store_mut(&mut self) -> Option<(TypeId, &mut dyn Store)> {
+    fn store_mut(&mut self) -> (TypeId, &mut dyn Store) {
         match self {
-            Self::Expected => None,
-            Self::Links(id, store) => Some((*id, &mut **store)),
-            Self::Numbers(id, store) => Some((*id, &mut **store)),
-            Self::Private(id, store) => Some((*id, &mut **store)),
+            Self::Links(id, store) => (*id, &mut **store),
+            Self::Numbers(id, store) => (*id, &mut **store),
+            Self::Private(id, store) => (*id, &mut **store),
         }
     }
 }
@@ -97,16 +98,16 @@ pub trait Stored {
 impl<S: Store> Stored for S {
     #[inline]
     fn within(entry: &Entry) -> Option<&Self> {
-        let (_, store) = entry.store().filter(|(id, _)| *id == TypeId::of::<S>())?;
+        let (id, store) = entry.store();
         // SAFETY: an entry is made with the id of its store's type.
-        Some(unsafe { &*std::ptr::from_ref(store).cast() })
+        (id == TypeId::of::<S>()).then(|| unsafe { &*std::ptr::from_ref(store).cast() })
     }
 
     #[inline]
     fn within_mut(entry: &mut Entry) -> Option<&mut Self> {
-        let (_, store) = entry.store_mut().filter(|(id, _)| *id == TypeId::of::<S>())?;
+        let (id, store) = entry.store_mut();
         // SAFETY: as above.
-        Some(unsafe { &mut *std::ptr::from_mut(store).cast() })
+        (id == TypeId::of::<S>()).then(|| unsafe { &mut *std::ptr::from_mut(store).cast() })
     }
 }
 
@@ -127,17 +128,6 @@ macro_rules! stored_by_trait {
 }
 
 stored_by_trait!(Links, Numbers);
-
-impl Stored for dyn Store {
-    #[inline]
-    fn within(entry: &Entry) -> Option<&Self> {
-        Some(entry.store()?.1)
-    }
-
-    fn within_mut(entry: &mut Entry) -> Option<&mut Self> {
-        Some(entry.store_mut()?.1)
-    }
-}
 
 /// The stores of all protocols, indexed by [`Handle`].
 #[derive(Default)]
@@ -192,7 +182,8 @@ impl State {
     /// The handle that a store has, or will have once it is [offered](Self::offer).
     pub(super) fn expect<S: ?Sized>(&mut self, owner: ProtocolId, label: Label) -> Handle<S> {
         let (index, _) = self.labels.insert_full((owner, label));
-        self.entries.resize_with(self.labels.len(), || Entry::Expected);
+        // Until then, a store that nobody can ask for holds its place.
+        self.entries.resize_with(self.labels.len(), || Entry::private(Common(())));
         Handle(index, PhantomData)
     }
 
@@ -200,15 +191,6 @@ impl State {
         let handle = self.expect(owner, label);
         self.entries[handle.0] = entry;
         handle
-    }
-
-    pub(super) fn offer_private<S: Store>(
-        &mut self,
-        owner: ProtocolId,
-        label: Label,
-        store: S,
-    ) -> Handle<S> {
-        self.offer(owner, label, Entry::Private(TypeId::of::<S>(), Box::new(store)))
     }
 
     /// The label for another `S` of `owner`. Others can ask for the first by its type.
@@ -235,11 +217,13 @@ impl State {
 
     /// The stores that `protocol` keeps on the nodes.
     pub(super) fn owned_by(&self, protocol: ProtocolId) -> Vec<Handle<dyn Store>> {
-        let own = self
-            .labels
-            .iter()
-            .filter(|(owner, label)| *owner == protocol && *label != Label::Inbox);
-        own.filter_map(|(_, label)| self.find(protocol, label.clone())).collect()
+        let is_own = |(owner, label): &(_, _)| *owner == protocol && *label != Label::Inbox;
+        self.labels.iter().positions(is_own).map(|index| Handle(index, PhantomData)).collect()
+    }
+
+    #[inline]
+    pub(super) fn prefetch(&self, store: Handle<dyn Store>, nodes: &[Node]) {
+        self.entries[store.0].store().1.prefetch(nodes);
     }
 
     /// The links, if they are of the usual kind. Those are spared a virtual call.
@@ -262,7 +246,7 @@ impl State {
     }
 
     pub(super) fn stores(&mut self) -> impl Iterator<Item = &mut dyn Store> {
-        self.entries.iter_mut().filter_map(<dyn Store>::within_mut)
+        self.entries.iter_mut().map(|entry| entry.store_mut().1)
     }
 }
 

@@ -100,19 +100,6 @@ impl Stats {
     pub fn peersim_variance(&self) -> f64 {
         self.plain.variance(self.count)
     }
-
-    /// The figures by their names in the CSV.
-    pub(super) fn figures(&self) -> [(&'static str, f64); 7] {
-        [
-            ("min", self.min),
-            ("max", self.max),
-            ("n", self.count as f64),
-            ("mean", self.mean()),
-            ("variance", self.variance()),
-            ("min_count", self.min_count as f64),
-            ("max_count", self.max_count as f64),
-        ]
-    }
 }
 
 impl Extend<f64> for Stats {

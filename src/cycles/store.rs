@@ -90,6 +90,7 @@ pub trait Numbers: Store {
 }
 
 /// A value for every node, indexed by [`Node`]. A new node gets a clone of the initial value.
+#[derive(Default)]
 pub struct PerNode<T> {
     initial: T,
     values: Vec<T>,

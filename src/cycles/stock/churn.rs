@@ -42,12 +42,7 @@ impl Churn {
             sim.remove_node(victim);
             sim.work(1).await;
         }
-        sim.reserve(change.max(0) as usize)?;
-        for _ in 0..change {
-            sim.add_reserved_node(&mut self.initializers)?;
-            sim.work(1).await;
-        }
-        Ok(())
+        sim.add_nodes(change.max(0) as usize, &mut self.initializers).await
     }
 }
 

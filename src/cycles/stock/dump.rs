@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Write};
 
+use strum::VariantNames;
+
 use super::files::Dumps;
 use super::graph::{Graph, Overlay};
 use crate::cycles::component::control;
@@ -11,27 +13,18 @@ use crate::cycles::{Control, Error, Params, Registry, Result, Sim};
 /// No format takes more for a node or a link.
 const LINE_BYTES: usize = 48;
 
-const FORMATS: [(&str, Format); 6] = [
-    ("neighborlist", Format::Neighbours),
-    ("edgelist", Format::Edges),
-    ("dot", Format::Dot),
-    ("gml", Format::Gml),
-    ("chaco", Format::Chaco),
-    ("netmeter", Format::Netmeter),
-];
-
 pub(super) fn register(registry: &mut Registry) {
     registry.control("peersim.reports.GraphPrinter", "Prints the whole graph", printer);
 }
 
 fn printer(p: &mut Params) -> impl Control + use<> {
-    let (overlay, names) = (Overlay::new(p), FORMATS.map(|(name, _)| name));
+    let (overlay, names) = (Overlay::new(p), Format::VARIANTS);
     let about = format!("One of {}", names.join(", "));
     let chosen = p.text("format").or(names[0].into()).about(&about);
     let mut dumps = Dumps::new(p, "graph", "writing to file");
     control(async move |sim| {
         let mut text = String::new();
-        if let Some(&(_, format)) = FORMATS.iter().find(|(name, _)| *name == chosen) {
+        if let Ok(format) = chosen.parse() {
             let graph = overlay.graph(sim).await?;
             let dump = Dump { graph, format, undirected: overlay.undirected };
             dump.write(&mut text, sim).await?;
@@ -44,10 +37,11 @@ fn printer(p: &mut Params) -> impl Control + use<> {
     })
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, strum::EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase")]
 enum Format {
-    Neighbours,
-    Edges,
+    NeighborList,
+    EdgeList,
     Dot,
     Gml,
     Chaco,
@@ -70,7 +64,7 @@ impl Dump {
             sim.work(self.graph.cost(node)).await;
         }
         out.push_str(match self.format {
-            Format::Neighbours | Format::Edges => "",
+            Format::NeighborList | Format::EdgeList => "",
             Format::Dot => "}\n",
             Format::Gml => "]\n",
             Format::Chaco => "\n",
@@ -82,8 +76,8 @@ impl Dump {
     fn head(&self, out: &mut String) -> fmt::Result {
         let size = self.graph.size();
         match self.format {
-            Format::Neighbours => writeln!(out, "# {size}"),
-            Format::Edges => Ok(()),
+            Format::NeighborList => writeln!(out, "# {size}"),
+            Format::EdgeList => Ok(()),
             Format::Dot => {
                 writeln!(out, "{} {{", if self.undirected { "graph" } else { "digraph" })
             }
@@ -101,13 +95,13 @@ impl Dump {
     }
 
     fn links(&self, from: usize, out: &mut String) -> fmt::Result {
-        if let Format::Neighbours = self.format {
+        if let Format::NeighborList = self.format {
             write!(out, "{from} ")?;
         }
         for to in self.graph.neighbours(from) {
             match self.format {
-                Format::Neighbours => write!(out, "{to} "),
-                Format::Edges => writeln!(out, "{from} {to}"),
+                Format::NeighborList => write!(out, "{to} "),
+                Format::EdgeList => writeln!(out, "{from} {to}"),
                 Format::Dot if !self.undirected => writeln!(out, "{from} -> {to};"),
                 Format::Dot if from <= to => writeln!(out, "{from} -- {to};"),
                 Format::Dot => Ok(()),
@@ -116,7 +110,7 @@ impl Dump {
                 Format::Netmeter => writeln!(out, "{} {} 1", from + 1, to + 1),
             }?;
         }
-        if let Format::Neighbours | Format::Chaco = self.format {
+        if let Format::NeighborList | Format::Chaco = self.format {
             writeln!(out)?;
         }
         Ok(())

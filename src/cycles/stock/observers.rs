@@ -14,11 +14,11 @@ pub(super) fn register(registry: &mut Registry) {
     });
     let about = "Prints the statistics of the values, and can stop after cycle 0";
     registry.control("peersim.vector.SingleValueObserver", about, |p| {
-        observer(value(p), false, Some(stop(p, 1)))
+        observer(value(p), false, Some((1, accuracy(p))))
     });
     let about = "Prints the cycle and the statistics of the values, and can stop";
     registry.control("example.aggregation.AverageObserver", about, |p| {
-        observer(value(p), true, Some(stop(p, 0)))
+        observer(value(p), true, Some((0, accuracy(p))))
     });
     let about = "Prints the cycle and the statistics of the quotas left";
     registry.control("example.loadbalance.QuotaObserver", about, |p| {
@@ -38,9 +38,8 @@ fn value(p: &mut Params) -> Field {
 }
 
 fn getter(p: &mut Params) -> Field {
-    let protocol = p.protocol("protocol", "Protocol to observe");
     p.ignore("setter");
-    p.accessor("getter", protocol, "Field to read")
+    p.accessor("protocol", "getter", "Protocol to observe")
 }
 
 /// Prints `NAME: TEXT` and records the figures.
@@ -49,22 +48,19 @@ pub(super) fn report(text: impl Display, stats: &Stats, sim: &mut Sim) {
     sim.record_stats(stats);
 }
 
-struct Stop {
-    accuracy: f64,
-    from_cycle: i64,
+fn accuracy(p: &mut Params) -> f64 {
+    p.float("accuracy")
+        .or(-1.0)
+        .about("Stop the experiment once the standard deviation is this low")
 }
 
-fn stop(p: &mut Params, from_cycle: i64) -> Stop {
-    let about = "Stop the experiment once the standard deviation is this low";
-    Stop { accuracy: p.float("accuracy").or(-1.0).about(about), from_cycle }
-}
-
-fn observer(field: Field, shows_cycle: bool, stop: Option<Stop>) -> impl Control {
+/// `stop` is the first cycle in which it may end the experiment, and the accuracy at which it does.
+fn observer(field: Field, shows_cycle: bool, stop: Option<(i64, f64)>) -> impl Control {
     control(async move |sim| {
         let stats = sim.stats(field).await?;
         let cycle = if shows_cycle { format!("{} ", sim.time()) } else { String::new() };
         report(format!("{cycle}{stats}"), &stats, sim);
-        if let Some(Stop { accuracy, from_cycle }) = stop
+        if let Some((from_cycle, accuracy)) = stop
             && sim.time() >= from_cycle
             && stats.peersim_variance().sqrt() <= accuracy
         {
@@ -124,10 +120,8 @@ fn dumper(p: &mut Params) -> impl Control + use<> {
 }
 
 fn angle(p: &mut Params) -> impl Control + use<> {
-    let [one, other] = [1, 2].map(|nth| {
-        let protocol = p.protocol(&format!("protocol{nth}"), "Protocol to observe");
-        p.accessor(&format!("getter{nth}"), protocol, "Field to read")
-    });
+    let one = p.accessor("protocol1", "getter1", "Protocol to observe");
+    let other = p.accessor("protocol2", "getter2", "Protocol to observe");
     control(async move |sim| {
         let (mut aa, mut bb, mut ab) = (0.0, 0.0, 0.0);
         for index in 0..sim.network.size() {

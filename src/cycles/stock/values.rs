@@ -39,9 +39,8 @@ pub(super) fn register(registry: &mut Registry) {
 }
 
 fn setter(p: &mut Params) -> Field {
-    let protocol = p.protocol("protocol", "Protocol to set");
     p.ignore("getter");
-    p.accessor("setter", protocol, "Field to set")
+    p.accessor("protocol", "setter", "Protocol to set")
 }
 
 /// The type of `field`. The protocols are built before the controls that ask.
@@ -184,14 +183,8 @@ fn from_file(p: &mut Params) -> impl Control + use<> {
     })
 }
 
-/// The field to read, of the protocol that the parameter `name` gives.
-fn source(p: &mut Params, name: &str, about: &str) -> Field {
-    let protocol = p.protocol(name, about);
-    p.accessor("getter", protocol, "Field to read")
-}
-
 fn copy(p: &mut Params) -> impl NodeInitializer + use<> {
-    let (to, from) = (setter(p), source(p, "source", "Protocol to read"));
+    let (to, from) = (setter(p), p.accessor("source", "getter", "Protocol to read"));
     initializer(move |node, sim| {
         let value = if sim.state[to].number_type().is_integer() {
             Value::Integer(sim.state[from].get_integer(node)?)
@@ -203,7 +196,7 @@ fn copy(p: &mut Params) -> impl NodeInitializer + use<> {
 }
 
 fn normalizer(p: &mut Params) -> impl Control + use<> {
-    let (to, from) = (setter(p), source(p, "protocol", "Protocol to set"));
+    let (to, from) = (setter(p), p.accessor("protocol", "getter", "Protocol to set"));
     if type_of(to, p).is_integer() {
         p.reject("setter", "an integer field cannot be scaled");
     }

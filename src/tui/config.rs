@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::command::TABLE;
 use super::environment::Environment;
 use super::keymap::Keymap;
-use super::labels::{Catalogue, LABELS, Language, Outcome, say};
+use super::labels::{Catalogue, Language, Outcome, Phrase, say};
 use super::work::Pref;
 use crate::diagram::{Look, Palette};
 use crate::files;
@@ -36,6 +36,11 @@ impl Sizes {
 /// The `col.*` and `div.*` variables.
 pub fn variables() -> Vec<Var> {
     Vars::declared("", Level::View, &Prefs::new(), |vars| (Palette::read(vars), Sizes::read(vars)))
+}
+
+/// All that `lang.*` can reword.
+pub fn labels() -> impl Iterator<Item = Phrase> {
+    TABLE.iter().map(|row| row.label).chain(Phrase::of_catalogue())
 }
 
 pub struct Config {
@@ -162,8 +167,8 @@ impl Choices {
                 _ => return Err(format!("`lang` must be \"en\" or \"de\", not {value:?}")),
             };
         } else if let Some(name) = key.strip_prefix("lang.") {
-            let label = LABELS.iter().find(|label| label.name() == name).ok_or_else(unknown)?;
-            self.catalogue.reword(*label, value);
+            let label = labels().find(|label| label.name() == name).ok_or_else(unknown)?;
+            self.catalogue.reword(label, value);
         } else if let Some(name) = key.strip_prefix("keyevent.") {
             let row = TABLE.iter().find(|row| row.label.name() == name).ok_or_else(unknown)?;
             self.keymap.bind(row.command, value)?;
@@ -181,6 +186,6 @@ fn keys() -> Vec<String> {
     let mut keys = vec!["lang".to_owned()];
     keys.extend(variables().into_iter().map(|var| var.key));
     keys.extend(TABLE.iter().map(|row| format!("keyevent.{}", row.label.name())));
-    keys.extend(LABELS.iter().map(|label| format!("lang.{}", label.name())));
+    keys.extend(labels().map(|label| format!("lang.{}", label.name())));
     keys
 }

@@ -1,5 +1,7 @@
 //! The commands that are put forward: in the hint bar, and on the first screen of help.
 
+use std::fmt::Display;
+
 use super::command::{Command as C, Scope};
 use super::labels::Label;
 
@@ -7,19 +9,19 @@ use super::labels::Label;
 pub type Hint = (&'static [C], Label);
 
 /// The first screen of help.
-pub const MOST_USED: [Hint; 12] = [
-    (&[C::Play], Label::Play),
-    (&[C::StepBack, C::Step], Label::StepEitherWay),
-    (VIEW.0, Label::ShowView),
-    (&[C::NextProcess], Label::NextProcess),
-    (&[C::Inspect], Label::Inspect),
-    (&[C::Filter], Label::Filter),
-    (&[C::Steer], Label::Steer),
-    (&[C::Events], Label::Events),
-    (&[C::Prefs], Label::Prefs),
-    (&[C::Undo], Label::Undo),
-    (&[C::Save], Label::Save),
-    (&[C::Export], Label::Export),
+pub const MOST_USED: [(&[C], &dyn Display); 12] = [
+    (&[C::Play], &C::Play),
+    (&[C::StepBack, C::Step], &Label::StepEitherWay),
+    (VIEW.0, &Label::ShowView),
+    (&[C::NextProcess], &C::NextProcess),
+    (&[C::Inspect], &C::Inspect),
+    (&[C::Filter], &C::Filter),
+    (&[C::Steer], &C::Steer),
+    (&[C::Events], &C::Events),
+    (&[C::Prefs], &C::Prefs),
+    (&[C::Undo], &C::Undo),
+    (&[C::Save], &C::Save),
+    (&[C::Export], &C::Export),
 ];
 
 pub const CAPTIONS: &[Hint] = &[(&[C::PreviousCaption, C::NextCaption], Label::HintCaption)];

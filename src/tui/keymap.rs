@@ -4,27 +4,19 @@ use super::command::{Command, Row, Scope, TABLE};
 use super::keys::Key;
 use super::labels::Label;
 
-/// The keys that no config can take away.
-const FIXED: [(Command, &str); 7] = [
-    (Command::Play, "space"),
-    (Command::Filter, "/"),
-    (Command::Prefs, "p"),
-    (Command::Events, "e"),
-    (Command::Help, "?"),
-    (Command::Close, "esc"),
-    (Command::Quit, "q ctrl-c"),
-];
-
+/// The usual keys of `command`, if no config can take them away.
 fn fixed_keys(command: Command) -> Vec<Key> {
-    own_keys(FIXED.iter().find(|(fixed, _)| *fixed == command).map_or("", |(_, keys)| keys))
+    use Command::*;
+    let is_fixed = matches!(command, Play | Filter | Prefs | Events | Help | Close | Quit);
+    if is_fixed { own_keys(command.row()) } else { Vec::new() }
 }
 
 fn parse_keys(names: &str) -> Result<Vec<Key>, String> {
     names.split_whitespace().map(str::parse).collect()
 }
 
-fn own_keys(names: &str) -> Vec<Key> {
-    parse_keys(names).expect("the tables name real keys")
+fn own_keys(row: &Row) -> Vec<Key> {
+    parse_keys(row.keys).expect("the table names real keys")
 }
 
 /// The keys of each command, in the table's order.
@@ -32,7 +24,7 @@ pub struct Keymap(Vec<Vec<Key>>);
 
 impl Default for Keymap {
     fn default() -> Self {
-        Self(TABLE.iter().map(|row| own_keys(row.keys)).collect())
+        Self(TABLE.iter().map(own_keys).collect())
     }
 }
 

@@ -7,8 +7,8 @@ mod catalogue;
 use std::cell::RefCell;
 use std::fmt::{self, Display};
 
-use self::catalogue::TEXTS;
-pub use self::catalogue::{LABELS, Label};
+pub use self::catalogue::Label;
+use self::catalogue::{LABELS, TEXTS};
 use crate::diagram::{Sign, Word};
 use crate::scenario::Topic;
 
@@ -28,7 +28,7 @@ pub enum Language {
 #[derive(Default)]
 pub struct Catalogue {
     pub language: Language,
-    reworded: Vec<(Label, String)>,
+    reworded: Vec<(Phrase, String)>,
 }
 
 impl Catalogue {
@@ -36,7 +36,7 @@ impl Catalogue {
         Self { language, ..Self::default() }
     }
 
-    pub fn reword(&mut self, label: Label, text: &str) {
+    pub fn reword(&mut self, label: Phrase, text: &str) {
         self.reworded.push((label, crate::text::printable(text).into_owned()));
     }
 
@@ -46,9 +46,17 @@ impl Catalogue {
     }
 }
 
-impl Label {
+/// A label of the catalogue or of a command: its name and its texts, with tabs between.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Phrase(pub &'static str);
+
+impl Phrase {
+    pub fn of_catalogue() -> impl Iterator<Item = Self> {
+        TEXTS.iter().copied().map(Self)
+    }
+
     fn column(self, nth: usize) -> &'static str {
-        TEXTS[self as usize].split('\t').nth(nth).unwrap_or_default()
+        self.0.split('\t').nth(nth).unwrap_or_default()
     }
 
     /// Its name in the config: `HintPlay` is `hint-play`.
@@ -60,7 +68,9 @@ impl Label {
         }
         name
     }
+}
 
+impl Label {
     pub fn visibility(is_shown: bool) -> Self {
         if is_shown { Self::Shown } else { Self::Hidden }
     }
@@ -79,6 +89,12 @@ impl Label {
 }
 
 impl Display for Label {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        Phrase(TEXTS[*self as usize]).fmt(f)
+    }
+}
+
+impl Display for Phrase {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         IN_USE.with_borrow(|Catalogue { language, reworded }| {
             let own = reworded.iter().find(|(label, _)| label == self);
@@ -154,11 +170,9 @@ impl From<Topic> for Label {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
-
     #[test]
     fn both_languages_have_the_same_gaps() {
-        for label in LABELS {
+        for label in crate::tui::config::labels() {
             let [english, german] = [1, 2].map(|nth| label.column(nth).matches("{}").count());
             assert_eq!(english, german, "{label}");
         }

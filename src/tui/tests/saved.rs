@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::tui::command::TABLE;
-use crate::tui::labels::LABELS;
+use crate::tui::config::labels;
 
 const CONFIG: &str = include_str!("../../../tests/it/saved/0.1.0/interface/config.ron");
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/it/saved/0.1.0/interface");
@@ -16,7 +16,7 @@ fn every_key_of_the_config_takes_effect() {
     assert_eq!(entries.clone().count(), 463);
     for (key, value) in entries.filter(|(key, _)| *key != "lang") {
         let found = if let Some(name) = key.strip_prefix("lang.") {
-            LABELS.iter().find(|label| label.name() == name).unwrap().to_string()
+            labels().find(|label| label.name() == name).unwrap().to_string()
         } else if let Some(name) = key.strip_prefix("keyevent.") {
             let row = TABLE.iter().find(|row| row.label.name() == name).unwrap();
             let keys = app.config.keymap.keys(row.command);

@@ -129,7 +129,7 @@ impl App {
             app.tell_undoable(say!(ProcessRemoved, pid))
         });
         let pids = self.pids()?;
-        self.ask_process(say!(RemoveProcess), pids, None, remove)
+        self.ask_process(Command::RemoveProcess.to_string(), pids, None, remove)
     }
 
     /// Asks for a new value in `column` for the `chosen` events, the first of which is `event`.

@@ -7,6 +7,7 @@ use super::paths;
 use crate::export::{Figure, Format, Part, Stamps, Subject};
 use crate::files;
 use crate::tui::app::{App, Item, Picker, Prompt, then};
+use crate::tui::command::Command;
 use crate::tui::export::Export;
 use crate::tui::labels::{Label, Outcome, say};
 use crate::tui::scenario::Pane;
@@ -52,7 +53,7 @@ impl App {
         };
         let parts = PARTS.into_iter().zip(FORMATS.len()..).map(part);
         let choices = parts.chain([stamps, size]).map(|item| item.under(Label::InDrawings));
-        let picker = Picker::new(Label::Export, FORMATS.map(format).into_iter().chain(choices));
+        let picker = Picker::new(Command::Export, FORMATS.map(format).into_iter().chain(choices));
         let extent = if is_whole { say!(ExportsAll) } else { say!(ExportsUntil, now) };
         self.pick(picker.saying(extent).selecting(selected))
     }
@@ -79,7 +80,7 @@ impl App {
             let question = say!(Exists, path.display());
             app.confirm_overwrite(question, Rc::new(move |app| app.export_to(&path, format)))
         });
-        self.ask(paths::prompt(Label::Export, &proposal, export))
+        self.ask(paths::prompt(Command::Export, &proposal, export))
     }
 
     fn check_export_path(&self, path: &Path, format: Format) -> Outcome {

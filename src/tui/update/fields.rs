@@ -23,7 +23,7 @@ impl App {
             let item = Item::new(name, move |app: &mut App| app.arrange(switched.clone(), place));
             item.detail(Label::visibility(*is_shown))
         };
-        let mut picker = Picker::new(Label::Fields, order.0.iter().enumerate().map(item))
+        let mut picker = Picker::new(Command::Fields, order.0.iter().enumerate().map(item))
             .saying(say!(FieldKeys, switch, up, down))
             .selecting(selected);
         picker.moved = Some(then(move |app, (place, way): (usize, Way)| {

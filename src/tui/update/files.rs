@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::paths;
 use crate::scenario::{Error, Kind};
 use crate::tui::app::{App, Item, Picker, then};
+use crate::tui::command::Command;
 use crate::tui::labels::{Label, Outcome, say};
 use crate::tui::popup::Act;
 
@@ -33,7 +34,7 @@ impl App {
             }
             app.save_to(&path, false, afterwards)
         });
-        self.ask(paths::prompt(Label::SaveAs, &proposal, save))
+        self.ask(paths::prompt(Command::SaveAs, &proposal, save))
     }
 
     fn save_to(&mut self, path: &Path, overwrite: bool, afterwards: Afterwards) -> Outcome {

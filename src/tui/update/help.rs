@@ -19,7 +19,7 @@ impl App {
             items.iter_mut().for_each(|item| item.listed = Listed::WhenFound);
             items.extend(self.overview_items().into_iter().map(|it| it.listed(Listed::InOverview)));
         }
-        self.pick(Picker::new(Label::Help, items).saying(say!(HowToFind)))
+        self.pick(Picker::new(Command::Help, items).saying(say!(HowToFind)))
     }
 
     fn overview_items(&self) -> Vec<Item> {

@@ -7,11 +7,12 @@ use itertools::Itertools;
 use tui_input::Input;
 
 use crate::tui::app::{Prompt, Then, then};
+use crate::tui::command::Command;
 use crate::tui::labels::{Label, say};
 
 const MAX_LISTED: usize = 40;
 
-pub fn prompt(title: Label, proposal: &Path, act: Then<PathBuf>) -> Prompt {
+pub fn prompt(title: Command, proposal: &Path, act: Then<PathBuf>) -> Prompt {
     let checked = then(move |app, text: String| match expand(text.trim()) {
         path if path.as_os_str().is_empty() || path.is_dir() => Err(say!(NeedsFileName)),
         path => act(app, path),

@@ -5,6 +5,7 @@ use itertools::Itertools;
 use crate::lanes::{Millis, Pid, Time};
 use crate::sort::sorted;
 use crate::tui::app::{App, Item, Picker, Prompt, Then, then};
+use crate::tui::command::Command;
 use crate::tui::labels::{Label, Outcome, say};
 
 /// With more processes than this, typing is quicker than a list.
@@ -107,7 +108,7 @@ impl App {
     pub(super) fn ask_where_to(&mut self) -> Outcome {
         let now = self.scenario_tab()?.run.cursor().time;
         let go = then(|app, time| app.scenario_tab().map(|tab| tab.show_moment(Time(time))));
-        self.ask_millis(say!(ToTime), now.0, go)
+        self.ask_millis(Command::ToTime.to_string(), now.0, go)
     }
 
     pub(super) fn ask_which_process(&mut self) -> Outcome {
@@ -117,7 +118,7 @@ impl App {
             Ok(())
         });
         let pids = self.pids()?;
-        self.ask_process(say!(ToProcess), pids, None, select)
+        self.ask_process(Command::ToProcess.to_string(), pids, None, select)
     }
 
     /// Each choice hides or shows a kind of message, and the list stays open.
@@ -133,7 +134,7 @@ impl App {
             Item::new(kind, switch).detail(Label::visibility(!run.view.hidden.contains(kind)))
         };
         let items = sorted(kinds, |kind| *kind).into_iter().dedup().enumerate().map(item);
-        let picker = Picker::new(Label::Hide, items).selecting(selected);
+        let picker = Picker::new(Command::Hide, items).selecting(selected);
         self.pick(picker).map_err(|_| say!(NoMessagesYet))
     }
 }

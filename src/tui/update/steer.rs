@@ -30,7 +30,7 @@ impl App {
         let tab = self.scenario_tab()?;
         if tab.scenario().events.iter().any(|event| event.steered) {
             let clear = Item::new("clear", |app| app.obey(Command::ClearSteering));
-            items.push(clear.detail(Label::ClearSteering).under(Label::Steering));
+            items.push(clear.detail(Command::ClearSteering).under(Label::Steering));
         }
         if tab.count_scripted() > 0 {
             let clear = Item::new("clear script", |app| {

@@ -17,7 +17,6 @@ use crate::tui::experiment::ExperimentTab;
 use crate::tui::labels::{Label, Outcome, say};
 use crate::tui::scenario::ScenarioTab;
 use crate::tui::state::{Backup, Draft};
-
 use crate::tui::work::Work;
 
 impl App {
@@ -80,11 +79,8 @@ impl App {
     }
 
     pub(super) fn ask_to_open(&mut self) -> Outcome {
-        self.ask(paths::prompt(
-            Label::Open,
-            Path::new(""),
-            then(|app, path: PathBuf| app.open_path(&path)),
-        ))
+        let open = then(|app, path: PathBuf| app.open_path(&path));
+        self.ask(paths::prompt(Command::Open, Path::new(""), open))
     }
 
     pub(super) fn close_tab(&mut self) -> Outcome {
@@ -96,7 +92,7 @@ impl App {
             Item::new(Label::CloseAnyway, Self::discard_tab).key('y'),
             Item::inert(Label::Stay).key('n'),
         ];
-        self.pick(Picker::new(Label::CloseTab, answers).saying(say!(Unsaved, self.tab().name())))
+        self.pick(Picker::new(Command::CloseTab, answers).saying(say!(Unsaved, self.tab().name())))
     }
 
     fn discard_tab(&mut self) -> Outcome {
@@ -116,7 +112,8 @@ impl App {
         self.exports.clear();
         self.is_leaving = false;
         let Some(first) = self.tabs.iter().position(Tab::is_modified) else { return self.leave() };
-        if matches!(self.popups.last(), Some(Popup::Picker(asked)) if asked.title == say!(Quit)) {
+        let title = Command::Quit.to_string();
+        if matches!(self.popups.last(), Some(Popup::Picker(asked)) if asked.title == title) {
             return Ok(());
         }
         let save = move |app: &mut App| {
@@ -130,7 +127,7 @@ impl App {
             Item::inert(Label::Stay).key('n'),
         ];
         let names = self.tabs.iter().filter(|tab| tab.is_modified()).map(Tab::name).join(", ");
-        self.pick(Picker::new(Label::Quit, answers).saying(say!(Unsaved, names)))
+        self.pick(Picker::new(title, answers).saying(say!(Unsaved, names)))
     }
 
     fn leave(&mut self) -> Outcome {

@@ -1,20 +1,22 @@
 //! The whole state of the interface.
 
+use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::command::{Command, Scope};
 use super::config::Config;
 use super::environment::{Environment, Options};
-use super::export::Export;
 use super::labels::{Label, Outcome, say};
-use super::load::{Load, Read};
 use super::scenario::ScenarioTab;
 use super::state::State;
+use super::task::Task;
 use super::work::{Pace, Work};
 use super::{popup, tab};
 use crate::Library;
-use crate::export::Figure;
-use crate::scenario::{Document, Source};
+use crate::export::{self, Figure};
+use crate::scenario::{Document, Error, Source};
 
 /// What a tab in the background keeps of its trace in any case.
 const LEAST_TRACE_MIB: u64 = 8;
@@ -26,6 +28,7 @@ pub type Prompt = popup::Prompt<App>;
 pub type Then<T> = popup::Then<App, T>;
 pub type Tab = tab::Tab<App>;
 pub type Content = tab::Content<App>;
+pub type Read = Arc<dyn Fn() -> Result<Document, Error> + Send + Sync>;
 
 pub fn then<T>(act: impl Fn(&mut App, T) -> Outcome + 'static) -> Then<T> {
     std::rc::Rc::new(act)
@@ -45,11 +48,11 @@ pub struct Notice {
     pub is_error: bool,
 }
 
-/// A scenario that is being read, and what is to be done with it.
+/// A scenario that is being read, which starts its programs, and what is to be done with it.
 pub struct Loading {
     /// A later one with the same subject takes its place.
     pub subject: String,
-    pub load: Load,
+    pub task: Task<Outcome<Document>>,
     pub read: Read,
     pub then: Then<Outcome<Document>>,
 }
@@ -66,11 +69,11 @@ pub struct App {
     pub popups: Vec<Popup>,
     pub notice: Option<Notice>,
     pub request: Option<Request>,
-    pub exports: Vec<Export>,
+    /// One that is cancelled leaves an old file as it was.
+    pub exports: Vec<Task<(PathBuf, io::Result<export::Outcome>)>>,
     pub loadings: Vec<Loading>,
     /// The files of the command line are being opened, and there is no screen yet.
     pub is_starting: bool,
-
     /// The choices for a drawing, which last from one export to the next.
     pub figure: Figure,
     /// The user has asked to quit while an export was under way.
@@ -97,7 +100,6 @@ impl App {
             exports: Vec::new(),
             loadings: Vec::new(),
             is_starting: true,
-
             figure: Figure::default(),
             is_leaving: false,
             trust: options.trust,

@@ -1,5 +1,6 @@
 //! Exporting: the format, the looks of a drawing, and a file that is nobody's work.
 
+use std::io::{BufWriter, Write};
 use std::path::Path;
 use std::rc::Rc;
 
@@ -8,9 +9,9 @@ use crate::export::{Figure, Format, Part, Stamps, Subject};
 use crate::files;
 use crate::tui::app::{App, Item, Picker, Prompt, then};
 use crate::tui::command::Command;
-use crate::tui::export::Export;
 use crate::tui::labels::{Label, Outcome, say};
 use crate::tui::scenario::Pane;
+use crate::tui::task::Task;
 use crate::tui::work::Pace;
 
 const FORMATS: [(Format, Label); 10] = [
@@ -102,21 +103,38 @@ impl App {
             Pane::States => Subject::States,
             Pane::Network => Subject::Network,
         };
-        let shown = tab.shown(ascii, Figure { subject, ..figure });
-        self.exports.push(Export::start(shown, format, path.into())?);
+        let (shown, target) = (tab.shown(ascii, Figure { subject, ..figure }), path.to_owned());
+        let mut task = Task::start(move |is_cancelled| {
+            let written = files::write_with(&target, |file| {
+                let mut out = BufWriter::new(file);
+                let outcome = shown.write(format, is_cancelled, &mut out)?;
+                out.flush().map(|()| outcome)
+            });
+            (target, written)
+        })?;
+        // One that waits to open a pipe has no temporary file, and might never end.
+        task.must_end = path.is_file() || !path.exists();
+        self.exports.push(task);
         Ok(())
     }
 
     /// Tells of the exports that have ended.
     pub fn watch_exports(&mut self) -> Pace {
-        for mut export in std::mem::take(&mut self.exports) {
-            match export.news() {
-                None => self.exports.push(export),
-                Some(Ok(news)) => self.tell(news),
-                Some(Err(why)) => {
-                    self.is_leaving = false;
-                    self.warn(why);
-                }
+        for export in std::mem::take(&mut self.exports) {
+            let Some((path, written)) = export.outcome() else {
+                self.exports.push(export);
+                continue;
+            };
+            let path = path.display();
+            let news = match written.map(|outcome| (outcome.halt, outcome.warnings)) {
+                Ok((None, warnings)) => Ok([vec![say!(Exported, path)], warnings].concat()),
+                Ok((Some(halt), _)) => Err(say!(ExportedUntilHalt, path, halt)),
+                Err(why) => Err(say!(NotWritten, path, why)),
+            };
+            self.is_leaving &= news.is_ok();
+            match news {
+                Ok(news) => self.tell(news.join("; ")),
+                Err(why) => self.warn(why),
             }
         }
         if self.exports.is_empty() && std::mem::take(&mut self.is_leaving) {

@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use crate::files::folder_of;
 use crate::scenario::Document;
-use crate::tui::app::{App, Content, Item, Loading, Picker, Then, then};
+use crate::tui::app::{App, Content, Item, Loading, Picker, Read, Then, then};
 use crate::tui::command::Command;
 use crate::tui::labels::{Label, Outcome, say};
-use crate::tui::load::{Load, Read};
 use crate::tui::scenario::Watch;
+use crate::tui::task::Task;
 use crate::tui::work::Pace;
 
 /// How long a file on the command line may hold up the first frame, so that its error is printed.
@@ -19,9 +19,11 @@ impl App {
     /// Hands what `read` gives to `then`: at once, or later if a script takes long.
     pub fn load(&mut self, subject: String, read: Read, then: Then<Outcome<Document>>) -> Outcome {
         self.loadings.retain(|older| older.subject != subject);
-        let loading = Loading { subject, load: Load::start(read.clone())?, read, then };
+        let its = read.clone();
+        let task = Task::start(move |_| its().map_err(|why| why.to_string()))?;
+        let loading = Loading { subject, task, read, then };
         let patience = if self.is_starting { FIRST_PATIENCE } else { Duration::ZERO };
-        match loading.load.wait(patience) {
+        match loading.task.wait(patience) {
             Some(outcome) => return self.finish_loading(loading, outcome),
             None => self.loadings.push(loading),
         }
@@ -31,7 +33,7 @@ impl App {
     pub fn watch_loadings(&mut self) -> Pace {
         // A popup belongs to the current tab, so no other tab may come up beneath it.
         let mut all = self.loadings.iter().enumerate().filter(|_| self.popups.is_empty());
-        if let Some((nth, outcome)) = all.find_map(|(nth, it)| Some((nth, it.load.outcome()?))) {
+        if let Some((nth, outcome)) = all.find_map(|(nth, it)| Some((nth, it.task.outcome()?))) {
             let loading = self.loadings.remove(nth);
             self.finish_loading(loading, outcome).unwrap_or_else(|why| self.warn(why));
         }

@@ -50,13 +50,14 @@ impl<T> Versions<T> {
         }
     }
 
-    /// Notes that the [peeked](Self::peek) version has replaced `current`.
-    pub fn shift(&mut self, way: Way, current: T) {
-        let (from, to) = match way {
-            Way::Back => (&mut self.before, &mut self.after),
-            Way::Forward => (&mut self.after, &mut self.before),
+    /// Notes that the [peeked](Self::peek) version has replaced `current`, and says so.
+    pub fn shift(&mut self, way: Way, current: T) -> String {
+        let (from, to, news) = match way {
+            Way::Back => (&mut self.before, &mut self.after, say!(Undone)),
+            Way::Forward => (&mut self.after, &mut self.before, say!(Redone)),
         };
         from.pop();
         to.push(current);
+        news
     }
 }

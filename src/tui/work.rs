@@ -7,7 +7,6 @@ use super::command::Command;
 use super::labels::{Outcome, say};
 use super::log::Log;
 use super::state::Draft;
-use super::undo::Way;
 use crate::lanes::Pid;
 use crate::prefs::{Value, Var};
 use crate::scenario::{self, Source};
@@ -80,9 +79,6 @@ pub trait Work {
 
     /// Sets a variable to what the user has typed, or with `None` back to its default.
     fn set_pref(&mut self, owner: Option<Pid>, key: &str, text: Option<&str>) -> Outcome;
-
-    /// Undoes or redoes an edit.
-    fn revisit(&mut self, way: Way) -> Outcome;
 
     /// The name on its tab.
     fn name(&self) -> String;

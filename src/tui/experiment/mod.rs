@@ -15,7 +15,7 @@ use super::environment::Options;
 use super::labels::{Label, Outcome, say};
 use super::log::Log;
 use super::state::{Draft, fingerprint};
-use super::undo::{Versions, Way};
+use super::undo::Versions;
 use super::work::{Changes, Pace, Pref, Work, next_speed, tab_name};
 use crate::cycles::{Experiment, Registry, Run, Setting};
 use crate::lanes::Pid;
@@ -192,6 +192,10 @@ impl Work for ExperimentTab {
                 self.adopt(Experiment::new(config, &self.registry).map_err(text)?);
                 return Ok(Some(say!(Reloaded)));
             }
+            Command::Undo | Command::Redo => {
+                let current = self.adopt(self.versions.peek(command.way())?.clone());
+                return Ok(Some(self.versions.shift(command.way(), current)));
+            }
             Command::NextChart => self.page += 1,
             _ => self.log.obey(command, &self.results.rows),
         }
@@ -240,12 +244,6 @@ impl Work for ExperimentTab {
             let old = self.adopt(edited);
             self.versions.push(old);
         }
-        Ok(())
-    }
-
-    fn revisit(&mut self, way: Way) -> Outcome {
-        let current = self.adopt(self.versions.peek(way)?.clone());
-        self.versions.shift(way, current);
         Ok(())
     }
 

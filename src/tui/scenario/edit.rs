@@ -17,6 +17,11 @@ impl ScenarioTab {
     pub fn edit(&mut self, change: impl FnOnce(&mut Scenario)) -> Outcome {
         let mut scenario = self.scenario().clone();
         change(&mut scenario);
+        self.replace(scenario)
+    }
+
+    /// The same, for a changed copy.
+    pub(super) fn replace(&mut self, scenario: Scenario) -> Outcome {
         if self.commit(scenario)? {
             self.replay();
         }
@@ -57,11 +62,11 @@ impl ScenarioTab {
         Ok(())
     }
 
-    pub(super) fn go_to_version(&mut self, way: Way) -> Outcome {
+    pub(super) fn go_to_version(&mut self, way: Way) -> Outcome<String> {
         let current = self.adopt(self.seen_as_now(self.versions.peek(way)?))?;
         let was: BTreeSet<_> = current.events.iter().filter_map(steered_time).collect();
         let is: BTreeSet<_> = self.steered_times().collect();
-        self.versions.shift(way, current);
+        let news = self.versions.shift(way, current);
         self.note_edit();
         self.replay();
         // In a manual run, taking back a step also takes back its time.
@@ -70,7 +75,7 @@ impl ScenarioTab {
         if let Some(time) = place.filter(|_| self.setup.settings().manual) {
             self.go_to(time);
         }
-        Ok(())
+        Ok(news)
     }
 
     /// Returns whether the change is one to the story, and not only to how it is shown.

@@ -29,7 +29,7 @@ use super::command::Command;
 use super::labels::{Outcome, say};
 use super::log::Log;
 use super::state::{Draft, fingerprint};
-use super::undo::{Versions, Way};
+use super::undo::Versions;
 use super::work::{Changes, Pace, Pref, Work, tab_name};
 use crate::export::{Figure, Shown};
 use crate::history::full_name_of;
@@ -172,7 +172,10 @@ impl Work for ScenarioTab {
     }
 
     fn obey(&mut self, command: Command) -> Outcome<Option<String>> {
-        self.handle(command)
+        match command {
+            Command::Undo | Command::Redo => self.go_to_version(command.way()).map(Some),
+            _ => self.handle(command),
+        }
     }
 
     fn is_playing(&self) -> bool {
@@ -201,10 +204,6 @@ impl Work for ScenarioTab {
 
     fn set_pref(&mut self, owner: Option<Pid>, key: &str, text: Option<&str>) -> Outcome {
         self.assign(owner, key, text)
-    }
-
-    fn revisit(&mut self, way: Way) -> Outcome {
-        self.go_to_version(way)
     }
 
     fn name(&self) -> String {

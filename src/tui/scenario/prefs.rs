@@ -60,32 +60,29 @@ impl ScenarioTab {
     }
 
     pub(super) fn assign(&mut self, owner: Option<Pid>, key: &str, text: Option<&str>) -> Outcome {
-        let words = text.unwrap_or_default().to_owned();
+        let (mut scenario, words) = (self.scenario().clone(), text.unwrap_or_default().to_owned());
         match key {
-            "title" => return self.edit(|scenario| scenario.title = words),
-            "notes" => return self.edit(|scenario| scenario.notes = words),
-            Settings::TOPOLOGY if text.is_some() || self.scenario().graph_path().is_some() => {
-                let (topology, registry) =
-                    (text.unwrap_or("complete"), self.document.registry().clone());
-                return self.edit(|scenario| scenario.set_topology(topology, &registry));
-            }
+            "title" => scenario.title = words,
+            "notes" => scenario.notes = words,
             "seed" => {
                 let seed = text.map_or(Ok(1), |text| text.trim().parse());
-                let seed = seed.map_err(|_| say!(NotWholeNumber, words))?;
-                return self.edit(|scenario| scenario.seed = seed);
+                scenario.seed = seed.map_err(|_| say!(NotWholeNumber, words))?;
             }
-            _ => {}
+            Settings::TOPOLOGY if text.is_some() || scenario.graph_path().is_some() => {
+                scenario.set_topology(text.unwrap_or("complete"), self.document.registry());
+            }
+            _ => {
+                let var = self.variables().into_iter().find(|var| var.key == key);
+                let value = var.zip(text).map(|(var, text)| var.parse(text)).transpose()?;
+                let layer = match owner {
+                    Some(pid) => scenario.processes.entry(pid).or_default(),
+                    None => &mut scenario.prefs,
+                };
+                layer.remove(key);
+                layer.extend(value.map(|value| (key.to_owned(), value)));
+                scenario.processes.retain(|pid, own| Some(*pid) != owner || !own.is_empty());
+            }
         }
-        let var = self.variables().into_iter().find(|var| var.key == key);
-        let value = var.zip(text).map(|(var, text)| var.parse(text)).transpose()?;
-        self.edit(|scenario| {
-            let layer = match owner {
-                Some(pid) => scenario.processes.entry(pid).or_default(),
-                None => &mut scenario.prefs,
-            };
-            layer.remove(key);
-            layer.extend(value.map(|value| (key.to_owned(), value)));
-            scenario.processes.retain(|pid, own| Some(*pid) != owner || !own.is_empty());
-        })
+        self.replace(scenario)
     }
 }

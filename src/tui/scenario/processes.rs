@@ -9,45 +9,38 @@ use crate::tui::labels::{Outcome, say};
 
 impl ScenarioTab {
     pub fn add_process(&mut self) -> Outcome<Pid> {
-        let mut pids = self.setup.pids().to_vec();
-        let pid = Pid(pids.last().map_or(1, |last| last.0.saturating_add(1)));
-        let (last, setup) = (pids[pids.len() - 1], self.setup.clone());
-        let is_ring =
-            setup.graph(self.scenario().seed).is_some_and(|it| it.len() > 2 && it.ring().is_some());
-        let edges = self.listed_edges()?.map(|mut edges| {
+        let (mut scenario, pids) = (self.scenario().clone(), self.setup.pids());
+        let last = pids[pids.len() - 1];
+        let pid = Pid(last.0.saturating_add(1));
+        if let Some(mut edges) = self.listed_edges()? {
+            let graph = self.setup.graph(scenario.seed);
+            let is_ring = graph.is_some_and(|it| it.len() > 2 && it.ring().is_some());
             // It hangs on the last process, or in a ring goes beside it.
             let split = edges.iter_mut().find(|edge| is_ring && edge.ends.0 == last);
             let onward = split.map(|edge| (pid, std::mem::replace(&mut edge.ends.1, pid)));
             edges.push(Edge { ends: onward.unwrap_or((last, pid)), link: Link::PLAIN });
-            edges
-        });
-        pids.push(pid);
-        let registry = self.document.registry().clone();
-        self.edit(|scenario| {
-            edges.into_iter().for_each(|edges| setup.list_edges(scenario, edges, &registry));
-            scenario.set_pids(pids);
-            for event in scenario.events.iter_mut() {
-                if let When::Vector(entries) = &mut event.at {
-                    entries.push(0);
-                }
+            self.setup.list_edges(&mut scenario, edges, self.document.registry());
+        }
+        scenario.set_pids([pids, &[pid]].concat());
+        for event in scenario.events.iter_mut() {
+            if let When::Vector(entries) = &mut event.at {
+                entries.push(0);
             }
-        })?;
-        Ok(pid)
+        }
+        self.replace(scenario).map(|()| pid)
     }
 
     pub fn remove_process(&mut self, pid: Pid) -> Outcome {
-        let count = self.setup.pids().len();
-        self.setup.index_of(pid).filter(|_| count > 1).ok_or_else(|| say!(LastProcess))?;
-        let (edges, setup) = (self.listed_edges()?, self.setup.clone());
-        let edges = edges.map(|edges| edges_without(edges, pid));
-        if edges.as_ref().is_some_and(Vec::is_empty) && count > 2 {
-            return Err(say!(LastLink));
+        let (mut scenario, pids) = (self.scenario().clone(), self.setup.pids());
+        self.setup.index_of(pid).filter(|_| pids.len() > 1).ok_or_else(|| say!(LastProcess))?;
+        if let Some(edges) = self.listed_edges()?.map(|edges| edges_without(edges, pid)) {
+            if edges.is_empty() && pids.len() > 2 {
+                return Err(say!(LastLink));
+            }
+            self.setup.list_edges(&mut scenario, edges, self.document.registry());
         }
-        let registry = self.document.registry().clone();
-        self.edit(|scenario| {
-            edges.into_iter().for_each(|edges| setup.list_edges(scenario, edges, &registry));
-            scenario.remove_processes(setup.pids(), &[pid], &registry);
-        })
+        scenario.remove_processes(pids, &[pid], self.document.registry());
+        self.replace(scenario)
     }
 
     /// Its links, unless a topology makes them anew for any number of processes.

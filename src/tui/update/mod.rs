@@ -21,12 +21,10 @@ mod tabs;
 use tui_input::Input;
 
 use super::app::{App, Content, Popup, Request};
-
 use super::command::{Command, Scope};
 use super::keys::Key;
 use super::labels::{Outcome, say};
 use super::popup::{EventTable, Filter, PrefsTable, Text};
-use super::undo::Way;
 
 /// The lines that a text is scrolled by at a time.
 const PAGE: usize = 10;
@@ -57,13 +55,14 @@ impl App {
             Command::Help => self.help()?,
             Command::Save => self.save(None)?,
             Command::SaveAs => self.save_as(None)?,
-            Command::Undo | Command::Redo => self.revisit(command.way())?,
             Command::Prefs => self.popups = vec![Popup::Prefs(PrefsTable::default())],
             Command::Events => {
                 self.scenario_tab()?;
                 self.popups = vec![Popup::Events(EventTable::default())];
             }
-            Command::Expert | Command::ClearSteering => self.pass_on(command)?,
+            Command::Undo | Command::Redo | Command::Expert | Command::ClearSteering => {
+                self.pass_on(command)?
+            }
             _ if self.popups.is_empty() => self.obey_in_tab(command)?,
             _ => self.obey_in_popup(command)?,
         }
@@ -115,7 +114,6 @@ impl App {
             }
             Command::Check | Command::Explore => self.reload(Some(command))?,
             Command::Reload if self.scenario_tab().is_ok() => self.reload(None)?,
-
             _ if matches!(self.tab().content, Content::Start(_)) => self.obey_in_picker(command)?,
             _ => self.pass_on(command)?,
         }
@@ -150,13 +148,6 @@ impl App {
             self.tell(news);
         }
         self.forget_marks();
-        Ok(())
-    }
-
-    fn revisit(&mut self, way: Way) -> Outcome {
-        self.work()?.revisit(way)?;
-        self.forget_marks();
-        self.tell(if way == Way::Back { say!(Undone) } else { say!(Redone) });
         Ok(())
     }
 }

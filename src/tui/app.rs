@@ -161,8 +161,7 @@ impl App {
 
     /// Whether a file or the current tab is held up by a program.
     pub fn waits_for_program(&self) -> bool {
-        !self.loadings.is_empty()
-            || matches!(&self.tab().content, Content::Scenario(tab) if tab.waits_for_program)
+        !self.loadings.is_empty() || self.tab().scenario().is_some_and(|tab| tab.waits_for_program)
     }
 
     /// What has the keyboard.

@@ -47,6 +47,10 @@ impl<A> Tab<A> {
         }
     }
 
+    pub fn scenario(&self) -> Option<&ScenarioTab> {
+        if let Content::Scenario(tab) = &self.content { Some(tab) } else { None }
+    }
+
     /// The same again, for another tab.
     pub fn duplicate(&self) -> Option<Content<A>> {
         match &self.content {

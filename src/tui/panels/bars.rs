@@ -1,7 +1,7 @@
 //! The top line, with the tabs and where the run stands, and the bottom line, with hints or news.
 
 use super::parts::*;
-use crate::tui::app::{App, Content, Tab};
+use crate::tui::app::{App, Tab};
 use crate::tui::command::{Command, Scope};
 use crate::tui::hints::{self, Hint};
 use crate::tui::work::Work;
@@ -38,10 +38,7 @@ pub fn hints(app: &App, frame: &mut Frame, area: Rect) {
     const ALWAYS: [Hint; 2] =
         [(&[Command::Help], Label::HintHelp), (&[Command::Quit], Label::HintQuit)];
     let scope = app.scope();
-    let tab = match &app.tab().content {
-        Content::Scenario(tab) if scope == Scope::LANES => Some(tab),
-        _ => None,
-    };
+    let tab = app.tab().scenario().filter(|_| scope == Scope::LANES);
     let has_selection = tab.is_some_and(|tab| tab.has_selection());
     let is_playing = app.tab().work().is_some_and(Work::is_playing);
     let hint = |(commands, label): &Hint| {

@@ -4,7 +4,7 @@ use itertools::{Itertools, chain};
 
 use super::parts::*;
 use crate::lanes::{Action, Event, Millis, Time, When};
-use crate::tui::app::{App, Content};
+use crate::tui::app::App;
 use crate::tui::command::Command;
 use crate::tui::popup::{COLUMNS, EventTable};
 use crate::tui::scenario::ScenarioTab;
@@ -12,7 +12,7 @@ use crate::tui::scenario::ScenarioTab;
 const MAX_CELL_WIDTH: usize = 18;
 
 pub fn draw(app: &App, table: &mut EventTable, frame: &mut Frame, area: Rect) {
-    let Content::Scenario(tab) = &app.tab().content else { return };
+    let Some(tab) = app.tab().scenario() else { return };
     let events = &tab.scenario().events;
     let rows = table.rows(events);
     table.menu.clamp(rows.len());

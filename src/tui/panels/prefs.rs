@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::parts::*;
 use crate::prefs::{PID_UNIT, Var};
-use crate::tui::app::{App, Content};
+use crate::tui::app::App;
 use crate::tui::command::Command;
 use crate::tui::popup::PrefsTable;
 use crate::tui::work::Pref;
@@ -17,12 +17,10 @@ const WIDE: usize = 116;
 pub fn draw(app: &App, table: &mut PrefsTable, frame: &mut Frame, area: Rect) {
     let rows = app.pref_rows(table);
     table.menu.clamp(rows.len());
-    let owner = match (table.owner, &app.tab().content) {
-        (Some(pid), Content::Scenario(tab)) => tab.name_of(pid),
-        _ => say!(Simulation),
-    };
+    let tab = app.tab().scenario();
+    let owner = tab.zip(table.owner).map_or(say!(Simulation), |(tab, pid)| tab.name_of(pid));
     let mut block = pane(format!("{} · {owner}", Label::TitlePrefs));
-    if matches!(app.tab().content, Content::Scenario(_)) {
+    if tab.is_some() {
         let mode = if app.is_expert() { Label::ModeExpert } else { Label::ModeSimple };
         block = block.title(title(say!(ModeKey, mode, app.key(Command::Expert))).right_aligned());
     }

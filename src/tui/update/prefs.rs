@@ -2,7 +2,7 @@
 
 use crate::lanes::Pid;
 use crate::prefs::{Value, Var};
-use crate::tui::app::{App, Content, Popup, Prompt, then};
+use crate::tui::app::{App, Popup, Prompt, then};
 use crate::tui::command::Command;
 use crate::tui::config;
 use crate::tui::labels::{Label, Outcome, say};
@@ -22,7 +22,7 @@ impl App {
     }
 
     pub fn is_expert(&self) -> bool {
-        matches!(&self.tab().content, Content::Scenario(tab) if tab.setup.view().expert)
+        self.tab().scenario().is_some_and(|tab| tab.setup.view().expert)
     }
 
     pub(super) fn obey_in_prefs(&mut self, command: Command) -> Outcome {
@@ -47,7 +47,6 @@ impl App {
     /// Where `way` leads from `owner`, in the ring of the whole simulation and each process.
     pub(super) fn next_owner(&mut self, owner: Option<Pid>, way: Way) -> Outcome<Option<Pid>> {
         let setup = &self.scenario_tab()?.setup;
-
         let at = owner.and_then(|pid| setup.index_of(pid)).unwrap_or(setup.pids().len());
         Ok(setup.pids().get(way.around(Some(at), setup.pids().len() + 1)).copied())
     }

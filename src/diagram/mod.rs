@@ -32,6 +32,7 @@ pub use log::LogLine;
 pub use network::{Extent, Link, Network, Node, Transit};
 pub use scene::{Scene, Weight};
 pub use sign::{ENGLISH, Ink, Sign, Word, Words};
+pub use stamp::vector_text;
 pub use states::{Band, Cell, CellKind, Order, States};
 pub use terminal::{Diagram, FlowColumns, Look, Palette, Table, draw_network, rows_wanted, tick};
 pub use view::{Spacing, Stamps, View, Window};

@@ -4,9 +4,9 @@ use itertools::Itertools;
 
 use super::log;
 use super::parts::*;
-use crate::diagram::{Ink, LogLine, Sign};
-use crate::history::{Cone, shorten};
-use crate::lanes::{Record, Vector, What};
+use crate::diagram::{Ink, LogLine, Sign, vector_text};
+use crate::history::Cone;
+use crate::lanes::{Record, What};
 use crate::tui::config::Config;
 use crate::tui::scenario::ScenarioTab;
 use crate::tui::work::Work;
@@ -69,7 +69,6 @@ pub fn draw(tab: &mut ScenarioTab, config: &Config, frame: &mut Frame, area: Rec
 fn clocks(record: &Record) -> String {
     let Some(clocks) = &record.clocks else { return String::new() };
     let local = (clocks.local.0 != record.time.0).then(|| clocks.local.to_string());
-    let short = |vector: &Vector| shorten(format_args!("({})", vector.iter().format(",")), 32);
-    let vector = clocks.vector.as_ref().map(short);
+    let vector = clocks.vector.as_ref().map(|vector| vector_text(vector));
     local.into_iter().chain([format!("L{}", clocks.lamport)]).chain(vector).join(" ")
 }

@@ -6,7 +6,7 @@ use super::ScenarioTab;
 use super::panes::Pane;
 use crate::diagram::{Causes, Label};
 use crate::history::{Fate, PacketState};
-use crate::lanes::{Life, Message, PacketId, Pid, What};
+use crate::lanes::{Life, Message, PacketId, Pid};
 use crate::tui::command::Command;
 use crate::tui::labels::{Outcome, say};
 use crate::tui::undo::Way;
@@ -128,15 +128,8 @@ impl ScenarioTab {
         let history = &self.run.history;
         let copy = self.run.view.message;
         let index = copy.map_or(self.log.selected, |copy| history.send_of(copy.message))?;
-        let record = history.get(index)?;
-        let (message, only) = match &record.what {
-            What::Send(message) => (message, copy),
-            What::Receive { message, copy, .. } | What::Lose { message, copy, .. } => {
-                let id = PacketId { message: message.envelope.id, to: record.pid()?, copy: *copy };
-                (message, Some(id))
-            }
-            _ => return None,
-        };
+        let message = history.get(index)?.what.message()?;
+        let only = history.copy_ended_by(index).map(|ended| ended.id).or(copy);
         let mut copies = history.copies(message.envelope.id, self.run.cursor());
         copies.retain(|copy| only.is_none_or(|only| only == copy.id));
         Some((message, copies))

@@ -23,8 +23,16 @@ const COMPARED: usize = 1000;
 pub(super) type Interned<T> = IndexMap<Box<[u8]>, T, FxBuildHasher>;
 
 /// The bytes that one of the things in an [`Interned`] is counted as.
-pub(super) fn weight(description: &[u8]) -> usize {
+fn weight(description: &[u8]) -> usize {
     300 + 8 * description.len()
+}
+
+/// The place of the thing that is described. If it is new, it is kept and counted in `bytes`.
+pub(super) fn intern<T>(all: &mut Interned<T>, key: &[u8], thing: T, bytes: &mut usize) -> u32 {
+    all.get_index_of(key).unwrap_or_else(|| {
+        *bytes += weight(key);
+        all.insert_full(key.into(), thing).0
+    }) as u32
 }
 
 /// A reason to call a handler.
@@ -191,11 +199,7 @@ impl<'a> Handlers<'a> {
             let kind = payload.kind().unwrap_or("a message");
             return refuse(format!("`{kind}` carries the id of a timer; keep that in the state"));
         }
-        let known = self.payloads.get_index_of(&description.bytes[..]);
-        Ok(known.unwrap_or_else(|| {
-            self.bytes += weight(&description.bytes);
-            self.payloads.insert_full(description.bytes[..].into(), payload).0
-        }) as PayloadId)
+        Ok(intern(&mut self.payloads, &description.bytes, payload, &mut self.bytes))
     }
 
     pub fn payload(&self, id: PayloadId) -> &dyn Data {
@@ -238,7 +242,8 @@ impl<'a> Handlers<'a> {
         }
         while Some(at) != working {
             let Some((call, made)) = states[at as usize].origin.clone() else {
-                stepper.reset(index);
+                // That leaves the first state in its place.
+                stepper.save(index);
                 break;
             };
             at = call.state;

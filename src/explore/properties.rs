@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::error::{Error, Stop};
-use super::handlers::{Handlers, Hosted, Interned, reads_clock, start_of, weight};
+use super::handlers::{Handlers, Hosted, Interned, intern, reads_clock, start_of};
 use super::local::{Base, Local, LocalId, Scope};
 use super::memo::{BROKEN, DEPENDS, Memo, Test};
 use super::plan::Plan;
@@ -15,24 +15,21 @@ use crate::lanes::{Case, Claim, Saved, Uses};
 pub(super) type Locals = IndexSet<Local, FxBuildHasher>;
 
 pub(super) struct Properties {
-    /// For each protocol, the properties that run always, and finally, in their order.
-    chosen: Vec<[Vec<Batch>; 2]>,
+    /// For each protocol, the properties that run always, and those that run finally.
+    chosen: Vec<[Chosen; 2]>,
     /// Why one that has run only for its memory cannot be explored. A run that fails stays true.
     pub refusal: Option<Error>,
-    /// Likewise, whether they have been tested.
-    were_tested: Vec<[bool; 2]>,
     /// For each protocol, the memories that its properties have had.
     memories: Vec<Interned<Saved>>,
     /// One of those for each protocol. A state has its place in here.
     together: IndexSet<Box<[u32]>, FxBuildHasher>,
 }
 
-/// Some properties that run in one go.
-#[derive(Clone)]
-struct Batch {
-    places: Vec<usize>,
-    /// If not, they run only because the others may read what they remember.
-    is_judged: bool,
+#[derive(Default)]
+struct Chosen {
+    /// As [`Case::tested`] has them.
+    places: Vec<(usize, bool)>,
+    were_tested: bool,
 }
 
 #[derive(Default)]
@@ -49,19 +46,17 @@ impl Properties {
         let mut memories = Vec::new();
         for (protocol, Hosted { stepper, .. }) in protocols.iter_mut().enumerate() {
             description.clear();
-            let first = stepper.first_memory(description);
+            let first = stepper.save_memory(description);
             let first = first.map_err(|what| blame(plan.name_of(protocol), &what))?;
             memories.push(Interned::from_iter([(description.bytes[..].into(), first)]));
         }
         let together = IndexSet::from_iter([vec![0; protocols.len()].into()]);
-        Ok(Self { chosen: Vec::new(), refusal: None, were_tested: Vec::new(), memories, together })
+        Ok(Self { chosen: Vec::new(), refusal: None, memories, together })
     }
 
     /// Judges only these from now on.
     pub fn choose(&mut self, claims: &[Claim], plan: &Plan, memo: &mut Memo) {
-        let count = self.memories.len();
-        (self.chosen, self.were_tested) =
-            (vec![Default::default(); count], vec![[false; 2]; count]);
+        self.chosen = self.memories.iter().map(|_| Default::default()).collect();
         for (protocol, chosen) in self.chosen.iter_mut().enumerate() {
             let is_own = |claim: &&Claim| claim.protocol == plan.name_of(protocol);
             let judged = || claims.iter().filter(is_own);
@@ -69,11 +64,8 @@ impl Properties {
             for (place, claim) in plan.claims.iter().filter(is_own).enumerate() {
                 let is_judged = judged().any(|it| it.property == claim.property);
                 let is_read = is_shared && judged().any(|it| it.is_final || !claim.is_final);
-                let batches = &mut chosen[usize::from(claim.is_final)];
-                match batches.last_mut() {
-                    _ if !is_judged && !is_read => {}
-                    Some(last) if last.is_judged == is_judged => last.places.push(place),
-                    _ => batches.push(Batch { places: vec![place], is_judged }),
+                if is_judged || is_read {
+                    chosen[usize::from(claim.is_final)].places.push((place, is_judged));
                 }
             }
         }
@@ -82,11 +74,11 @@ impl Properties {
 
     /// Whether any run after a handler, and not only at the end.
     pub fn follows_handlers(&self) -> bool {
-        self.chosen.iter().any(|[always, _]| !always.is_empty())
+        self.chosen.iter().any(|[always, _]| !always.places.is_empty())
     }
 
     pub fn was_tested(&self, protocol: usize, is_final: bool) -> bool {
-        self.were_tested[protocol][usize::from(is_final)]
+        self.chosen[protocol][usize::from(is_final)].were_tested
     }
 
     /// Puts a verdict in the memo. Returns whether that lacked it.
@@ -135,8 +127,8 @@ impl Properties {
         handlers.system.cuts.clone_from(&handlers.plan.links[usize::from(test.links)].cuts);
 
         for (protocol, memory) in together.iter_mut().enumerate() {
-            let batches = &self.chosen[protocol][is_final];
-            if batches.is_empty()
+            let Chosen { places: tested, were_tested } = &mut self.chosen[protocol][is_final];
+            if tested.is_empty()
                 || matches!(test.scope, Scope::Protocol(it) if usize::from(it) != protocol)
             {
                 continue;
@@ -154,40 +146,28 @@ impl Properties {
                 (&mut protocols[protocol], &mut self.memories[protocol]);
             let saved = |local: &&Local| states[local.parts[protocol].1 as usize].saved.clone();
             let (states, now) = (&Vec::from_iter(locals.iter().map(saved)), start_of(test.round));
-            for Batch { places, is_judged } in batches {
-                let case = Case {
-                    system,
-                    processes,
-                    now,
-                    states,
-                    memory: &memories[*memory as usize],
-                    one,
-                    tested: places,
-                    is_judged: *is_judged,
-                };
-                description.clear();
-                let name = plan.name_of(protocol);
-                let finding =
-                    stepper.test(&case, description).map_err(|what| blame(name, &what))?;
-                match account_for(finding.uses, *uses, name) {
-                    Err(Stop::Error(refusal)) if !is_judged => self.refusal = Some(refusal),
-                    result => result?,
-                }
-
-                self.were_tested[protocol][is_final] |= is_judged;
-                verdict.reads_others |= finding.reads_others;
-                verdict.watches_more |= finding.watches_more;
-                let Some(next) = finding.memory else {
-                    return Ok(Verdict { memory: BROKEN, ..verdict });
-                };
-                if !description.timers.is_empty() {
-                    return Err(blame(name, "remembers the id of a timer").into());
-                }
-                *memory = memories.get_index_of(&description.bytes[..]).unwrap_or_else(|| {
-                    *bytes += weight(&description.bytes);
-                    memories.insert_full(description.bytes[..].into(), next).0
-                }) as u32;
+            let (name, before) = (plan.name_of(protocol), &memories[*memory as usize]);
+            let case = Case { system, processes, now, states, memory: before, one, tested };
+            let finding = stepper.test(&case).map_err(|what| blame(name, &what))?;
+            let [unjudged, judged] = finding.uses.map(|used| account_for(used, *uses, name));
+            match unjudged {
+                Err(Stop::Error(refusal)) => self.refusal = Some(refusal),
+                result => result?,
             }
+            judged?;
+
+            *were_tested = true;
+            verdict.reads_others |= finding.seen != 1 << one;
+            verdict.watches_more |= finding.watches_more;
+            if finding.is_broken {
+                return Ok(Verdict { memory: BROKEN, ..verdict });
+            }
+            description.clear();
+            let next = stepper.save_memory(description).map_err(|what| blame(name, &what))?;
+            if !description.timers.is_empty() {
+                return Err(blame(name, "remembers the id of a timer").into());
+            }
+            *memory = intern(memories, &description.bytes, next, bytes);
         }
         Ok(Verdict { memory: self.together.insert_full(together).0 as u32, ..verdict })
     }

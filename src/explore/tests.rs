@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::*;
 use crate::graph::{Link, Weight};
 use crate::lanes::{
-    Action, Actions, Call, Case, Definition, Description, Edge, Event, Finding, Input, Needs, Pid,
-    Saved, Stepper, System, When,
+    Action, Actions, Call, Case, Definition, Description, Edge, Erased, Event, Finding, Input, Needs, Pid,
+    Saved, Stepper, When,
 };
 use crate::protocols::registry;
 use crate::protocols::tests::{Bug, bugs_of};
@@ -20,21 +20,17 @@ impl Stepper for Mutant {
         let (pid, index) = (call.process.pid, call.process.index);
         // This property can see only a change to what it has seen.
         let is_late = self.1.property == "leader append-only";
-        is_late.then(|| (self.1.damage)(pid, self.0.state_mut(index).unwrap()));
+        is_late.then(|| (self.1.damage)(pid, self.0.typed().state(index)));
         self.0.handle(call, input, out);
-        (!is_late).then(|| (self.1.damage)(pid, self.0.state_mut(index).unwrap()));
+        (!is_late).then(|| (self.1.damage)(pid, self.0.typed().state(index)));
     }
 
     fn load(&mut self, index: usize, saved: &Saved) -> bool {
         self.0.load(index, saved)
     }
 
-    fn reset(&mut self, index: usize) {
-        self.0.reset(index)
-    }
-
-    fn forget(&mut self, system: &System, index: usize) -> Result<(), String> {
-        self.0.forget(system, index)
+    fn typed(&mut self) -> &mut dyn Erased {
+        self.0.typed()
     }
 
     fn describe(&mut self, index: usize, out: &mut Description) -> Result<(), String> {
@@ -49,12 +45,12 @@ impl Stepper for Mutant {
         self.0.value(index, saved)
     }
 
-    fn first_memory(&mut self, out: &mut Description) -> Result<Saved, String> {
-        self.0.first_memory(out)
+    fn save_memory(&mut self, out: &mut Description) -> Result<Saved, String> {
+        self.0.save_memory(out)
     }
 
-    fn test(&mut self, case: &Case, out: &mut Description) -> Result<Finding, String> {
-        self.0.test(case, out)
+    fn test(&mut self, case: &Case) -> Result<Finding, String> {
+        self.0.test(case)
     }
 }
 

@@ -11,7 +11,7 @@ use std::rc::Rc;
 use crate::prefs::Vars;
 use crate::protocol::{
     Context, Description, Effect, Effects, Envelope, Input, Life, MessageId, Pid, Process,
-    Property, Protocol, Role, System, Test, Time, Uses, View,
+    Protocol, Role, System, Test, Time, Uses, View,
 };
 use crate::value::{Data, Value};
 
@@ -20,19 +20,28 @@ pub(crate) type Payload = Rc<dyn Data>;
 /// A process's state or the properties' memory, in whatever form its stepper likes.
 pub(crate) type Saved = Rc<dyn Any>;
 
-/// Each process, given by its index, has one working state, which handlers change. An error says
-/// what keeps the protocol from being explored, as the rest of a sentence about the process.
+/// Each process, given by its index, has one working state, which handlers change, and the
+/// properties have one working memory. An error says what keeps the protocol from being explored,
+/// as the rest of a sentence about the process.
 pub(crate) trait Stepper {
+    fn typed(&mut self) -> &mut dyn Erased;
     /// Makes the working state a copy of `saved`. If states cannot be copied, it returns false,
-    /// and the caller repeats the calls that led there from a [`reset`](Self::reset).
+    /// and the caller repeats the calls that led there.
     fn load(&mut self, index: usize, saved: &Saved) -> bool;
-    /// Makes the working state the one that a process begins with.
-    fn reset(&mut self, _index: usize) {}
-    fn handle(&mut self, call: Call, input: Input<&dyn Data, &dyn Data>, out: &mut Actions);
+
+    fn handle(&mut self, call: Call, input: Input<&dyn Data, &dyn Data>, out: &mut Actions) {
+        self.typed().handle(call, input, out);
+    }
+
     /// Leaves the working state only what is stable.
-    fn forget(&mut self, system: &System, index: usize) -> Result<(), String>;
+    fn forget(&mut self, system: &System, index: usize) -> Result<(), String> {
+        self.typed().forget(system.profile(index), index);
+        Ok(())
+    }
+
     fn describe(&mut self, index: usize, out: &mut Description) -> Result<(), String>;
-    /// Takes the working state, which has just been described.
+    /// The working state, as it was just described. One that cannot be copied is taken away, and
+    /// the state that a process begins with takes its place.
     fn save(&mut self, index: usize) -> Saved;
     fn value(&mut self, index: usize, saved: &Saved) -> Value;
 
@@ -40,20 +49,14 @@ pub(crate) trait Stepper {
         out.data(payload);
     }
 
-    /// The properties' memory at the start.
-    fn first_memory(&mut self, out: &mut Description) -> Result<Saved, String>;
-    /// Tests properties on saved states, and describes the memory that this leaves.
-    fn test(&mut self, case: &Case, out: &mut Description) -> Result<Finding, String>;
+    /// Tests properties on saved states, and leaves them a working memory.
+    fn test(&mut self, case: &Case) -> Result<Finding, String>;
+    /// Describes that memory, and takes it.
+    fn save_memory(&mut self, out: &mut Description) -> Result<Saved, String>;
 
     /// Describes the part of a state that properties have read so far, unless that is all of it.
     fn describe_watched(&mut self, _index: usize, _: &Saved, _out: &mut Description) -> bool {
         false
-    }
-
-    /// The working state, for a test to damage.
-    #[cfg(test)]
-    fn state_mut(&mut self, _index: usize) -> Option<&mut dyn Any> {
-        None
     }
 }
 
@@ -91,18 +94,19 @@ pub(crate) struct Case<'a> {
     pub memory: &'a Saved,
     /// The member that has just acted.
     pub one: usize,
-    /// The places of the properties among the protocol's.
-    pub tested: &'a [usize],
-    /// If not, all of them run, for the sake of their memory, and none counts as broken.
-    pub is_judged: bool,
+    /// The place of each property among the protocol's, and whether it is judged. If not, it runs
+    /// because the others may read what it remembers, and cannot be broken.
+    pub tested: &'a [(usize, bool)],
 }
 
+#[derive(Default)]
 pub(crate) struct Finding {
-    /// The next memory, unless a property is broken or could not be tested.
-    pub memory: Option<Saved>,
-    pub uses: Uses,
-    /// Whether a property has looked at another process than the one that has acted.
-    pub reads_others: bool,
+    /// Whether a property does not hold, or could not be tested.
+    pub is_broken: bool,
+    /// What those that are not judged have used, and what the others have.
+    pub uses: [Uses; 2],
+    /// A bit for each process that they have looked at.
+    pub seen: u64,
     /// Whether the [watched](Stepper::describe_watched) part of the states has grown.
     pub watches_more: bool,
 }
@@ -112,7 +116,6 @@ pub(crate) struct Finding {
 pub(crate) struct Native(pub Box<dyn Erased>);
 
 type Lent = RefCell<Box<dyn Data>>;
-type Tests = Vec<Rc<dyn ErasedTest>>;
 
 impl Native {
     fn swap(&mut self, saved: &[Saved]) {
@@ -120,29 +123,15 @@ impl Native {
             self.0.swap(index, &mut **cast::<Lent>(&**saved).borrow_mut());
         }
     }
-
-    fn remember(tests: Tests, out: &mut Description) -> Saved {
-        tests.iter().for_each(|test| out.data(test.remembered()));
-        Rc::new(tests)
-    }
 }
 
 impl Stepper for Native {
+    fn typed(&mut self) -> &mut dyn Erased {
+        &mut *self.0
+    }
+
     fn load(&mut self, _: usize, _: &Saved) -> bool {
         false
-    }
-
-    fn reset(&mut self, index: usize) {
-        self.save(index);
-    }
-
-    fn handle(&mut self, call: Call, input: Input<&dyn Data, &dyn Data>, out: &mut Actions) {
-        self.0.handle(call, input, out);
-    }
-
-    fn forget(&mut self, system: &System, index: usize) -> Result<(), String> {
-        self.0.forget(system.profile(index), index);
-        Ok(())
     }
 
     fn describe(&mut self, index: usize, out: &mut Description) -> Result<(), String> {
@@ -160,26 +149,16 @@ impl Stepper for Native {
         cast::<Lent>(&**saved).borrow().as_ref().value()
     }
 
-    fn first_memory(&mut self, out: &mut Description) -> Result<Saved, String> {
-        Ok(Self::remember(self.0.tests(), out))
+    fn test(&mut self, case: &Case) -> Result<Finding, String> {
+        self.0.load_tests(case.memory);
+        self.swap(case.states);
+        let finding = case.test(&mut *self.0);
+        self.swap(case.states);
+        Ok(finding)
     }
 
-    fn test(&mut self, case: &Case, out: &mut Description) -> Result<Finding, String> {
-        let mut tests = cast::<Tests>(&**case.memory).clone();
-        self.swap(case.states);
-        let finding = case.test_each(&mut |place| {
-            let mut copy = tests[place].duplicate();
-            let reading = self.0.test(case, &mut *copy);
-            tests[place] = copy.into();
-            reading
-        });
-        self.swap(case.states);
-        Ok(Finding { memory: finding.memory.map(|_| Self::remember(tests, out)), ..finding })
-    }
-
-    #[cfg(test)]
-    fn state_mut(&mut self, index: usize) -> Option<&mut dyn Any> {
-        Some(self.0.state(index))
+    fn save_memory(&mut self, out: &mut Description) -> Result<Saved, String> {
+        Ok(self.0.save_tests(out))
     }
 }
 
@@ -190,40 +169,23 @@ pub(crate) trait Erased {
     fn state(&mut self, index: usize) -> &mut dyn Data;
     fn first_state(&self) -> Box<dyn Data>;
     fn swap(&mut self, index: usize, state: &mut dyn Any);
-    fn tests(&self) -> Tests;
-    fn test(&self, case: &Case, test: &mut dyn Any) -> Reading;
+    fn load_tests(&mut self, saved: &Saved);
+    fn save_tests(&mut self, out: &mut Description) -> Saved;
+    /// Whether one property holds, what it has used, and the processes that it has looked at.
+    fn test(&mut self, case: &Case, place: usize) -> (bool, Uses, u64);
 }
-
-/// A property's test, with its memory.
-pub(crate) trait ErasedTest: Any {
-    fn remembered(&self) -> &dyn Data;
-    fn duplicate(&self) -> Box<dyn ErasedTest>;
-}
-
-impl<P: Protocol> ErasedTest for Box<dyn Test<P>> {
-    fn remembered(&self) -> &dyn Data {
-        self.memory()
-    }
-
-    fn duplicate(&self) -> Box<dyn ErasedTest> {
-        Box::new(self.copy())
-    }
-}
-
-/// Whether one property has held, what it has used, and the processes that it has looked at.
-pub(crate) struct Reading(bool, Uses, u64);
 
 impl Case<'_> {
-    /// The finding has the memory of the case.
-    fn test_each(&self, test: &mut dyn FnMut(usize) -> Reading) -> Finding {
-        let (mut uses, mut seen) = (Uses::empty(), 0);
-        let is_sound = self.tested.iter().all(|place| {
-            let Reading(holds, used, read) = test(*place);
-            (uses, seen) = (uses | used, seen | read);
-            holds || !self.is_judged
+    /// Runs the tests on the working states and memory, until a property is broken.
+    pub fn test(&self, typed: &mut dyn Erased) -> Finding {
+        let mut finding = Finding::default();
+        finding.is_broken = self.tested.iter().any(|&(place, is_judged)| {
+            let (holds, uses, seen) = typed.test(self, place);
+            finding.uses[usize::from(is_judged)] |= uses;
+            finding.seen |= seen;
+            is_judged && !holds
         });
-        let memory = is_sound.then(|| self.memory.clone());
-        Finding { memory, uses, reads_others: seen != 1 << self.one, watches_more: false }
+        finding
     }
 }
 
@@ -233,7 +195,11 @@ pub(crate) struct Typed<P: Protocol> {
     /// The protocol's variables, for each of the system's profiles.
     profiles: Vec<P>,
     pub states: Vec<P::State>,
+    tests: Tests<P>,
 }
+
+/// Those of the properties, each with its memory.
+type Tests<P> = Vec<Box<dyn Test<P>>>;
 
 impl<P: Protocol> Typed<P> {
     /// For the protocol with this name and index.
@@ -243,28 +209,15 @@ impl<P: Protocol> Typed<P> {
         name: &str,
         protocol: usize,
     ) -> Self {
-        let (mut profiles, mut states) = (Vec::new(), Vec::new());
+        let (mut profiles, mut states, mut tests) = (Vec::new(), Vec::new(), Vec::new());
         for prefs in system.profiles.iter() {
             profiles.push(configure(&mut Vars::reading(name, prefs)));
         }
         states.resize_with(system.settings.processes, P::State::default);
-        Self { protocol, profiles, states }
-    }
-
-    pub fn properties(&self) -> Vec<Property<P>> {
-        self.profiles[0].properties()
-    }
-
-    /// Tests `properties` on the working states. The finding has the memory of `case`.
-    pub fn test_working(&self, case: &Case, properties: &mut [Property<P>]) -> Finding {
-        case.test_each(&mut |place| self.test_one(case, &mut *properties[place].test))
-    }
-
-    fn test_one(&self, case: &Case, test: &mut dyn Test<P>) -> Reading {
-        let Case { system, processes, now, one, .. } = *case;
-        let view = View::new(system, processes, now, self.protocol, &self.profiles, &self.states);
-        let holds = test.run(&view.at(one), &view).is_ok() && view.failure.take().is_none();
-        Reading(holds, view.uses.get(), view.seen.get())
+        for property in &profiles[0].properties() {
+            tests.push(property.test.copy());
+        }
+        Self { protocol, profiles, states, tests }
     }
 }
 
@@ -306,16 +259,20 @@ impl<P: Protocol> Erased for Typed<P> {
         std::mem::swap(&mut self.states[index], state.downcast_mut().expect(OWN));
     }
 
-    fn tests(&self) -> Tests {
-        let mut tests = Tests::new();
-        for property in &self.properties() {
-            tests.push(Rc::new(property.test.copy()));
-        }
-        tests
+    fn load_tests(&mut self, saved: &Saved) {
+        self.tests = cast::<Tests<P>>(&**saved).iter().map(|test| test.copy()).collect();
     }
 
-    fn test(&self, case: &Case, test: &mut dyn Any) -> Reading {
-        self.test_one(case, &mut **test.downcast_mut::<Box<dyn Test<P>>>().expect(OWN))
+    fn save_tests(&mut self, out: &mut Description) -> Saved {
+        self.tests.iter().for_each(|test| out.data(test.memory()));
+        Rc::new(std::mem::take(&mut self.tests))
+    }
+
+    fn test(&mut self, case: &Case, place: usize) -> (bool, Uses, u64) {
+        let Case { system, processes, now, one, .. } = *case;
+        let view = View::new(system, processes, now, self.protocol, &self.profiles, &self.states);
+        let verdict = self.tests[place].run(&view.at(one), &view);
+        (verdict.is_ok() && view.failure.take().is_none(), view.uses.get(), view.seen.get())
     }
 }
 

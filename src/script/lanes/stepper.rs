@@ -7,7 +7,7 @@ use std::slice;
 use super::payload::Payload;
 use super::run::{Run, Scripted};
 use crate::lanes::{
-    Actions, Call, Case, Description, Erased, Finding, Input, Pid, Property, Saved, Stepper,
+    Actions, Call, Case, Description, Erased, Finding, Input, Pid, Saved, Stepper,
     System, TimerId, Typed, cast,
 };
 use crate::script::sandbox::{Constant, Data, Heap, Part, Sandbox};
@@ -16,7 +16,6 @@ use crate::value::{self, Data as _};
 pub(super) struct ScriptStepper {
     heap: Heap,
     processes: Vec<FileCopy>,
-    properties: Vec<Property<Scripted>>,
     /// All that the properties can remember.
     memory: Memory,
     /// The fields of the state that they have read, unless they have read it whole.
@@ -80,22 +79,20 @@ impl ScriptStepper {
             processes.push(FileCopy { pid, state, first, outside });
         }
         let memory = Memory::new(heap.fix(&sandbox.call("open_properties")?)?);
-        let (properties, watched) = (typed.properties(), Some(Vec::new()));
-        let scratch = Description::default();
-        Ok(Self { heap, processes, properties, memory, watched, scratch, typed, run })
+        let (watched, scratch) = (Some(Vec::new()), Description::default());
+        Ok(Self { heap, processes, memory, watched, scratch, typed, run })
     }
 
     fn sandbox(&self) -> &Sandbox {
         &self.run.machine.sandbox
     }
-
-    fn save_memory(&mut self, out: &mut Description) -> Result<Saved, String> {
-        out.copy(self.memory.describe(&mut self.heap)?);
-        Ok(Rc::new(out.clone()))
-    }
 }
 
 impl Stepper for ScriptStepper {
+    fn typed(&mut self) -> &mut dyn Erased {
+        &mut self.typed
+    }
+
     fn load(&mut self, index: usize, saved: &Saved) -> bool {
         self.processes[index].state.load(&mut self.heap, cast(&**saved));
         true
@@ -153,20 +150,20 @@ impl Stepper for ScriptStepper {
         values.iter().for_each(|value| describe_data(value, out));
     }
 
-    fn first_memory(&mut self, out: &mut Description) -> Result<Saved, String> {
-        self.save_memory(out)
-    }
-
-    fn test(&mut self, case: &Case, out: &mut Description) -> Result<Finding, String> {
+    fn test(&mut self, case: &Case) -> Result<Finding, String> {
         case.states.iter().enumerate().for_each(|(index, saved)| _ = self.load(index, saved));
         self.memory.load(&mut self.heap, cast(&**case.memory));
         self.memory.now.clear();
         self.sandbox().call::<()>("watch")?;
-        let finding = self.typed.test_working(case, &mut self.properties);
+        let finding = case.test(&mut self.typed);
         let watched = self.sandbox().call("watched")?;
         let watches_more = std::mem::replace(&mut self.watched, watched) != self.watched;
-        let memory = finding.memory.map(|_| self.save_memory(out)).transpose()?;
-        Ok(Finding { memory, watches_more, ..finding })
+        Ok(Finding { watches_more, ..finding })
+    }
+
+    fn save_memory(&mut self, out: &mut Description) -> Result<Saved, String> {
+        out.copy(self.memory.describe(&mut self.heap)?);
+        Ok(Rc::new(out.clone()))
     }
 
     fn describe_watched(&mut self, index: usize, saved: &Saved, out: &mut Description) -> bool {

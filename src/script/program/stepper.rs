@@ -5,49 +5,34 @@ use std::sync::Arc;
 
 use super::record::{Record, State};
 use super::run::{Programmed, Run};
-use crate::lanes::{
-    Actions, Call, Case, Description, Erased, Finding, Input, Property, Saved, Stepper, System,
-    Typed, cast,
-};
+use crate::lanes::{Case, Description, Erased, Finding, Saved, Stepper, System, Typed, cast};
 use crate::value::{Data, Value};
 
 pub(super) struct ProgramStepper {
     run: Rc<Run>,
     typed: Typed<Programmed>,
-    properties: Vec<Property<Programmed>>,
 }
 
 impl ProgramStepper {
     pub fn new(run: Rc<Run>, system: &System, protocol: usize) -> Self {
         let name = &run.program.declared.declaration.name;
         let typed = Typed::new(&|vars| run.configure(vars), system, name, protocol);
-        Self { properties: typed.properties(), typed, run }
+        Self { typed, run }
     }
 
     fn values<'a>(&'a self, state: &'a State) -> &'a [Box<str>] {
         &state.record.as_ref().unwrap_or(&self.run.program.declared.first_state).values
     }
-
-    fn save_memory(&self, out: &mut Description) -> Saved {
-        let memory = self.run.memory.borrow().clone();
-        out.text(0, memory.as_bytes());
-        Rc::new(memory)
-    }
 }
 
 impl Stepper for ProgramStepper {
+    fn typed(&mut self) -> &mut dyn Erased {
+        &mut self.typed
+    }
+
     fn load(&mut self, index: usize, saved: &Saved) -> bool {
         self.typed.states[index].clone_from(cast(&**saved));
         true
-    }
-
-    fn handle(&mut self, call: Call, input: Input<&dyn Data, &dyn Data>, out: &mut Actions) {
-        self.typed.handle(call, input, out);
-    }
-
-    fn forget(&mut self, system: &System, index: usize) -> Result<(), String> {
-        self.typed.forget(system.profile(index), index);
-        Ok(())
     }
 
     fn describe(&mut self, index: usize, out: &mut Description) -> Result<(), String> {
@@ -71,21 +56,18 @@ impl Stepper for ProgramStepper {
         values.iter().for_each(|value| out.text(1, value.as_bytes()));
     }
 
-    fn first_memory(&mut self, out: &mut Description) -> Result<Saved, String> {
-        Ok(self.save_memory(out))
-    }
-
-    fn test(&mut self, case: &Case, out: &mut Description) -> Result<Finding, String> {
+    fn test(&mut self, case: &Case) -> Result<Finding, String> {
         case.states.iter().enumerate().for_each(|(index, saved)| _ = self.load(index, saved));
         self.run.memory.replace(cast::<Arc<str>>(&**case.memory).clone());
         let watched = self.run.watched.borrow().len();
-        let finding = self.typed.test_working(case, &mut self.properties);
-        let watches_more = self.run.watched.borrow().len() > watched;
-        Ok(Finding {
-            memory: finding.memory.map(|_| self.save_memory(out)),
-            watches_more,
-            ..finding
-        })
+        let finding = case.test(&mut self.typed);
+        Ok(Finding { watches_more: self.run.watched.borrow().len() > watched, ..finding })
+    }
+
+    fn save_memory(&mut self, out: &mut Description) -> Result<Saved, String> {
+        let memory = self.run.memory.borrow().clone();
+        out.text(0, memory.as_bytes());
+        Ok(Rc::new(memory))
     }
 
     fn describe_watched(&mut self, _: usize, saved: &Saved, out: &mut Description) -> bool {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::*;
 use crate::graph::{Link, Weight};
 use crate::lanes::{
-    Action, Actions, Call, Case, Definition, Description, Edge, Erased, Event, Finding, Input, Needs, Pid,
-    Saved, Stepper, When,
+    Action, Actions, Call, Case, Definition, Description, Edge, Erased, Event, Finding, Input,
+    Needs, Pid, Saved, Stepper, When,
 };
 use crate::protocols::registry;
 use crate::protocols::tests::{Bug, bugs_of};

@@ -1,11 +1,14 @@
 //! What a script says of itself in `protocol { ... }`, or a program in its first reply.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use bitflags::Flags;
 use itertools::Itertools;
 
-use crate::lanes::{Definition, Faults, Needs, Powers, Role};
+use crate::lanes::{
+    Definition, Faults, Member, Needs, Powers, Property, Protocol, Role, Verdict, View,
+};
 use crate::prefs::{self, Level, Prefs, Var, Vars};
 use crate::require;
 use crate::script::sandbox::{Data, Place, is_word};
@@ -40,6 +43,9 @@ const JUDGE_PARTS: [&str; 10] = [
     "requests",
     "outputs",
 ];
+/// The handlers that a protocol need not define.
+pub(super) const OPTIONAL: [&str; 6] =
+    ["on_activate", "on_start", "on_recover", "on_round", "on_link", "survives"];
 
 pub(super) struct Declaration {
     pub name: String,
@@ -47,13 +53,11 @@ pub(super) struct Declaration {
     pub starter: Role,
     pub needs: Needs,
     pub variables: Vec<Var>,
-    /// The fields of its state, and those of them that survive a reboot.
-    pub state: Vec<String>,
+    pub kinds: Kinds,
+    /// The fields of its state that survive a reboot.
     pub stable: Vec<String>,
-    pub messages: Vec<Kind>,
-    pub timers: Vec<Kind>,
-    /// Those that it makes or, as a judge, those that it is handed.
-    pub outputs: Vec<Kind>,
+    /// Those among the [`OPTIONAL`] that it defines.
+    pub handlers: Vec<String>,
     /// The protocol that it judges, and what it allows that one.
     pub judges: Option<(String, Powers)>,
     /// Each one's name and description.
@@ -63,6 +67,15 @@ pub(super) struct Declaration {
     pub properties: Vec<DeclaredProperty>,
     /// Where the script calls `protocol`.
     pub place: Option<Place>,
+}
+
+#[derive(Default)]
+pub(super) struct Kinds {
+    pub state: Arc<Kind>,
+    pub messages: Vec<Arc<Kind>>,
+    pub timers: Vec<Arc<Kind>>,
+    /// Those that it makes or, as a judge, those that it is handed.
+    pub outputs: Vec<Arc<Kind>>,
 }
 
 /// A kind of message or timer.
@@ -146,31 +159,46 @@ impl Declaration {
             variables: variables
                 .map(|(key, data)| variable(&name, key, data))
                 .collect::<Result<_, _>>()?,
-            messages: kinds(&parts, "messages", "on_message")?,
-            timers: kinds(&parts, "timers", "on_timer")?,
-            outputs: kinds(&parts, "outputs", "on_output")?,
+            kinds: Kinds {
+                state: Kind { name: "State".into(), fields: Some(state), ..Kind::default() }.into(),
+                messages: kinds(&parts, "messages", "on_message")?,
+                timers: kinds(&parts, "timers", "on_timer")?,
+                outputs: kinds(&parts, "outputs", "on_output")?,
+            },
             judges: is_judge.then(|| judged(&parts)).transpose()?,
             requests: requests.fields.keys().map(request).collect::<Result<_, String>>()?,
             keeps_history: matches!(parts.get("keeps_history"), Some(Data::Bool(true))),
-            state,
             stable,
             main_fields,
+            handlers: Vec::new(),
             properties: Vec::new(),
             name,
             place,
         })
     }
 
-    /// Adds to `definition` all but the name, the description and the variables.
-    pub fn complete(&self, mut definition: Definition, watches_links: bool) -> Definition {
+    pub fn defines(&self, handler: &str) -> bool {
+        self.handlers.iter().any(|name| name == handler)
+    }
+
+    /// `prepare` is that of [`Definition::per_run`].
+    pub fn definition<P: Protocol, C: Fn(&mut Vars) -> P + 'static>(
+        &self,
+        prepare: impl Fn(&Prefs) -> Result<C, String> + Send + Sync + 'static,
+    ) -> Definition {
+        self.complete(Definition::per_run(&self.name, &self.about, self.variables.clone(), prepare))
+    }
+
+    fn complete(&self, mut definition: Definition) -> Definition {
         for (name, description) in &self.requests {
             definition = definition.request(name, description);
         }
         if self.keeps_history {
             definition = definition.keeps_history();
         }
-        if watches_links {
-            definition = definition.watches_links();
+        definition.watches_links = self.defines("on_link");
+        if self.defines("on_round") {
+            definition = definition.needs(Needs::ROUNDS);
         }
         if let Some((protocol, allows)) = &self.judges {
             definition = definition.judge_of(protocol, *allows);
@@ -182,6 +210,22 @@ impl Declaration {
     pub fn values(&self, vars: &mut Vars) -> Vec<(&str, prefs::Value)> {
         let names = self.variables.iter().map(|var| (&var.key[self.name.len() + 1..], var));
         names.map(|(name, var)| (name, vars.declare(name, var.default.clone()).about(""))).collect()
+    }
+
+    /// `test` is given a property's place and, unless that is final, the process that has acted.
+    pub fn properties<P: Protocol>(
+        &self,
+        test: impl Fn(usize, Option<&Member<P>>, &View<P>) -> Verdict + Clone + 'static,
+    ) -> Vec<Property<P>> {
+        let property = |(place, claim): (usize, &DeclaredProperty)| {
+            let (test, name, faults) = (test.clone(), claim.name.clone(), claim.faults);
+            if claim.is_final {
+                Property::finally(name, faults, move |view| test(place, None, view))
+            } else {
+                Property::always(name, faults, move |one, view| test(place, Some(one), view))
+            }
+        };
+        self.properties.iter().enumerate().map(property).collect()
     }
 
     /// Adds a property.
@@ -196,13 +240,9 @@ impl Declaration {
 
     /// The handlers that the script must define.
     pub fn required_handlers(&self) -> impl Iterator<Item = String> {
-        let outputs = self.outputs.iter().filter(|_| self.judges.is_some());
-        let kinds = self
-            .messages
-            .iter()
-            .chain(&self.timers)
-            .chain(outputs)
-            .map(|kind| kind.handler.clone());
+        let Kinds { messages, timers, outputs, .. } = &self.kinds;
+        let outputs = outputs.iter().filter(|_| self.judges.is_some());
+        let kinds = messages.iter().chain(timers).chain(outputs).map(|kind| kind.handler.clone());
         kinds.chain(self.requests.iter().map(|(name, _)| format!("on_request.{name}")))
     }
 }
@@ -247,11 +287,11 @@ fn judged(parts: &Fields) -> Result<(String, Powers), String> {
     Ok((protocol, flags(parts, "allows", "power")?))
 }
 
-fn kinds(parts: &Fields, part: &str, group: &str) -> Result<Vec<Kind>, String> {
+fn kinds(parts: &Fields, part: &str, group: &str) -> Result<Vec<Arc<Kind>>, String> {
     let kind = |(name, fields): (&str, &Data)| {
         let bare = fields.text().map(str::to_owned);
         let fields = bare.is_none().then(|| words(name, Some(fields))).transpose()?;
-        Ok(Kind { name: name.to_owned(), fields, bare, handler: format!("{group}.{name}") })
+        Ok(Kind { name: name.to_owned(), fields, bare, handler: format!("{group}.{name}") }.into())
     };
     Fields::of(part, parts.get(part))?.fields.into_iter().map(kind).collect()
 }

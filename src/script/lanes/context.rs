@@ -4,30 +4,25 @@ use std::rc::Rc;
 
 use mlua::{Lua, Table};
 
-use super::bridge::{Acting, Bridge, Profiled};
 use super::graph::{self, pids};
 use super::payload::Shapes;
+use super::types::{Acting, Bridge, Scripted};
 use crate::lanes::{Context, LocalTime, Pid, Powers, Role, TimerId};
 use crate::script::checks;
-use crate::script::declaration::{Kind, role};
+use crate::script::declaration::{Kinds, role};
 use crate::script::sandbox::{
     Api, Call, Data, Error, Result, Scalar, charge, excerpt, function, set,
 };
 
 /// Fills the table of the host's functions.
-pub(super) fn offer<P: Profiled>(
-    lua: &Lua,
-    host: &Table,
-    bridge: &Rc<Bridge<P>>,
-    [messages, timers, outputs]: [&[Kind]; 3],
-) -> Result<()> {
+pub(super) fn offer(lua: &Lua, host: &Table, bridge: &Rc<Bridge>, kinds: &Kinds) -> Result<()> {
     let methods = Api::new(lua, &bridge.context)?;
     who_is_who(&methods)?;
     graph::for_handlers(&methods)?;
     let shapes = lua.create_table()?;
-    let messages = Shapes::new(lua, "message", messages, &shapes)?;
-    messages_and_timers(&methods, messages, Shapes::new(lua, "timer", timers, &shapes)?)?;
-    outputs_and_requests(&methods, Shapes::new(lua, "output", outputs, &shapes)?)?;
+    let messages = Shapes::new(lua, "message", &kinds.messages, &shapes)?;
+    messages_and_timers(&methods, messages, Shapes::new(lua, "timer", &kinds.timers, &shapes)?)?;
+    outputs_and_requests(&methods, Shapes::new(lua, "output", &kinds.outputs, &shapes)?)?;
     host.set("shapes", shapes)?;
     clocks(&methods)?;
     everything_else(&methods)?;
@@ -41,11 +36,11 @@ pub(super) fn offer<P: Profiled>(
     let api = Api::on(lua, host, &bridge.context);
     api.function("index", |ctx, _| Ok(ctx.index() + 1))?;
     api.random(|ctx| ctx.dice().fraction(), |ctx, low, high| ctx.dice().within(low..=high))?;
-    api.function("print", |ctx, call| log(ctx, call))?;
+    api.function("print", log)?;
     for_properties(lua, host, bridge)
 }
 
-fn who_is_who<P: Profiled>(api: &Api<Acting<P>>) -> Result<()> {
+fn who_is_who(api: &Api<Acting>) -> Result<()> {
     api.method("pids", |ctx, call| pids(call, ctx.pids().iter().copied()))?;
     api.method("others", |ctx, call| pids(call, ctx.others()))?;
     api.method("listed_or_others", |ctx, call| {
@@ -59,11 +54,7 @@ fn who_is_who<P: Profiled>(api: &Api<Acting<P>>) -> Result<()> {
     })
 }
 
-fn messages_and_timers<P: Profiled>(
-    api: &Api<Acting<P>>,
-    messages: Shapes,
-    timers: Shapes,
-) -> Result<()> {
+fn messages_and_timers(api: &Api<Acting>, messages: Shapes, timers: Shapes) -> Result<()> {
     let messages = Rc::new(messages);
     let same_messages = messages.clone();
     api.method("send", move |ctx, call| {
@@ -99,7 +90,7 @@ fn messages_and_timers<P: Profiled>(
     api.action("cancel_timers", |ctx| ctx.cancel_timers())
 }
 
-fn outputs_and_requests<P: Profiled>(api: &Api<Acting<P>>, outputs: Shapes) -> Result<()> {
+fn outputs_and_requests(api: &Api<Acting>, outputs: Shapes) -> Result<()> {
     api.method("output", move |ctx, call| {
         outputs.pack(call.arguments(1)).map(|output| ctx.output(output))
     })?;
@@ -109,7 +100,7 @@ fn outputs_and_requests<P: Profiled>(api: &Api<Acting<P>>, outputs: Shapes) -> R
     })
 }
 
-fn clocks<P: Profiled>(api: &Api<Acting<P>>) -> Result<()> {
+fn clocks(api: &Api<Acting>) -> Result<()> {
     api.method("global_time", |ctx, _| {
         permit(ctx, Powers::GLOBAL_TIME).map(|()| ctx.global_time().0)
     })?;
@@ -150,8 +141,8 @@ fn vector(time: &[u64]) -> Data {
     Data::integers(&mut time.iter().map(|count| *count as i64))
 }
 
-fn everything_else<P: Profiled>(api: &Api<Acting<P>>) -> Result<()> {
-    api.method("log", |ctx, call| log(ctx, call))?;
+fn everything_else(api: &Api<Acting>) -> Result<()> {
+    api.method("log", log)?;
     api.method("status", |ctx, call| call.argument(1).label().map(|status| ctx.status(status)))?;
     api.method("tally", |ctx, call| call.argument(1).label().map(|name| ctx.tally(&name)))?;
     api.method("chance", |ctx, call| Ok(ctx.dice().chance(call.argument(1).number()?)))?;
@@ -166,7 +157,7 @@ fn everything_else<P: Profiled>(api: &Api<Acting<P>>) -> Result<()> {
     api.action("ever_crashed", |ctx| ctx.ever_crashed())
 }
 
-fn for_properties<P: Profiled>(lua: &Lua, host: &Table, bridge: &Rc<Bridge<P>>) -> Result<()> {
+fn for_properties(lua: &Lua, host: &Table, bridge: &Rc<Bridge>) -> Result<()> {
     let shared = bridge.clone();
     let violate = move |call: Call| -> Result<()> {
         let reason = excerpt(&call.argument(1).string()?);
@@ -176,26 +167,28 @@ fn for_properties<P: Profiled>(lua: &Lua, host: &Table, bridge: &Rc<Bridge<P>>) 
     };
     set(host, "violate", function(lua, violate))?;
 
-    let api = Api::on(lua, host, &bridge.view);
+    let api = Api::new(lua, &bridge.view)?;
+    host.set("view", &api.table)?;
     graph::for_properties(&api)?;
     api.function("now", |view, _| Ok(view.now().0))?;
     api.function("pids", |view, call| pids(call, view.pids().iter().copied()))?;
+    // The runtime adds the states to what these two give.
     api.function("members", |view, call| pids(call, view.members().map(|one| one.pid)))?;
     api.function("member", |view, call| {
         let pid = u32::try_from(call.argument(1).integer()?).ok();
         Ok(pid.and_then(|pid| view.member(Pid(pid))).map(|one| {
             let [client, server, peer] = Role::ALL.map(|role| one.roles.has(role));
-            ((one.variables.profile(), one.is_up, one.ever_crashed), (client, server, peer))
+            ((one.variables.profile, one.is_up, one.ever_crashed), (client, server, peer))
         }))
     })
 }
 
 /// The engine would refuse some powers too, but without the script's line.
-fn permit(ctx: &Context<impl Profiled>, power: Powers) -> Result<()> {
+fn permit(ctx: &Context<Scripted>, power: Powers) -> Result<()> {
     ctx.permit(power).map_err(Error::runtime)
 }
 
-fn log(ctx: &mut Context<impl Profiled>, call: Call) -> Result<()> {
+fn log(ctx: &mut Context<Scripted>, call: Call) -> Result<()> {
     let line = call.argument(1).string()?;
     charge(line.len()).map(|()| ctx.log(line))
 }

@@ -1,11 +1,11 @@
 //! What handlers and properties know of links and rounds.
 
-use super::bridge::{Acting, Profiled, Testing};
+use super::types::{Acting, Scripted, Testing};
 use crate::lanes::{Context, Pid, View};
 use crate::script::checks::{self, number};
 use crate::script::sandbox::{Api, Call, Error, Pushed, Result, Slot, charge};
 
-pub(super) fn for_handlers<P: Profiled>(api: &Api<Acting<P>>) -> Result<()> {
+pub(super) fn for_handlers(api: &Api<Acting>) -> Result<()> {
     api.method("neighbours", |ctx, call| pids(call, ctx.neighbours()))?;
     api.method("weight", |ctx, call| Ok(ctx.weight(pid(call.argument(1))?).map(number)))?;
     api.action("successor", |ctx| ctx.successor().0)?;
@@ -15,8 +15,8 @@ pub(super) fn for_handlers<P: Profiled>(api: &Api<Acting<P>>) -> Result<()> {
     api.method("unmark", |ctx, call| neighbour(ctx, call).map(|it| ctx.unmark(it)))
 }
 
-pub(super) fn for_properties<P: Profiled>(api: &Api<Testing<P>>) -> Result<()> {
-    fn known<P: Profiled>(view: &View<P>, call: Call, nth: i32) -> Result<Pid> {
+pub(super) fn for_properties(api: &Api<Testing>) -> Result<()> {
+    fn known(view: &View<Scripted>, call: Call, nth: i32) -> Result<Pid> {
         checks::known(view, pid(call.argument(nth))?).map_err(Error::runtime)
     }
     api.method("neighbours", |view, call| pids(call, view.neighbours(known(view, call, 1)?)))?;
@@ -45,12 +45,12 @@ pub(super) fn pids(call: Call, pids: impl Iterator<Item = Pid>) -> Result<Pushed
 }
 
 #[inline]
-pub(super) fn receiver(ctx: &Context<impl Profiled>, to: Slot) -> Result<Pid> {
+pub(super) fn receiver(ctx: &Context<Scripted>, to: Slot) -> Result<Pid> {
     let number = to.whole().ok_or_else(|| to.expected("the receiver's PID"))?;
     checks::receiver(ctx, number).map_err(Error::runtime)
 }
 
-fn neighbour(ctx: &Context<impl Profiled>, call: Call) -> Result<Pid> {
+fn neighbour(ctx: &Context<Scripted>, call: Call) -> Result<Pid> {
     checks::neighbour(ctx, pid(call.argument(1))?).map_err(Error::runtime)
 }
 

@@ -4,53 +4,30 @@
 //! its interpreters again. Nothing can carry over: a script reaches only its own copies of the
 //! file, which each run makes anew, and tables that are read-only.
 
-use std::any::Any;
 use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use mlua::Function;
-
-use super::bridge::{Bridge, Profiled};
 use super::context;
-use crate::script::declaration::Declaration;
-use crate::script::sandbox::{Builtin, Constant, Limits, Sandbox, Script};
+use super::types::{Bridge, Machine, Program};
+use crate::script::sandbox::{Builtin, Limits, Sandbox};
 
 pub(super) static RUNTIME: Builtin = Builtin::new(include_str!("runtime.lua"));
 
 const MAX_SPARES: usize = 8;
 
 thread_local! {
-    static SPARES: RefCell<VecDeque<Rc<dyn Any>>> = const { RefCell::new(VecDeque::new()) };
+    static SPARES: RefCell<VecDeque<Rc<Machine>>> = const { RefCell::new(VecDeque::new()) };
 }
 
-/// A script, and what reading it has shown.
-pub(super) struct Program {
-    pub script: Arc<Script>,
-    pub declaration: Declaration,
-    pub has_on_link: bool,
-    pub has_survives: bool,
-}
-
-pub(super) struct Machine<P> {
-    pub program: Arc<Program>,
-    pub sandbox: Sandbox,
-    pub bridge: Rc<Bridge<P>>,
-    pub file: Function,
-    /// The runtime's function that calls a handler.
-    pub handle: Constant,
-}
-
-impl<P: Profiled> Machine<P> {
+impl Machine {
     /// One that no other run is using.
     pub fn take(program: &Arc<Program>, limits: Limits) -> Result<Rc<Self>, String> {
-        let fits =
-            |spare: &Self| Arc::ptr_eq(&spare.program, program) && spare.sandbox.limits == limits;
-        let spare = SPARES.with_borrow_mut(|spares| {
-            let place = spares.iter().position(|spare| spare.downcast_ref().is_some_and(fits))?;
-            spares.remove(place)?.downcast().ok()
-        });
+        let fits = |spare: &Rc<Self>| {
+            Arc::ptr_eq(&spare.program, program) && spare.sandbox.limits == limits
+        };
+        let spare = SPARES.with_borrow_mut(|spares| spares.remove(spares.iter().position(fits)?));
         spare.map_or_else(|| Self::new(program, limits).map(Rc::new), Ok)
     }
 
@@ -67,15 +44,9 @@ impl<P: Profiled> Machine<P> {
     }
 
     fn new(program: &Arc<Program>, limits: Limits) -> Result<Self, String> {
-        let (bridge, declared) = (Rc::new(Bridge::default()), &program.declaration);
-        let sandbox = Sandbox::new(limits, &RUNTIME, |lua, host| {
-            context::offer(
-                lua,
-                host,
-                &bridge,
-                [&declared.messages, &declared.timers, &declared.outputs],
-            )
-        })?;
+        let (bridge, kinds) = (Rc::new(Bridge::default()), &program.declaration.kinds);
+        let sandbox =
+            Sandbox::new(limits, &RUNTIME, |lua, host| context::offer(lua, host, &bridge, kinds))?;
         let file = sandbox.load(&program.script)?;
         let handle = sandbox.call("handler")?;
         Ok(Self { program: program.clone(), sandbox, bridge, file, handle })

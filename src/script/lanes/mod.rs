@@ -1,6 +1,5 @@
 //! Lane protocols in Lua.
 
-mod bridge;
 mod context;
 mod graph;
 mod machine;
@@ -8,18 +7,18 @@ mod outputs;
 mod payload;
 mod run;
 mod stepper;
+mod types;
 
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use self::bridge::Bridge;
-use self::machine::{Program, RUNTIME};
-use self::run::{Run, Scripted};
+use self::machine::RUNTIME;
 use self::stepper::ScriptStepper;
-use super::declaration::{Declaration, DeclaredProperty};
+use self::types::{Program, Run};
+use super::declaration::{Declaration, DeclaredProperty, Kinds, OPTIONAL};
 use super::sandbox::{Call, Data, Error, Folder, Limits, Sandbox, Script, function, set};
-use crate::lanes::{Definition, Needs};
+use crate::lanes::Definition;
 use crate::prefs::Vars;
 
 /// The protocol that the Lua in `text` declares. `name` is its file's name in messages.
@@ -39,22 +38,14 @@ pub fn protocol(name: &str, text: &str) -> Result<Definition, String> {
 /// The same, for a script that may `require` the modules below `folder`.
 pub fn protocol_in(folder: Folder, name: &str, text: &str) -> Result<Definition, String> {
     let program = Arc::new(read(Script::compile(name, text, folder)?)?);
-    let declared = &program.declaration;
     let each_run = program.clone();
-    let definition = Definition::per_run(
-        &declared.name,
-        &declared.about,
-        declared.variables.clone(),
-        move |prefs| {
-            let run = Run::begin(&each_run, prefs)?;
-            Ok(move |vars: &mut Vars| run.configure(vars))
-        },
-    );
-    let each_search = program.clone();
-    let definition = definition.stepped_by(move |prefs, system, index| {
-        Ok(Box::new(ScriptStepper::new(Run::begin(&each_search, prefs)?, system, index)?))
+    let definition = program.declaration.definition(move |prefs| {
+        let run = Run::begin(&each_run, prefs)?;
+        Ok(move |vars: &mut Vars| run.configure(vars))
     });
-    Ok(declared.complete(definition, program.has_on_link))
+    Ok(definition.stepped_by(move |prefs, system, index| {
+        Ok(Box::new(ScriptStepper::new(Run::begin(&program, prefs)?, system, index)?))
+    }))
 }
 
 /// Runs the file once, to learn what it declares.
@@ -80,7 +71,7 @@ fn read(script: Arc<Script>) -> Result<Program, String> {
     let sandbox = Sandbox::new(Limits::default(), &RUNTIME, |lua, host| {
         set(host, "declare", function(lua, declare))?;
         set(host, "claim", function(lua, claim))?;
-        context::offer(lua, host, &Rc::new(Bridge::<Scripted>::default()), [&[]; 3])
+        context::offer(lua, host, &Rc::default(), &Kinds::default())
     })?;
     sandbox.call::<()>(("begin", sandbox.table()?, sandbox.load(&script)?)).map_err(|error| {
         let is_limit = error.contains("`sim.limit.lua.");
@@ -95,11 +86,10 @@ fn read(script: Arc<Script>) -> Result<Program, String> {
             || script.locate(declaration.place.clone(), &format!("`{handler}` is not defined"));
         defines(&handler)?.then_some(()).ok_or_else(lacks)?;
     }
-    let (has_survives, has_on_link) = (defines("survives")?, defines("on_link")?);
-    if defines("on_round")? {
-        declaration.needs |= Needs::ROUNDS;
+    for handler in OPTIONAL {
+        declaration.handlers.extend(defines(handler)?.then(|| handler.into()));
     }
-    Ok(Program { script, declaration, has_on_link, has_survives })
+    Ok(Program { script, declaration })
 }
 
 #[cfg(test)]

@@ -1,5 +1,7 @@
 //! A protocol's output, as its judge is handed it. The two need not be in one language.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 
 use crate::script::declaration::Kind;
@@ -8,7 +10,7 @@ use crate::value;
 
 /// The handler for `output` among the `kinds` that a judge expects, and what that is given.
 pub(super) fn for_judge<'a>(
-    kinds: &'a [Kind],
+    kinds: &'a [Arc<Kind>],
     output: &dyn value::Data,
 ) -> Result<(&'a str, Data), String> {
     let (name, output) = (output.kind().unwrap_or_default(), output.value());

@@ -3,6 +3,7 @@
 use std::ffi::c_int;
 use std::fmt;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use mlua::{Lua, Table, Value};
 
@@ -42,8 +43,13 @@ pub(super) struct Payload {
 
 impl Shapes {
     /// Adds each kind's metatable to `metatables`, by handler, for the runtime to fill.
-    pub fn new(lua: &Lua, noun: &'static str, kinds: &[Kind], metatables: &Table) -> Result<Self> {
-        let shape = |kind: &Kind| {
+    pub fn new(
+        lua: &Lua,
+        noun: &'static str,
+        kinds: &[Arc<Kind>],
+        metatables: &Table,
+    ) -> Result<Self> {
+        let shape = |kind: &Arc<Kind>| {
             let (text, metatable) =
                 (|text: &String| Constant::new(lua, &**text), lua.create_table()?);
             metatables.set(&*kind.handler, &metatable)?;
@@ -52,7 +58,7 @@ impl Shapes {
                 fields: kind.fields.iter().flatten().map(text).collect::<mlua::Result<_>>()?,
                 handler: text(&kind.handler)?,
                 metatable: Constant::new(lua, metatable)?,
-                kind: kind.clone(),
+                kind: Kind::clone(kind),
             }))
         };
         Ok(Self { noun, shapes: kinds.iter().map(shape).collect::<Result<_>>()? })

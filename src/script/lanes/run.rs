@@ -7,23 +7,13 @@ use std::sync::Arc;
 
 use mlua::{Table, Value};
 
-use super::bridge::Profiled;
-use super::machine::{Machine, Program};
 use super::outputs::for_judge;
 use super::payload::Payload;
-use crate::lanes::{Context, Pid, Property, Protocol, Verdict, View};
+use super::types::{Machine, Program, Run, Scripted};
+use crate::lanes::{Context, Member, Pid, Property, Protocol, Verdict, View};
 use crate::prefs::{Prefs, Vars};
-use crate::script::declaration::DeclaredProperty;
 use crate::script::sandbox::{Data, Limits, Push};
 use crate::value::{self, Record};
-
-pub(super) struct Run {
-    pub machine: Rc<Machine<Scripted>>,
-    /// Each process's copy of the file, by PID.
-    processes: Table,
-    /// An error from where the engine takes none. The next handler reports it.
-    failure: Cell<Option<String>>,
-}
 
 impl Drop for Run {
     fn drop(&mut self) {
@@ -47,10 +37,14 @@ impl Run {
         Scripted { run: self.clone(), profile: profiles.len() - 1 }
     }
 
-    /// Tests the property with this number, from 1.
-    fn test(&self, number: usize, acted: Option<Pid>, view: &View<Scripted>) -> Verdict {
+    fn test(
+        &self,
+        place: usize,
+        acted: Option<&Member<Scripted>>,
+        view: &View<Scripted>,
+    ) -> Verdict {
         let Machine { program, sandbox, bridge, .. } = &*self.machine;
-        let arguments = ("test", number, acted.map(|pid| pid.0));
+        let arguments = ("test", place + 1, acted.map(|one| one.pid.0));
         let has_returned = bridge.view.lend(&mut &*view, || sandbox.call(arguments));
         if let Some(reason) = bridge.violation.take() {
             return Err(reason);
@@ -58,24 +52,12 @@ impl Run {
         match has_returned {
             Ok(false) => {}
             Ok(true) => view.fail(program.script.locate(
-                program.declaration.properties[number - 1].place.clone(),
+                program.declaration.properties[place].place.clone(),
                 "a property returned a value; say what must hold with `expect(condition, reason)`",
             )),
             Err(error) => view.fail(error),
         }
         Ok(())
-    }
-}
-
-/// A script, with one profile of values for its variables.
-pub(super) struct Scripted {
-    run: Rc<Run>,
-    profile: usize,
-}
-
-impl Profiled for Scripted {
-    fn profile(&self) -> usize {
-        self.profile
     }
 }
 
@@ -140,7 +122,7 @@ impl Protocol for Scripted {
     }
 
     fn on_output(&self, state: &mut State, ctx: &mut Context<Self>, output: &dyn value::Data) {
-        match for_judge(&self.run.machine.program.declaration.outputs, output) {
+        match for_judge(&self.run.machine.program.declaration.kinds.outputs, output) {
             Ok((handler, fields)) => self.handle(state, ctx, handler, fields),
             Err(reason) => ctx.fail(reason),
         }
@@ -160,24 +142,14 @@ impl Protocol for Scripted {
     }
 
     fn properties(&self) -> Vec<Property<Self>> {
-        let claims = self.run.machine.program.declaration.properties.iter().zip(1..);
-        let property = |(claim, number): (&DeclaredProperty, usize)| {
-            let (run, name, faults) = (self.run.clone(), claim.name.clone(), claim.faults);
-            if claim.is_final {
-                Property::finally(name, faults, move |view| run.test(number, None, view))
-            } else {
-                Property::always(name, faults, move |one, view| {
-                    run.test(number, Some(one.pid), view)
-                })
-            }
-        };
-        claims.map(property).collect()
+        let (run, declaration) = (self.run.clone(), &self.run.machine.program.declaration);
+        declaration.properties(move |place, acted, view| run.test(place, acted, view))
     }
 
     fn survives(&self, processes: usize) -> usize {
         let Machine { program, sandbox, .. } = &*self.run.machine;
-        let count =
-            program.has_survives.then(|| sandbox.call(("survivors", processes, self.profile)));
+        let ask = || sandbox.call(("survivors", processes, self.profile));
+        let count = program.declaration.defines("survives").then(ask);
         let count = count.transpose().map_err(|error| self.run.failure.set(Some(error)));
         count.ok().flatten().unwrap_or(processes - 1).min(processes)
     }

@@ -9,18 +9,7 @@
 ---@field variables fun(profile: integer): table
 ---@field index fun(): integer
 ---@field violate fun(reason: string)
----@field now fun(): integer
----@field pids fun(): integer[]
----@field round fun(): integer
----@field neighbours fun(view: table, pid: integer): integer[]
----@field weight fun(view: table, a: integer, b: integer): number?
----@field is_cut fun(view: table, a: integer, b: integer): boolean
----@field successor fun(view: table, pid: integer): integer
----@field predecessor fun(view: table, pid: integer): integer
----@field messages fun(view: table, pid: integer): integer
----@field marked fun(): integer[][]
----@field members fun(): integer[]
----@field member fun(pid: integer): integer?, boolean, boolean, boolean, boolean, boolean
+---@field view table<string, function> the methods of a property's `view`
 
 ---One run of the file.
 ---@class Copy
@@ -285,10 +274,12 @@ local member_meta = sandbox.record("a process", set_of({ "pid", "state", "vars",
 ---@type Copy?, table<integer, table>
 local tester, tested_vars
 
+local member_pids, member_facts = host.view.members, host.view.member
+
 ---@param pid integer
 ---@return table?
 local function member(pid)
-  local profile, is_up, ever_crashed, client, server, peer = host.member(pid)
+  local profile, is_up, ever_crashed, client, server, peer = member_facts(pid)
   if not profile then
     return nil
   end
@@ -308,34 +299,23 @@ end
 ---@return table[]
 local function members(only_live)
   local list = {}
-  for _, pid in ipairs(host.members()) do
+  for _, pid in ipairs(member_pids()) do
     local one = member(pid)
     list[#list + 1] = one and (one.is_up or not only_live) and one or nil
   end
   return list
 end
 
-local view = sandbox.shared("`view`", {
-  now = host.now,
-  pids = host.pids,
-  round = host.round,
-  neighbours = host.neighbours,
-  weight = host.weight,
-  is_cut = host.is_cut,
-  successor = host.successor,
-  predecessor = host.predecessor,
-  marked = host.marked,
-  messages = host.messages,
-  members = function()
-    return members(false)
-  end,
-  live = function()
-    return members(true)
-  end,
-  member = function(_, pid)
-    return member(pid or fail("write `view:member(pid)`, with a colon"))
-  end,
-})
+host.view.members = function()
+  return members(false)
+end
+host.view.live = function()
+  return members(true)
+end
+host.view.member = function(_, pid)
+  return member(pid or fail("write `view:member(pid)`, with a colon"))
+end
+local view = sandbox.shared("`view`", host.view)
 
 -- What Rust asks for, besides handlers.
 

@@ -5,10 +5,10 @@ use std::rc::Rc;
 use std::slice;
 
 use super::payload::Payload;
-use super::run::{Run, Scripted};
+use super::types::{Run, Scripted};
 use crate::lanes::{
-    Actions, Call, Case, Description, Erased, Finding, Input, Pid, Saved, Stepper,
-    System, TimerId, Typed, cast,
+    Actions, Call, Case, Description, Erased, Finding, Input, Pid, Saved, Stepper, System, TimerId,
+    Typed, cast,
 };
 use crate::script::sandbox::{Constant, Data, Heap, Part, Sandbox};
 use crate::value::{self, Data as _};

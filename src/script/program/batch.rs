@@ -82,9 +82,8 @@ impl Batch {
         for (call, replies) in self.calls.iter().zip(all) {
             let mut node = Node::default();
             for (nth, (line, text)) in call.lines.iter().zip(replies).enumerate() {
-                let reply =
-                    Reply::read(text.get(), &program.declared.kinds).map_err(Trouble::Fault)?;
-                let (next, reply) = memo.add(Key::new(node, limits, line), reply);
+                let (next, reply) =
+                    memo.add(Key::new(node, limits, line), program.read(text.get())?);
                 if !call.has_guessed(nth, &reply) {
                     break;
                 }

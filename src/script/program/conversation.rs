@@ -164,7 +164,7 @@ impl<'a> Conversation<'a> {
             child = self.program.take_child(self.limits)?;
             text = self.repeat(&mut child, &self.said[0])?;
         }
-        let reply = Reply::read(&text, &self.program.declared.kinds).map_err(Trouble::Fault)?;
+        let reply = self.program.read(&text)?;
         match reply.ending {
             None => self.child = Some(child),
             // A call that has run out of time would stop at another line.

@@ -3,26 +3,19 @@
 use std::sync::Arc;
 
 use super::json;
-use super::record::{Record, members};
-use super::reply::Kinds;
-use crate::lanes::Needs;
+use super::record::{Record, State, members};
 use crate::require;
-use crate::script::declaration::{Declaration, DeclaredProperty, Kind, words};
+use crate::script::declaration::{Declaration, DeclaredProperty, OPTIONAL, words};
 use crate::script::sandbox::Data;
 use crate::text::suggestion;
 use crate::value::Value;
 
-const HANDLERS: [&str; 6] =
-    ["on_activate", "on_start", "on_recover", "on_round", "on_link", "survives"];
 const OFFERS: [&str; 3] = ["again", "refuse", "batches"];
 
 pub(super) struct Declared {
     pub declaration: Declaration,
-    pub kinds: Kinds,
     pub first_state: Record,
     pub first_memory: Arc<str>,
-    /// Those that are optional.
-    handlers: Vec<String>,
     offers: Vec<String>,
 }
 
@@ -31,7 +24,7 @@ impl Declared {
         let mut parts = members("declare", object)?;
         let mut take = |part: &str, or| parts.remove(part).map_or(or, |json| json.get());
         let (state, first_memory) = (take("state", "{}"), take("memory", "null").into());
-        let handlers = among("handlers", take("handlers", "[]"), &HANDLERS)?;
+        let handlers = among("handlers", take("handlers", "[]"), &OPTIONAL)?;
         let offers = among("offers", take("offers", "[]"), &OFFERS)?;
         let properties = json::plain(take("properties", "[]"))?;
 
@@ -50,26 +43,14 @@ impl Declared {
         properties
             .iter()
             .try_for_each(|property| declaration.add_property(read_property(property)?))?;
-        if handlers.iter().any(|name| name == "on_round") {
-            declaration.needs |= Needs::ROUNDS;
-        }
-
-        let share = |kinds: &[Kind]| kinds.iter().cloned().map(Arc::new).collect();
-        let fields = Some(declaration.state.clone());
-        let kinds = Kinds {
-            state: Arc::new(Kind { name: "State".into(), fields, ..Kind::default() }),
-            messages: share(&declaration.messages),
-            timers: share(&declaration.timers),
-            outputs: share(&declaration.outputs),
-        };
-        let first_state = Record::read(&kinds.state, state, true)?;
+        declaration.handlers = handlers;
+        let first_state = Record::read(&declaration.kinds.state, state, true)?;
         require!(!first_state.names_a_timer(), "the first state cannot hold a timer's id");
-        Ok(Self { declaration, kinds, first_state, first_memory, handlers, offers })
+        Ok(Self { declaration, first_state, first_memory, offers })
     }
 
-    /// Whether it has one of the optional handlers.
-    pub fn defines(&self, handler: &str) -> bool {
-        self.handlers.iter().any(|name| name == handler)
+    pub fn record_of<'a>(&'a self, state: &'a State) -> &'a Record {
+        state.record.as_ref().unwrap_or(&self.first_state)
     }
 
     /// Whether it understands one of the wire's optional parts.

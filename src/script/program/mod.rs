@@ -14,11 +14,11 @@ mod launch;
 mod memo;
 mod pool;
 mod prefetch;
+mod properties;
 mod record;
 mod reply;
 mod run;
 mod stepper;
-mod view;
 
 use std::sync::Arc;
 
@@ -36,21 +36,14 @@ pub const PYTHON: &str = launch::RUNTIME;
 /// Starts a program, and returns the protocol that it declares. Its children end with that.
 pub fn program(launch: Launch) -> Result<Definition, String> {
     let program = Arc::new(Program::start(launch)?);
-    let (declaration, each_run) = (&program.declared.declaration, program.clone());
-    let definition = Definition::per_run(
-        &declaration.name,
-        &declaration.about,
-        declaration.variables.clone(),
-        move |prefs| {
-            let run = Run::begin(&each_run, prefs);
-            Ok(move |vars: &mut Vars| run.configure(vars))
-        },
-    );
-    let each_search = program.clone();
-    let definition = definition.stepped_by(move |prefs, system, index| {
-        Ok(Box::new(ProgramStepper::new(Run::begin(&each_search, prefs), system, index)))
+    let each_run = program.clone();
+    let definition = program.declared.declaration.definition(move |prefs| {
+        let run = Run::begin(&each_run, prefs);
+        Ok(move |vars: &mut Vars| run.configure(vars))
     });
-    Ok(declaration.complete(definition, program.declared.defines("on_link")))
+    Ok(definition.stepped_by(move |prefs, system, index| {
+        Ok(Box::new(ProgramStepper::new(Run::begin(&program, prefs), system, index)))
+    }))
 }
 
 #[cfg(test)]

@@ -9,8 +9,9 @@ use super::child::{Child, Trouble};
 use super::declared::Declared;
 use super::launch::Launch;
 use super::memo::Memo;
-use super::reply::{Action, Ending, Kinds, Reply};
+use super::reply::{Action, Ending, Reply};
 use crate::prefs::ProgramLimits as Limits;
+use crate::script::declaration::Kinds;
 
 const VERSION: u32 = 1;
 /// So many calls of each handler are all made twice. After that, ever fewer are.
@@ -83,6 +84,10 @@ impl Program {
         })
     }
 
+    pub fn read(&self, reply: &str) -> Result<Reply, Trouble> {
+        Reply::read(reply, &self.declared.declaration.kinds).map_err(Trouble::Fault)
+    }
+
     /// A child that nobody else is using, ready for a call.
     pub fn take_child(&self, limits: Limits) -> Result<Child, Trouble> {
         let next = || self.idle.lock().expect(UNPOISONED).pop();
@@ -102,7 +107,7 @@ impl Program {
         if text == *self.declaration {
             return Ok(child);
         }
-        Err(match Reply::read(&text, &Kinds::default()).map_err(Trouble::Fault)?.ending {
+        Err(match self.read(&text)?.ending {
             Some(Ending::Fail { reason, .. }) => Trouble::Fault(format!("did not start: {reason}")),
             _ => two_answers(&self.declaration, &text),
         })

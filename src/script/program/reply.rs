@@ -9,18 +9,9 @@ use serde_json::value::RawValue;
 use super::record::Record;
 use crate::lanes::Pid;
 use crate::require;
-use crate::script::declaration::Kind;
+use crate::script::declaration::{Kind, Kinds};
 
 const MAX_ACTIONS: usize = 100_000;
-
-/// The kinds that a protocol has declared.
-#[derive(Default)]
-pub(super) struct Kinds {
-    pub state: Arc<Kind>,
-    pub messages: Vec<Arc<Kind>>,
-    pub timers: Vec<Arc<Kind>>,
-    pub outputs: Vec<Arc<Kind>>,
-}
 
 pub(super) struct Reply {
     pub text: Box<str>,

@@ -15,11 +15,8 @@ use super::conversation::Conversation;
 use super::pool::Program;
 use super::record::{Record, State};
 use super::reply::{Action, Ending};
-use super::view::{Asked, Profiled, member};
-use crate::lanes::{Context, Member, Pid, Property, Protocol, Verdict, View};
+use crate::lanes::{Context, Pid, Property, Protocol};
 use crate::prefs::{Prefs, ProgramLimits as Limits, Vars};
-use crate::script::declaration::DeclaredProperty;
-use crate::script::sandbox::excerpt;
 
 pub(super) struct Run {
     pub program: Arc<Program>,
@@ -49,52 +46,16 @@ impl Run {
         Programmed { run: self.clone(), vars: format!("{{{}}}", values.format(",")) }
     }
 
-    fn converse<'a>(&'a self, handler: &'a str) -> Conversation<'a> {
+    pub fn converse<'a>(&'a self, handler: &'a str) -> Conversation<'a> {
         Conversation::new(&self.program, self.limits, handler)
-    }
-
-    /// Tests the `nth` property, from 0. Those that always hold are given the `one` that has acted.
-    fn test(
-        &self,
-        nth: usize,
-        one: Option<&Member<Programmed>>,
-        view: &View<Programmed>,
-    ) -> Verdict {
-        let declared = &self.program.declared;
-        let (name, memory) =
-            (&declared.declaration.properties[nth].name, self.memory.borrow().clone());
-        let (when, process) = match one {
-            Some(one) => ("always", format!(r#","process":{}"#, member(one))),
-            None => ("finally", String::new()),
-        };
-        let call =
-            format!(r#"{{"call":"{when}","name":{},"memory":{memory}{process}}}"#, json!(name));
-        let watch = &|place| self.watched.borrow_mut().extend([place]);
-        let asked = Asked { view, one, first_state: &declared.first_state, watch };
-        let verdict = |ending: &Ending| match ending {
-            Ending::Holds(new) => {
-                self.memory.replace(new.clone().unwrap_or(memory));
-                Some(Ok(()))
-            }
-            Ending::Violated(reason) => Some(Err(excerpt(reason))),
-            _ => None,
-        };
-        let answer = &mut |question: &Action| asked.answer(question).map(Some);
-        let verdict = self.converse(name).hold(call, answer, "`holds` or `violated`", verdict);
-        verdict.map_err(|reason| view.fail(reason)).unwrap_or(Ok(()))
     }
 }
 
 /// A program, with one profile of values for its variables.
 pub(super) struct Programmed {
     pub run: Rc<Run>,
-    vars: String,
-}
-
-impl Profiled for Programmed {
-    fn vars(&self) -> &str {
-        &self.vars
-    }
+    /// Those values, as an object.
+    pub vars: String,
 }
 
 /// What a call has besides a process and its state.
@@ -111,7 +72,7 @@ impl Programmed {
         let (mut line, mut number) = (String::with_capacity(160), itoa::Buffer::new());
         line.extend([r#"{"call":""#, handler, r#"","pid":"#, number.format(pid.0)]);
         line.extend([r#","vars":"#, &self.vars, r#","state":"#]);
-        state.record.as_ref().unwrap_or(&self.run.program.declared.first_state).write(&mut line);
+        self.run.program.declared.record_of(state).write(&mut line);
         match given {
             Given::Members(members) => line.push_str(members),
             Given::Fields(from, record) => {
@@ -160,7 +121,7 @@ impl Programmed {
     ) {
         let declared = &self.run.program.declared;
         state.record.get_or_insert_with(|| declared.first_state.clone());
-        if declared.defines(handler) {
+        if declared.declaration.defines(handler) {
             self.handle(state, ctx, handler, Given::Members(members));
         } else if let Some(reason) = self.run.failure.take() {
             ctx.fail(reason);
@@ -242,19 +203,12 @@ impl Protocol for Programmed {
     }
 
     fn properties(&self) -> Vec<Property<Self>> {
-        let property = |(nth, claim): (usize, &DeclaredProperty)| {
-            let (run, name, faults) = (self.run.clone(), claim.name.clone(), claim.faults);
-            if claim.is_final {
-                Property::finally(name, faults, move |view| run.test(nth, None, view))
-            } else {
-                Property::always(name, faults, move |one, view| run.test(nth, Some(one), view))
-            }
-        };
-        self.run.program.declared.declaration.properties.iter().enumerate().map(property).collect()
+        let (run, declaration) = (self.run.clone(), &self.run.program.declared.declaration);
+        declaration.properties(move |nth, one, view| run.test(nth, one, view))
     }
 
     fn survives(&self, processes: usize) -> usize {
-        if !self.run.program.declared.defines("survives") {
+        if !self.run.program.declared.declaration.defines("survives") {
             return processes - 1;
         }
         let call = format!(r#"{{"call":"survives","processes":{processes},"vars":{}}}"#, self.vars);

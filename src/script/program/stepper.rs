@@ -19,10 +19,6 @@ impl ProgramStepper {
         let typed = Typed::new(&|vars| run.configure(vars), system, name, protocol);
         Self { typed, run }
     }
-
-    fn values<'a>(&'a self, state: &'a State) -> &'a [Box<str>] {
-        &state.record.as_ref().unwrap_or(&self.run.program.declared.first_state).values
-    }
 }
 
 impl Stepper for ProgramStepper {
@@ -37,7 +33,8 @@ impl Stepper for ProgramStepper {
 
     fn describe(&mut self, index: usize, out: &mut Description) -> Result<(), String> {
         let state = &self.typed.states[index];
-        self.values(state).iter().for_each(|value| out.text(0, value.as_bytes()));
+        let values = &self.run.program.declared.record_of(state).values;
+        values.iter().for_each(|value| out.text(0, value.as_bytes()));
         state.timers.iter().for_each(|id| out.timer(1, *id));
         Ok(())
     }
@@ -71,7 +68,7 @@ impl Stepper for ProgramStepper {
     }
 
     fn describe_watched(&mut self, _: usize, saved: &Saved, out: &mut Description) -> bool {
-        let values = self.values(cast(&**saved));
+        let values = &self.run.program.declared.record_of(cast(&**saved)).values;
         self.run.watched.borrow().iter().for_each(|place| out.text(0, values[*place].as_bytes()));
         true
     }

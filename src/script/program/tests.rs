@@ -5,8 +5,9 @@ use super::context::{Timers, perform};
 use super::declared::Declared;
 use super::memo::{Key, Memo, Node};
 use super::record::{Record, State};
-use super::reply::{Action, Ending, Kinds, Reply};
+use super::reply::{Action, Ending, Reply};
 use crate::lanes::{Context, Harness, Input, Pid, Protocol, Role};
+use crate::script::declaration::Kinds;
 use crate::value::Data;
 
 const DECLARATION: &str = r#"{"name":"t","state":{"a":0,"b":null},"messages":{"M":["a"]},
@@ -68,7 +69,7 @@ impl Protocol for Performer {
 }
 
 fn read_state(object: &str) -> (Record, Vec<i64>) {
-    let kinds = Declared::read(DECLARATION).unwrap().kinds;
+    let kinds = Declared::read(DECLARATION).unwrap().declaration.kinds;
     match Reply::read(&format!(r#"[["state",{object}]]"#), &kinds).unwrap().ending {
         Some(Ending::State(record, timers)) => (record, timers),
         _ => panic!("{object} was refused"),
@@ -118,7 +119,7 @@ fn mutated() -> impl Strategy<Value = Vec<u8>> {
 
 /// Does with a reply all that a run or a view would. An error must be short.
 fn use_reply(text: &str) {
-    let reply = match Reply::read(text, &Declared::read(DECLARATION).unwrap().kinds) {
+    let reply = match Reply::read(text, &Declared::read(DECLARATION).unwrap().declaration.kinds) {
         Ok(reply) => reply,
         Err(why) => return assert!(why.starts_with("wrote `") && why.len() < 500, "{why}"),
     };

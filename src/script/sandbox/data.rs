@@ -305,11 +305,6 @@ pub(crate) fn is_word(text: &str) -> bool {
         && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 
-/// The error for an argument of the wrong type.
-pub(super) fn expected(wanted: impl fmt::Display, given: &Value) -> Error {
-    Error::runtime(format_args!("expected {wanted}, not {}", describe(given)))
-}
-
 pub(super) fn describe(value: &Value) -> String {
     match value {
         Value::String(text) => format!("{:?}", text.to_string_lossy()),

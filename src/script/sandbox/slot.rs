@@ -8,7 +8,7 @@ use std::str::FromStr;
 
 use mlua::{Value, ffi};
 
-use super::data::{describe, expected};
+use super::data::describe;
 use super::error::{Error, Result};
 use super::stack::{Constant, FALSE, FLOAT, INTEGER, Push, Stack, TRUE, Tagged};
 
@@ -172,7 +172,7 @@ impl<'a> Slot<'a> {
     #[cold]
     #[inline(never)]
     pub fn expected(self, wanted: impl Display) -> Error {
-        expected(wanted, &self.value())
+        Error::runtime(format_args!("expected {wanted}, not {}", describe(&self.value())))
     }
 
     /// The same value for `mlua`, which is slow.

@@ -28,7 +28,7 @@ fn the_example_in_javascript_goes_as_it_says() {
 fn the_wire_and_python_have_all_that_the_engine_does() {
     let code = [
         include_str!("../../../src/script/program/context.rs"),
-        include_str!("../../../src/script/program/view.rs"),
+        include_str!("../../../src/script/program/properties.rs"),
     ];
     let arm = regex::Regex::new(r#"(?m)^ +\(?"(\w+)"(?:, \S+\))? =>"#).unwrap();
     let names = code.iter().flat_map(|code| arm.captures_iter(code)).map(|it| it[1].to_owned());

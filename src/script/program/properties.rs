@@ -1,33 +1,49 @@
-//! The answers to a property's questions.
+//! The test of a property, and the answers to its questions.
 
 use itertools::Itertools;
 use serde_json::{Value as Json, json};
 
 use super::context::{pids, weight};
-use super::record::{Record, State};
-use super::reply::Action;
-use crate::lanes::{Member, Protocol, View};
+use super::record::State;
+use super::reply::{Action, Ending};
+use super::run::{Programmed, Run};
+use crate::lanes::{self, Verdict};
 use crate::script::checks;
+use crate::script::sandbox::excerpt;
 
-/// A program as a protocol, with one profile of values for its variables.
-pub(super) trait Profiled: Protocol<State = State> {
-    /// Those values, as an object.
-    fn vars(&self) -> &str;
-}
+type Member<'a> = lanes::Member<'a, Programmed>;
+type View<'a> = lanes::View<'a, Programmed>;
 
-/// What a property is shown.
-pub(super) struct Asked<'a, P: Profiled> {
-    pub view: &'a View<'a, P>,
-    /// The process that has just acted.
-    pub one: Option<&'a Member<'a, P>>,
-    pub first_state: &'a Record,
-    /// Is told the place of each field that is read.
-    pub watch: &'a dyn Fn(usize),
-}
+impl Run {
+    /// Tests the `nth` property, from 0. Those that always hold are given the `one` that has acted.
+    pub fn test(&self, nth: usize, one: Option<&Member>, view: &View) -> Verdict {
+        let name = &self.program.declared.declaration.properties[nth].name;
+        let memory = self.memory.borrow().clone();
+        let (when, process) = match one {
+            Some(one) => ("always", format!(r#","process":{}"#, member(one))),
+            None => ("finally", String::new()),
+        };
+        let call =
+            format!(r#"{{"call":"{when}","name":{},"memory":{memory}{process}}}"#, json!(name));
+        let verdict = |ending: &Ending| match ending {
+            Ending::Holds(new) => {
+                self.memory.replace(new.clone().unwrap_or(memory));
+                Some(Ok(()))
+            }
+            Ending::Violated(reason) => Some(Err(excerpt(reason))),
+            _ => None,
+        };
+        let answer = &mut |question: &Action| self.answer(question, one, view).map(Some);
+        let verdict = self.converse(name).hold(call, answer, "`holds` or `violated`", verdict);
+        verdict.map_err(|reason| view.fail(reason)).unwrap_or(Ok(()))
+    }
 
-impl<P: Profiled> Asked<'_, P> {
-    pub fn answer(&self, question: &Action) -> Result<String, String> {
-        let view = self.view;
+    fn answer(
+        &self,
+        question: &Action,
+        one: Option<&Member>,
+        view: &View,
+    ) -> Result<String, String> {
         let known = |nth| checks::known(view, question.pid(nth)?);
         let answer: Json = match &*question.name {
             "members" => {
@@ -38,7 +54,7 @@ impl<P: Profiled> Asked<'_, P> {
             }
             "field" => {
                 let (place, pid) = (self.place(question)?, question.pid(1)?);
-                let own = self.one.filter(|one| one.pid == pid).map(|one| one.state);
+                let own = one.filter(|one| one.pid == pid).map(|one| one.state);
                 let state = own.or_else(|| view.member(pid).map(|other| other.state));
                 return Ok(self.field(state.ok_or(format!("{pid} is no member"))?, place).into());
             }
@@ -64,24 +80,24 @@ impl<P: Profiled> Asked<'_, P> {
         Ok(answer.to_string())
     }
 
-    /// That of the field which `question` names.
+    /// That of the field which `question` names. It is watched from now on.
     fn place(&self, question: &Action) -> Result<usize, String> {
-        let (name, kind) = (question.text(0)?, &self.first_state.kind);
-        let place = kind.names().position(|known| known == name).inspect(|it| (self.watch)(*it));
+        let (name, kind) = (question.text(0)?, &self.program.declared.first_state.kind);
+        let place = kind.names().position(|known| known == name);
+        self.watched.borrow_mut().extend(place);
         place.ok_or_else(|| kind.stray(name))
     }
 
     fn field<'s>(&'s self, state: &'s State, place: usize) -> &'s str {
-        &state.record.as_ref().unwrap_or(self.first_state).values[place]
+        &self.program.declared.record_of(state).values[place]
     }
 }
 
-pub(super) fn member(one: &Member<impl Profiled>) -> String {
+fn member(one: &Member) -> String {
     let Member { pid, is_up, ever_crashed, .. } = one;
     let roles = one.roles.iter().format_with(",", |role, f| f(&format_args!("\"{role}\"")));
     format!(
         r#"{{"pid":{},"is_up":{is_up},"ever_crashed":{ever_crashed},"roles":[{roles}],"vars":{}}}"#,
-        pid.0,
-        one.variables.vars()
+        pid.0, one.variables.vars
     )
 }

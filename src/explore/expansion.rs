@@ -6,7 +6,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::links::Group;
 use super::local::{LocalId, Question, Trigger};
-use super::memo::{Answer, BROKEN, DEPENDS, Memo, Miss, Move, Outline, Test};
+use super::memo::{BROKEN, DEPENDS, Memo, Miss, Move, Outline, Test};
 use super::plan::Entry;
 use super::rules::Rules;
 use super::state::{Head, Kind, Order, State, Step};
@@ -130,12 +130,12 @@ impl<'a> Expansion<'a> {
         if self.rules.seeks_ends {
             return false;
         }
-        let Some(Answer { first, count }) = self.memo.answer(question) else {
+        let Some(moves) = self.memo.answer(question) else {
             self.miss(FxBuildHasher.hash_one(question), || Miss::Moves(question));
             return false;
         };
         let may_stay = kind == Kind::Duplicate || kind == Kind::Deliver && !self.rules.consumes;
-        (first..first + count).fold(false, |has_sent, choice| {
+        moves.fold(false, |has_sent, choice| {
             has_sent | self.add_move(Step { kind, place, choice }, may_stay)
         })
     }

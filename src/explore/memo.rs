@@ -9,6 +9,7 @@ use super::links::Group;
 use super::local::{
     LocalId, MAX_MESSAGES, Packet, Question, Scope, Status, Trigger, message_of, packet,
 };
+use crate::lanes::Dice;
 
 /// Stands for the properties' memory after a step that breaks one, or that stops the run.
 pub(super) const BROKEN: u32 = u32::MAX;
@@ -73,12 +74,8 @@ pub(super) struct Cost {
     pub crashes: u8,
 }
 
-/// The moves that a question allows.
-#[derive(Clone, Copy)]
-pub(super) struct Answer {
-    pub first: u32,
-    pub count: u32,
-}
+/// The moves that a question allows, as places in [`Memo::moves`].
+type Answer = Range<u32>;
 
 /// All that a verdict depends on, but for the processes.
 #[derive(Clone, Copy)]
@@ -111,8 +108,8 @@ impl Memo {
     #[inline(always)]
     pub fn answer(&self, question: Question) -> Option<Answer> {
         match short_key(question) {
-            Some(key) => self.common.get(&key).copied(),
-            None => self.answers.get(&question).copied(),
+            Some(key) => self.common.get(&key).cloned(),
+            None => self.answers.get(&question).cloned(),
         }
     }
 
@@ -205,10 +202,7 @@ impl Test {
 /// A number that looks random, and is another for each input: one step of SplitMix64.
 #[inline(always)]
 pub(super) fn mix(number: u64) -> u64 {
-    let number = number.wrapping_add(0x9e37_79b9_7f4a_7c15);
-    let number = (number ^ number >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let number = (number ^ number >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-    number ^ number >> 31
+    Dice::new(number).next()
 }
 
 /// A process's part of a fingerprint.

@@ -14,7 +14,7 @@ use super::local::{
     Base, Clocks, Input, Local, LocalId, MAX_MESSAGES, Message, Packet, Question, StateId, Status,
     Timer, Trigger, message_of, packet, receiver_of,
 };
-use super::memo::{Answer, Cost, Memo, Miss, Move, Outline, hash_local, hash_packet};
+use super::memo::{Cost, Memo, Miss, Move, Outline, hash_local, hash_packet};
 use super::plan::{Plan, is_request};
 use super::properties::{Locals, Properties, observe};
 use super::turn::Turn;
@@ -40,13 +40,6 @@ pub(super) struct Model<'a> {
     pub has_acted: bool,
     /// How many misses have been made good.
     pub misses: u64,
-}
-
-/// A turn that is over.
-pub(super) struct Outcome {
-    pub turn: Turn,
-    /// Each with the place of its message among the turn's.
-    pub packets: Vec<(usize, Packet)>,
 }
 
 impl<'a> Model<'a> {
@@ -107,7 +100,7 @@ impl<'a> Model<'a> {
     }
 
     /// All that can come of a question, each only once, and always in the same order.
-    pub fn outcomes(&mut self, question: Question) -> Result<Vec<Outcome>, Stop> {
+    pub fn outcomes(&mut self, question: Question) -> Result<Vec<Turn>, Stop> {
         let local = &self.locals[question.local as usize];
         let orders = &self.handlers.plan.scripts[usize::from(local.base.index)].orders;
         let crashes = orders.iter().filter(|(_, it)| matches!(it, Action::CrashSending { .. }));
@@ -130,10 +123,11 @@ impl<'a> Model<'a> {
         for mut turn in turns {
             let locals = turn.tests.iter_mut().map(|(_, local)| local).chain([&mut turn.local]);
             locals.for_each(|local| self.handlers.tidy(local));
-            let packets = self.packets(&turn)?;
-            let key = || (turn.local.clone(), turn.tests.clone(), packets.clone(), turn.has_failed);
+            turn.packets = self.packets(&turn)?;
+            let Turn { local, tests, packets, has_failed, .. } = &turn;
+            let key = || (local.clone(), tests.clone(), packets.clone(), *has_failed);
             if is_single || distinct.insert(key()) {
-                outcomes.push(Outcome { turn, packets });
+                outcomes.push(turn);
             }
         }
         Ok(outcomes)
@@ -283,12 +277,11 @@ impl<'a> Model<'a> {
         {
             memo.learn_ignored(question.local, packet);
         }
-        let count = (memo.moves.len() - first) as u32;
-        memo.learn(question, Answer { first: first as u32, count });
+        memo.learn(question, first as u32..memo.moves.len() as u32);
         Ok(())
     }
 
-    fn summarise(&mut self, question: Question, Outcome { turn, packets }: Outcome) -> Move {
+    fn summarise(&mut self, question: Question, turn: Turn) -> Move {
         let (index, status, trigger) = (turn.index(), turn.status(), question.trigger);
         self.has_arbitrary |= turn.choices.made.iter().any(|(draw, _)| *draw == Draw::Arbitrary);
         let (before, script) =
@@ -307,6 +300,7 @@ impl<'a> Model<'a> {
         };
         let tests = turn.tests.into_iter().map(intern).collect_vec();
 
+        let packets = turn.packets.iter().map(|(_, packet)| *packet);
         let mut change = hash_local(next).wrapping_sub(hash_local(question.local));
         if let Trigger::Message(packet) = trigger {
             change = change.wrapping_sub(hash_packet(packet, 0));
@@ -316,10 +310,10 @@ impl<'a> Model<'a> {
         let crashes = question.crashes || trigger == Trigger::Crash;
         let is_fault = matches!(trigger, Trigger::Pause | Trigger::Reboot | Trigger::Freeze);
         Move {
-            change: packets.iter().fold(change, |sum, it| sum.wrapping_add(hash_packet(it.1, 0))),
+            change: packets.clone().fold(change, |sum, it| sum.wrapping_add(hash_packet(it, 0))),
             next,
-            is_idle: next == question.local && packets.is_empty() && !turn.has_failed,
-            sends: append(&mut self.memo.sends, packets.into_iter().map(|(_, packet)| packet)),
+            is_idle: next == question.local && turn.packets.is_empty() && !turn.has_failed,
+            sends: append(&mut self.memo.sends, packets),
             tests: append(&mut self.memo.tests, tests),
             process: index as u8,
             is_last: status == Status::Gone,

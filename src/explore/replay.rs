@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::error::{Error, Stop};
 use super::links::members;
 use super::local::{Packet, Trigger, receiver_of, sender_of};
-use super::model::{Model, Outcome};
+use super::model::Model;
 use super::path::Path;
 use super::plan::{Plan, Task, in_words};
 use super::report::Counterexample;
@@ -168,9 +168,8 @@ impl<'a, 'b> Replay<'a, 'b> {
     /// A step of one process.
     fn act(&mut self, state: State, step: Step, is_opening: bool) -> Result<(), Stop> {
         let question = self.model.questions[step.choice as usize];
-        let first = self.model.memo.answer(question).expect("it has a move").first;
-        let Outcome { mut turn, packets } =
-            self.model.outcomes(question)?.swap_remove((step.choice - first) as usize);
+        let first = self.model.memo.answer(question).expect("it has a move").start;
+        let mut turn = self.model.outcomes(question)?.swap_remove((step.choice - first) as usize);
         let (index, trigger, plan) = (turn.index(), question.trigger, self.plan);
 
         // No Seed can stand right before a notice or a thaw, so their numbers follow an earlier one.
@@ -222,7 +221,7 @@ impl<'a, 'b> Replay<'a, 'b> {
             None => self.tell(format!("{}: draw {draws}", plan.pid(index))),
         }
 
-        for (post, packet) in packets {
+        for &(post, packet) in &turn.packets {
             self.in_flight.entry(packet).or_default().push(self.sent[index] + 1 + post as u64);
         }
         self.sent[index] += turn.posts.len() as u64;

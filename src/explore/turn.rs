@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::error::{Stop, refuse};
 use super::handlers::{Arguments, Called, Cause, Handlers};
 use super::links::{Group, group, neighbours};
-use super::local::{Clocks, Local, Message, PayloadId, Scope, Status, Timer};
+use super::local::{Clocks, Local, Message, Packet, PayloadId, Scope, Status, Timer};
 use crate::lanes::{Action, Choices, Effect, Needs, Role, Sent, TimerId, Uses, split_request};
 
 /// More outputs and requests than this in one step are taken for a loop.
@@ -21,6 +21,8 @@ pub(super) struct Turn {
     /// The number of a message during which the process crashes.
     pub crash_at: Option<u64>,
     pub posts: Vec<Post>,
+    /// When it is over, the copies that set out, each with the place of its post.
+    pub packets: Vec<(usize, Packet)>,
     /// The process at each moment at which properties are tested.
     pub tests: Vec<(Scope, Local)>,
     /// The timer that has fallen due, unless its role is not active.

@@ -16,7 +16,7 @@ pub(super) struct Fault {
     pub on: Option<Pid>,
     pub action: Action,
     /// When and how a crashed process comes back.
-    pub recovery: Option<(Time, Action)>,
+    pub recovery: Option<(Time, &'static Action)>,
 }
 
 impl Fault {
@@ -38,7 +38,10 @@ impl Fault {
             let is_return = matches!(action, Action::Recover | Action::Reboot);
             if is_return && let Some(crash) = crashes.remove(&on) {
                 let crash: &mut Self = &mut faults[crash];
-                crash.recovery = Some((time, action));
+                crash.recovery = Some((
+                    time,
+                    if action == Action::Reboot { &Action::Reboot } else { &Action::Recover },
+                ));
             } else if is_crash
                 || matches!(action, Action::Reboot | Action::Freeze(_))
                 || action.is_network()
@@ -59,10 +62,14 @@ impl Fault {
         self.on.filter(|_| is_crash && self.recovery.is_none())
     }
 
+    /// What happens when: the fault, and any recovery.
+    pub fn actions(&self) -> impl Iterator<Item = (Time, &Action)> {
+        [(self.time, &self.action)].into_iter().chain(self.recovery)
+    }
+
     pub fn events(&self) -> impl Iterator<Item = Event> {
-        let event = |time: Time, action| Event::new(When::Global(time.0), self.on, action);
-        let recovery = self.recovery.clone().map(|(time, action)| event(time, action));
-        [event(self.time, self.action.clone())].into_iter().chain(recovery)
+        self.actions()
+            .map(|(time, action)| Event::new(When::Global(time.0), self.on, action.clone()))
     }
 }
 

@@ -14,7 +14,7 @@ use super::fault::Fault;
 use super::survey::{Survey, key};
 use crate::graph::Graph;
 use crate::lanes::{
-    Action, Adversary, Dice, Event, Faults, Luck, MessageId, Millis, Pid, ProcessSettings, Time,
+    Action, AddFault, Adversary, Dice, Faults, Luck, MessageId, Millis, Pid, ProcessSettings, Time,
 };
 use crate::prefs::Value;
 
@@ -48,8 +48,6 @@ pub(super) struct Nemesis {
     noise: Option<Noise>,
     /// The faults so far, in the order they were chosen.
     pub faults: Vec<Fault>,
-    /// The events of those that the run does not know of yet.
-    pub events: Vec<Event>,
 }
 
 /// Loses, duplicates and delays packets at random: all the time or for a while, and on every link
@@ -131,11 +129,11 @@ impl Adversary for Nemesis {
         Some(action)
     }
 
-    fn notice(&mut self, now: Time, pid: Pid, kind: &str) -> bool {
-        let Some(aim) = &self.aim else { return false };
+    fn notice(&mut self, now: Time, pid: Pid, kind: &str, add: &mut AddFault) {
+        let Some(aim) = &self.aim else { return };
         let key = key(kind);
         if !self.targets.contains(&key) {
-            return false;
+            return;
         }
         // The same kind always gets the same answer: every new leader is cut off, say.
         let rule = &mut aim.fork(key, 0);
@@ -144,10 +142,10 @@ impl Adversary for Nemesis {
             self.aimed += 1;
             let kind = pick_kind(rule, self.kinds & ON_PROCESS);
             let wait = self.survey.longest_delay * [0, 1, 4, 12][rule.below(4)] / 4;
-            let time = now + 1 + self.dice.within(0..=wait);
+            let (time, known) = (now + 1 + self.dice.within(0..=wait), self.faults.len());
             self.deal(kind, pid, time);
+            self.schedule(known, add);
         }
-        !self.events.is_empty()
     }
 }
 
@@ -178,7 +176,6 @@ impl Nemesis {
             revivals: FxHashMap::default(),
             noise: None,
             faults: Vec::new(),
-            events: Vec::new(),
             dice,
         };
         nemesis.noise = kinds.intersects(ON_PACKET).then(|| nemesis.choose_noise());
@@ -191,6 +188,13 @@ impl Nemesis {
             (0..nemesis.dice.within(fewest..=most)).for_each(|_| nemesis.scatter(kind));
         }
         nemesis
+    }
+
+    /// Hands a run its faults, from the `first` on.
+    pub fn schedule(&self, first: usize, add: &mut AddFault) {
+        for fault in &self.faults[first..] {
+            fault.actions().for_each(|(time, action)| add(time, fault.on, action));
+        }
     }
 
     /// Whether any of its faults depend on how the run goes.
@@ -242,10 +246,13 @@ impl Nemesis {
         let fault = |action| Fault::new(kind, time, Some(pid), action);
         match kind {
             Faults::PARTITION => self.partition(pid, time, end),
-            Faults::CRASH if self.doom(pid, time) => self.add(fault(Action::Crash)),
+            Faults::CRASH if self.doom(pid, time) => self.faults.push(fault(Action::Crash)),
             Faults::PAUSE if !is_doomed => {
                 self.revive(pid, end);
-                self.add(Fault { recovery: Some((end, Action::Recover)), ..fault(Action::Crash) });
+                self.faults.push(Fault {
+                    recovery: Some((end, &Action::Recover)),
+                    ..fault(Action::Crash)
+                });
             }
             Faults::FREEZE => {
                 // A timeout may be far longer than any message takes.
@@ -255,11 +262,11 @@ impl Nemesis {
                 } else {
                     any_scale(&mut self.dice, longest)
                 };
-                self.add(fault(Action::Freeze(duration.max(1))));
+                self.faults.push(fault(Action::Freeze(duration.max(1))));
             }
             Faults::REBOOT if !is_doomed => {
                 self.revive(pid, time);
-                self.add(fault(Action::Reboot));
+                self.faults.push(fault(Action::Reboot));
             }
             _ => {}
         }
@@ -271,7 +278,7 @@ impl Nemesis {
             let mut to = self.neighbours(pid);
             to.retain(|_| self.dice.chance(50.0));
             let action = Action::CrashSending { nth, to };
-            self.add(Fault::new(Faults::CRASH, time, Some(pid), action));
+            self.faults.push(Fault::new(Faults::CRASH, time, Some(pid), action));
         }
     }
 
@@ -307,8 +314,8 @@ impl Nemesis {
             }
         };
         let heal_time = if self.moves_partition { time } else { end };
-        self.add(Fault::new(Faults::empty(), heal_time, None, Action::Heal));
-        self.add(Fault::new(Faults::PARTITION, time, None, action));
+        self.faults.push(Fault::new(Faults::empty(), heal_time, None, Action::Heal));
+        self.faults.push(Fault::new(Faults::PARTITION, time, None, action));
     }
 
     fn skew_clocks(&mut self) {
@@ -317,7 +324,7 @@ impl Nemesis {
             let variance = Value::Float(percent as f64 / 100.0);
             let action = Action::Set(ProcessSettings::VARIANCE.into(), variance);
             let fault = Fault::new(Faults::DRIFT, self.survey.first, Some(self.any_pid()), action);
-            self.add(fault);
+            self.faults.push(fault);
         }
     }
 
@@ -335,11 +342,6 @@ impl Nemesis {
             longest_delay: (longest_delay * any_scale(&mut dice, 8)).min(calm / 4).max(1),
             dice,
         }
-    }
-
-    fn add(&mut self, fault: Fault) {
-        self.events.extend(fault.events());
-        self.faults.push(fault);
     }
 
     fn neighbours(&self, pid: Pid) -> Vec<Pid> {

@@ -165,7 +165,7 @@ impl Shrinker<'_> {
     }
 
     fn failure_of(&self, simulation: &mut Simulation) -> Result<Option<Failure>, Error> {
-        let failure = run_to_failure(simulation, self.search.progress, |_| ())?;
+        let failure = run_to_failure(simulation, self.search.progress)?;
         Ok(failure.filter(|failure| failure.is_like(&self.failure)))
     }
 

@@ -66,30 +66,26 @@ impl Trial {
             tested.clone().any(|claim| claim.protocol == protocol && claim.property == property)
         });
         let nemesis = Nemesis::new(survey, simulation.graph().cloned(), dice, kinds, crashes);
+        nemesis.schedule(0, &mut |time, on, action| simulation.add_fault(time, on, action));
         let nemesis = Rc::new(RefCell::new(nemesis));
         if nemesis.borrow().watches() {
             simulation.set_adversary(nemesis.clone());
         }
-        let failure = run_to_failure(&mut simulation, progress, |simulation| {
-            nemesis.borrow_mut().events.drain(..).for_each(|event| simulation.add_event(event));
-        })?;
+        let failure = run_to_failure(&mut simulation, progress)?;
         let faults = std::mem::take(&mut nemesis.borrow_mut().faults);
         Ok(Self { seed, scope, faults, failure, simulation })
     }
 }
 
-/// Runs until the first violation or halt, or else to the end. `prepare` comes before each slice.
+/// Runs until the first violation or halt, or else to the end.
 pub(crate) fn run_to_failure(
     simulation: &mut Simulation,
     progress: &Progress,
-    mut prepare: impl FnMut(&mut Simulation),
 ) -> Result<Option<Failure>, Error> {
-    prepare(simulation);
     let ended = simulation.drive(Time::NEVER, SLICE_STEPS, |simulation| {
         if let Some(violation) = simulation.violations().first() {
             return Some(Ok(Failure::Violated(violation.clone())));
         }
-        prepare(simulation);
         progress.cancellation().map(Err)
     });
     ended.unwrap_or_else(|halt| Some(Ok(Failure::Halted(halt)))).transpose()

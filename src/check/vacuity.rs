@@ -110,7 +110,7 @@ fn expects_request(
     started.events.push(Event::new(last, [], Action::Start(protocol.to_owned())));
     let steps = |setup: &Setup| {
         let mut simulation = Simulation::new(setup)?;
-        run_to_failure(&mut simulation, progress, |_| ())?;
+        run_to_failure(&mut simulation, progress)?;
         Ok::<_, Error>(simulation.steps())
     };
     // A Start that is ignored takes one step on each process.

@@ -3,9 +3,7 @@
 use super::progress::{Error, Progress, SLICE_STEPS};
 use super::survey::Survey;
 use super::trial::run_to_failure;
-use crate::lanes::{
-    Action, Entry, Event, Faults, Pid, Record, Setup, Simulation, Time, What, When,
-};
+use crate::lanes::{Action, Entry, Faults, Pid, Record, Setup, Simulation, Time, What};
 
 /// How many runs get the chance to show that it does not wait.
 const RUNS: u64 = 20;
@@ -46,11 +44,11 @@ fn waits(
         let begin = |setup| -> Result<_, Error> {
             let mut simulation = Simulation::with_seed(setup, seed)?;
             if let Some((pid, time)) = crash {
-                simulation.add_event(Event::new(When::Global(time.0), [pid], Action::Crash));
+                simulation.add_fault(time, Some(pid), &Action::Crash);
             }
             Ok(simulation)
         };
-        if run_to_failure(&mut begin(brief)?, progress, |_| ())?.is_none() {
+        if run_to_failure(&mut begin(brief)?, progress)?.is_none() {
             return Ok(false);
         }
         let mut simulation = begin(long)?.keep_trace();

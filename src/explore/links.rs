@@ -44,7 +44,7 @@ impl Links {
         match &action {
             Action::Partition(groups) => {
                 let side = |pid| groups.iter().position(|it| it.contains(pid)).unwrap_or(count);
-                cuts.partition(&system.roster.pids.iter().map(side).collect::<Vec<_>>());
+                cuts.partition(system.roster.pids.iter().map(side).collect());
             }
             Action::Cut(from, to) => cuts.cut(system.roster.known(*from), system.roster.known(*to)),
             _ => cuts = Cuts::default(),

@@ -87,7 +87,7 @@ fn play(
     simulation.search_for(|protocol, property| {
         claims.iter().any(|it| it.protocol == protocol && it.property == property)
     });
-    run_to_failure(&mut simulation, progress, |_| ()).map_err(|_| Error::Cancelled)
+    run_to_failure(&mut simulation, progress).map_err(|_| Error::Cancelled)
 }
 
 impl<'a, 'b> Replay<'a, 'b> {

@@ -1,7 +1,5 @@
 //! What scenario events and timers do.
 
-use std::rc::Rc;
-
 use itertools::Itertools;
 
 use super::drawing::Drawn;
@@ -30,8 +28,8 @@ impl Run {
                 for (group, pids) in groups.iter().enumerate() {
                     pids.iter().for_each(|pid| group_of[system.roster.known(*pid)] = group);
                 }
-                system.cuts.partition(&group_of);
-                self.review_links(0..group_of.len());
+                system.cuts.partition(group_of);
+                self.review_links(0..self.world.processes.len());
             }
             Action::Cut(from, to) => {
                 let ends @ [from, to] = [from, to].map(|pid| system.roster.known(*pid));
@@ -41,6 +39,16 @@ impl Run {
             Action::Heal => self.heal(),
             Action::Caption(_) | Action::Deliver { .. } => {}
             _ => self.world.act_on_message(&mut self.hosts, action),
+        }
+    }
+
+    pub fn deal_fault(&mut self, index: usize) {
+        let World { system, engine, .. } = &mut self.world;
+        let (on, action) = std::mem::replace(&mut engine.queue.faults[index], (None, Action::Heal));
+        engine.recorder.last_event = engine.queue.now;
+        match on.map(|pid| system.roster.known(pid)) {
+            Some(process) => self.act_on_process(process, &action),
+            None => self.act_on_simulation(&action),
         }
     }
 
@@ -144,14 +152,14 @@ impl Run {
             return engine.queue.halt(Some(processes[index].pid), reason);
         }
         engine.network.appointment = arrives;
-        self.call(self.hosts.len() - 1, index, Role::Peer, Call::Timer(Rc::new(drawn)));
+        self.call(self.hosts.len() - 1, index, Role::Peer, Call::Timer(&drawn));
         self.world.engine.network.appointment = None;
     }
 
     fn fire_by_name(&mut self, index: usize, text: &str) {
         let World { system, processes, engine } = &mut self.world;
         let process = &processes[index];
-        let timers = engine.queue.agenda.deadlines[index].timers();
+        let timers = engine.queue.agenda.timers(index);
         let pending = timers
             .filter(|(_, timer)| system.roles(index, timer.protocol).has(timer.role))
             .map(|(id, timer)| (*id, format!("{:?}", timer.payload), timer.payload.kind()));
@@ -180,10 +188,11 @@ impl Run {
         {
             if !system.is_judge(timer.protocol) {
                 engine.tick_on_event(system, &mut processes[index]);
-                let fired = |_: &_| What::Timer(timer.payload.clone());
+                let fired =
+                    |_: &_| What::Timer(self.hosts[timer.protocol].copy_timer(&*timer.payload));
                 engine.recorder.record(&engine.queue, Some(&processes[index]), fired);
             }
-            self.call(timer.protocol, index, timer.role, Call::Timer(timer.payload));
+            self.call(timer.protocol, index, timer.role, Call::Timer(&*timer.payload));
         }
     }
 

@@ -5,8 +5,11 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap, VecDeque};
-use std::rc::Rc;
 
+use smallbox::SmallBox;
+use smallbox::space::S2;
+
+use super::alarms::Alarms;
 use crate::protocol::{LocalTime, Process, Role, Time, TimerId};
 use crate::value::Data;
 
@@ -44,6 +47,8 @@ pub(super) enum Task {
     Round,
     /// This occurrence of a scenario event, counted from 0.
     Event(i64),
+    /// The added fault with this index.
+    Fault(usize),
     Timer(TimerId),
     RandomCrash,
     /// The end of the process's crash with this number.
@@ -64,11 +69,17 @@ pub(super) enum Task {
 pub(super) struct Timer {
     pub protocol: usize,
     pub role: Role,
-    pub payload: Rc<dyn Data>,
-    /// What it counts towards the limit on pending events.
-    pub bytes: u64,
+    pub payload: SmallBox<dyn Data, S2>,
+    pub weight: usize,
     /// Its place among timers and messages, while it waits for its deadline.
     pub order: Option<u64>,
+}
+
+impl Timer {
+    /// What it counts towards the limit on pending events.
+    pub fn bytes(&self) -> u64 {
+        160 + self.weight as u64
+    }
 }
 
 /// What waits for one process's clock.
@@ -78,15 +89,9 @@ pub(super) struct Deadlines {
     newest: Option<(TimerId, Timer)>,
     older: BTreeMap<TimerId, Timer>,
     events: BinaryHeap<Reverse<(LocalTime, Job)>>,
-    alarm: Option<Time>,
 }
 
 impl Deadlines {
-    /// The timers, in no order.
-    pub fn timers(&self) -> impl Iterator<Item = (&TimerId, &Timer)> {
-        self.older.iter().chain(self.newest.iter().map(|(id, timer)| (id, timer)))
-    }
-
     #[inline]
     pub fn get(&self, id: TimerId) -> Option<&Timer> {
         let newest = self.newest.as_ref().filter(|(newest, _)| *newest == id);
@@ -103,70 +108,80 @@ impl Deadlines {
     #[inline]
     pub fn cancel(&mut self, cancels: impl Fn(&Timer) -> bool) -> u64 {
         let mut bytes =
-            self.newest.take_if(|(_, timer)| cancels(timer)).map_or(0, |(_, timer)| timer.bytes);
+            self.newest.take_if(|(_, timer)| cancels(timer)).map_or(0, |(_, timer)| timer.bytes());
         if !self.older.is_empty() {
             bytes += self
                 .older
                 .extract_if(.., |_, timer| cancels(timer))
-                .map(|(_, timer)| timer.bytes)
+                .map(|(_, timer)| timer.bytes())
                 .sum::<u64>();
         }
         bytes
     }
 }
 
-/// The jobs of the current millisecond. Most come in order, and only the others need a heap.
+/// The jobs of the current millisecond. Most come first or last, and only the others need a heap.
 #[derive(Default)]
-pub(super) struct Due {
+struct Due {
     in_order: VecDeque<Job>,
     others: BinaryHeap<Reverse<Job>>,
 }
 
 impl Due {
-    #[inline]
-    pub fn peek(&self) -> Option<&Job> {
-        match (self.in_order.front(), self.others.peek()) {
-            (Some(first), Some(Reverse(other))) => Some(first.min(other)),
-            (first, other) => first.or(other.map(|job| &job.0)),
-        }
-    }
-
-    #[inline]
-    pub fn pop(&mut self) -> Option<Job> {
-        if self.others.is_empty() || self.peek() == self.in_order.front() {
-            self.in_order.pop_front()
-        } else {
-            self.others.pop().map(|job| job.0)
-        }
-    }
-
+    /// The heap's jobs all come after the first of the others.
     #[inline]
     fn push(&mut self, job: Job) {
-        if self.in_order.back() <= Some(&job) {
+        if self.in_order.front().is_none_or(|first| job < *first) {
+            self.in_order.push_front(job);
+        } else if self.in_order.back() <= Some(&job) {
             self.in_order.push_back(job);
         } else {
             self.others.push(Reverse(job));
         }
     }
+
+    #[inline]
+    fn pop(&mut self) -> Option<Job> {
+        let first = self.in_order.pop_front();
+        if let Some(&Reverse(other)) = self.others.peek()
+            && self.in_order.front().is_none_or(|next| other < *next)
+        {
+            self.others.pop();
+            self.in_order.push_front(other);
+        }
+        first
+    }
 }
 
 #[derive(Default)]
 pub(super) struct Agenda {
-    pub due: Due,
+    due: Due,
     global: BinaryHeap<Reverse<(Time, Job)>>,
-    /// An alarm that has been moved stays here and is skipped, until there are too many such.
-    alarms: BinaryHeap<Reverse<(Time, usize)>>,
+    alarms: Alarms,
+    /// Up to the last process that has had any.
     pub deadlines: Vec<Deadlines>,
     /// No job is earlier. While some are due, this is in the past.
     pub next_time: Time,
 }
 
 impl Agenda {
-    pub fn new(processes: usize) -> Self {
-        Self {
-            deadlines: (0..processes).map(|_| Deadlines::default()).collect(),
-            ..Self::default()
-        }
+    /// The first job that is due.
+    #[inline]
+    pub fn peek(&self) -> Option<&Job> {
+        self.due.in_order.front()
+    }
+
+    #[inline]
+    pub fn pop(&mut self) -> Option<Job> {
+        let job = self.due.pop();
+        self.find_next_time();
+        job
+    }
+
+    /// A process's timers, in no order.
+    pub fn timers(&self, index: usize) -> impl Iterator<Item = (&TimerId, &Timer)> {
+        let own = self.deadlines.get(index).into_iter();
+        own.flat_map(|own| own.older.iter().chain(own.newest.iter().map(|(id, timer)| (id, timer))))
     }
 
     pub fn make_due(&mut self, job: Job) {
@@ -187,19 +202,24 @@ impl Agenda {
         if time <= now {
             return self.make_due(job);
         }
-        self.deadlines[process.index].events.push(Reverse((deadline, job)));
-        self.alarm_by(process.index, time);
+        self.own(process).events.push(Reverse((deadline, job)));
+        self.set_alarm(process, time.min(self.alarms.get(process.index)));
     }
 
+    #[inline(always)]
     pub fn set_timer(&mut self, now: Time, process: &Process, id: TimerId, mut timer: Timer) {
         let time = process.clock.reaches(id.deadline);
-        match timer.order.take_if(|_| time <= now) {
-            Some(order) => self.make_due(timer_job(process, id, order)),
-            None => self.alarm_by(process.index, time),
+        if let Some(order) = timer.order.take_if(|_| time <= now) {
+            self.make_due(timer_job(process, id, order));
         }
-        let own = &mut self.deadlines[process.index];
+        let own = self.own(process);
         if let Some((id, timer)) = own.newest.replace((id, timer)) {
             own.older.insert(id, timer);
+        }
+        // The alarm of a cancelled timer stays, as ringing for nothing does no harm.
+        let is_only_one = own.older.is_empty() && own.events.is_empty();
+        if time > now && (is_only_one || time < self.alarms.get(process.index)) {
+            self.set_alarm(process, time);
         }
     }
 
@@ -209,25 +229,21 @@ impl Agenda {
             && time <= now
         {
             self.global.pop();
-            self.make_due(job);
+            self.due.push(job);
         }
-        while let Some(&Reverse((time, index))) = self.alarms.peek()
-            && time <= now
-        {
-            self.alarms.pop();
-            if self.deadlines[index].alarm.take_if(|alarm| *alarm == time).is_some() {
-                self.review(now, &processes[index]);
-            }
+        while self.alarms.first_time() <= now {
+            self.review(now, &processes[self.alarms.first_process()]);
         }
-        let global = self.global.peek().map_or(Time::NEVER, |Reverse((time, _))| *time);
-        let alarm = self.alarms.peek().map_or(Time::NEVER, |Reverse((time, _))| *time);
-        self.next_time = if self.due.peek().is_none() { global.min(alarm) } else { Time(0) };
+        self.find_next_time();
     }
 
     /// Makes due the deadlines that a process's clock has reached, and sets its alarm for the next.
     pub fn review(&mut self, now: Time, process: &Process) {
+        let Some(Deadlines { newest, older, events }) = self.deadlines.get_mut(process.index)
+        else {
+            return;
+        };
         let local = process.clock.read(now);
-        let Deadlines { newest, older, events, .. } = &mut self.deadlines[process.index];
         while let Some(&Reverse((deadline, job))) = events.peek()
             && deadline <= local
         {
@@ -246,30 +262,35 @@ impl Agenda {
             newest.as_mut().and_then(|(id, timer)| wait(id, timer)),
             older.iter_mut().find_map(|(id, timer)| wait(id, timer)),
         ];
-        if self.due.peek().is_some() {
-            self.next_time = Time(0);
-        }
-        if let Some(deadline) = next.into_iter().flatten().min() {
-            self.alarm_by(process.index, process.clock.reaches(deadline));
-        }
+        let next = next.into_iter().flatten().min();
+        self.set_alarm(process, next.map_or(Time::NEVER, |it| process.clock.reaches(it)));
     }
 
-    /// Sees to it that a process's alarm rings no later than `time`. Ringing early does no harm.
-    fn alarm_by(&mut self, index: usize, time: Time) {
-        let alarm = &mut self.deadlines[index].alarm;
-        if alarm.is_none_or(|alarm| time < alarm) {
-            *alarm = Some(time);
-            self.alarms.push(Reverse((time, index)));
-            if self.alarms.len() > 2 * self.deadlines.len() + 16 {
-                let set = self
-                    .deadlines
-                    .iter()
-                    .zip(0..)
-                    .filter_map(|(own, index)| Some((own.alarm?, index)));
-                self.alarms = set.map(Reverse).collect();
-            }
-            self.next_time = self.next_time.min(time);
+    #[inline(always)]
+    fn set_alarm(&mut self, process: &Process, time: Time) {
+        self.alarms.set(process.index, time);
+        self.find_next_time();
+    }
+
+    #[inline(always)]
+    fn own(&mut self, process: &Process) -> &mut Deadlines {
+        if process.index >= self.deadlines.len() {
+            self.make_room(process.index + 1);
         }
+        &mut self.deadlines[process.index]
+    }
+
+    #[cold]
+    fn make_room(&mut self, processes: usize) {
+        self.deadlines.resize_with(processes, Deadlines::default);
+        self.alarms.make_room(processes);
+    }
+
+    #[inline(always)]
+    fn find_next_time(&mut self) {
+        let global = self.global.peek().map_or(Time::NEVER, |Reverse((time, _))| *time);
+        let is_idle = self.due.in_order.is_empty();
+        self.next_time = if is_idle { global.min(self.alarms.first_time()) } else { Time(0) };
     }
 }
 

@@ -1,39 +1,32 @@
-//! Carries out what a handler does, other than sending.
+//! Carries out what a handler does, other than sending and setting timers.
 
 use std::rc::Rc;
 
-use super::agenda::{Job, Phase, Task, Timer};
+use super::agenda::{Job, Phase, Task};
 use super::engine::{Engine, Handover};
 use super::trace::What;
-use crate::protocol::{Effect, Millis, Pid, Process, Protocol, Role, System};
+use crate::protocol::{Effect, Millis, Pid, Process, Role, System, Untyped};
 use crate::value::Data;
 
-/// What a timer counts towards the limit on pending events, besides its weight.
-const TIMER_BYTES: usize = 160;
-
 impl Engine {
-    /// For a handler that runs in a role of the protocol with this index. The arms only call, as
-    /// each protocol has a copy of this.
+    /// For a handler that runs in a role of the protocol with this index.
     #[inline(never)]
-    pub fn apply<P: Protocol>(
+    pub fn apply(
         &mut self,
         system: &System,
         process: &mut Process,
         (protocol, role): (usize, Role),
-        effect: Effect<P::Message, P::Timer>,
+        effect: Untyped,
     ) {
-        let Self { queue, recorder, .. } = self;
+        let Self { queue, recorder, triggers, .. } = self;
         match effect {
-            Effect::Send(..) => unreachable!("`Effects::send` takes those"),
-            Effect::SetTimer(id, timer) => {
-                let (bytes, payload) =
-                    ((TIMER_BYTES + P::timer_weight(&timer)) as u64, Rc::new(timer));
-                queue.set_timer(process, id, Timer { protocol, role, payload, bytes, order: None });
-            }
             Effect::Cancel(Some(id)) => queue.cancel_timer(process.index, id, protocol),
             Effect::Cancel(None) => queue.cancel_timers(process.index, Some((protocol, role))),
             Effect::Clock(was) => self.clock_was_set(process, was),
-            Effect::Tick => self.clocks_have_ticked(process),
+            Effect::Tick => {
+                recorder.tick(queue, process);
+                triggers.review(process, &mut queue.agenda);
+            }
             Effect::Mark(neighbour, is_marked) => self.note_mark(process, neighbour, is_marked),
             Effect::Output(output) => self.output(system, process, protocol, output),
             Effect::Request(text) => self.hand_over(process, Handover::Request(text)),
@@ -43,11 +36,6 @@ impl Engine {
             Effect::Crash(duration) => self.crash_for(system, process, duration),
             Effect::Fail(reason) => queue.halt(Some(process.pid), reason),
         }
-    }
-
-    fn clocks_have_ticked(&mut self, process: &Process) {
-        self.recorder.tick(&self.queue, process);
-        self.triggers.review(process, &mut self.queue.agenda);
     }
 
     pub fn note_mark(&mut self, process: &Process, neighbour: Pid, is_marked: bool) {

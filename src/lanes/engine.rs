@@ -165,9 +165,8 @@ impl Engine {
     #[cold]
     #[inline(never)]
     fn tell_adversary(&mut self, process: &Process, kind: &str) {
-        let adversary = self.network.adversary.as_ref();
-        if adversary.is_some_and(|it| it.borrow_mut().notice(self.queue.now, process.pid, kind)) {
-            self.queue.pause();
-        }
+        let (queue, Some(adversary)) = (&mut self.queue, &self.network.adversary) else { return };
+        let (now, add) = (queue.now, &mut |time, on, action: &_| queue.add_fault(time, on, action));
+        adversary.borrow_mut().notice(now, process.pid, kind, add);
     }
 }

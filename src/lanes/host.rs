@@ -2,27 +2,31 @@
 //!
 //! The protocol's types are erased here, once, so that states and messages stay unboxed.
 
-use std::any::Any;
 use std::hint::cold_path;
 use std::rc::Rc;
 
+use smallbox::smallbox;
+
+use super::agenda::Timer;
 use super::counts::Counts;
 use super::delivery::Reception;
 use super::engine::{Engine, World};
 use super::preview::Preview;
 use super::queue::{Arrival, Fate, Queue, Turn};
+use super::stepper::cast;
 use super::store::{Header, Slot, Store};
 use super::tester::{Activity, Tester, Verdicts};
 use super::trace::Message;
 use crate::memory::prefetch;
 use crate::prefs::Vars;
 use crate::protocol::{
-    Context, Effect, Effects, Envelope, Input, Pid, Process, Protocol, Reader, Role, System, View,
+    Context, Effects, Envelope, Input, Pid, Process, Protocol, Reader, Role, System, TimerId,
+    Untyped, View,
 };
 use crate::value::Data;
 
 /// A reason, other than a message, to run a handler.
-pub(super) type Call<'a> = Input<'a, std::convert::Infallible, Rc<dyn Data>>;
+pub(super) type Call<'a> = Input<'a, std::convert::Infallible, &'a dyn Data>;
 
 pub(super) trait Host {
     /// Delivers the packet whose turn it is, and goes on while the turns are its protocol's.
@@ -30,13 +34,15 @@ pub(super) trait Host {
     /// Delivers a packet that is not in the queue.
     fn deliver_now(&mut self, world: &mut World, arrival: Arrival);
     fn call(&mut self, world: &mut World, index: usize, role: Role, call: Call);
+    /// A copy of one of its timers, for the trace.
+    fn copy_timer(&self, timer: &dyn Data) -> Rc<dyn Data>;
     /// Leaves a process only its stable state.
     fn forget(&mut self, system: &System, index: usize);
     /// Reads the protocol's variables from the profiles that are new.
     fn read_profiles(&mut self, system: &System);
     fn state(&self, index: usize) -> &dyn Data;
     #[cfg(test)]
-    fn state_mut(&mut self, index: usize) -> &mut dyn Any;
+    fn state_mut(&mut self, index: usize) -> &mut dyn std::any::Any;
     fn header(&mut self, slot: u32) -> &mut Header;
     fn counts(&self) -> &Counts;
 
@@ -259,23 +265,14 @@ impl<P: Protocol, C: Fn(&mut Vars) -> P> Host for Hosted<P, C> {
     }
 
     fn call(&mut self, world: &mut World, index: usize, role: Role, call: Call) {
-        let input = match call {
-            Input::Activate => Input::Activate,
-            Input::Start => Input::Start,
-            Input::Request(name, argument) => Input::Request(name, argument),
-            Input::Recover => Input::Recover,
-            Input::Output(output) => Input::Output(output),
-            Input::Round(round) => Input::Round(round),
-            Input::Link(neighbour, is_up) => Input::Link(neighbour, is_up),
-            Input::Timer(payload) => {
-                let timer = (payload as Rc<dyn Any>).downcast::<P::Timer>();
-                let timer = timer.expect("a timer goes to the protocol that set it");
-                Input::Timer(Rc::unwrap_or_clone(timer))
-            }
-        };
+        let input = call.map(|no_message| match no_message {}, |it| cast::<P::Timer>(it).clone());
         let World { system, processes, engine } = world;
         let cause = Cause { role, slot: None, is_plain: engine.is_plain(system) };
         self.handle(system, processes, engine, index, cause, input);
+    }
+
+    fn copy_timer(&self, timer: &dyn Data) -> Rc<dyn Data> {
+        Rc::new(cast::<P::Timer>(timer).clone())
     }
 
     fn forget(&mut self, system: &System, index: usize) {
@@ -293,7 +290,7 @@ impl<P: Protocol, C: Fn(&mut Vars) -> P> Host for Hosted<P, C> {
     }
 
     #[cfg(test)]
-    fn state_mut(&mut self, index: usize) -> &mut dyn Any {
+    fn state_mut(&mut self, index: usize) -> &mut dyn std::any::Any {
         &mut self.states[index]
     }
 
@@ -344,9 +341,16 @@ struct Cause {
 
 impl<P: Protocol> Effects<P::Message, P::Timer> for Outbox<'_, P> {
     #[inline(always)]
-    fn apply(&mut self, process: &mut Process, effect: Effect<P::Message, P::Timer>) -> bool {
-        let handler = (self.listing.index, self.cause.role);
-        self.engine.apply::<P>(self.system, process, handler, effect);
+    fn apply(&mut self, process: &mut Process, effect: Untyped) -> bool {
+        self.engine.apply(self.system, process, (self.listing.index, self.cause.role), effect);
+        self.engine.queue.halt.is_none()
+    }
+
+    fn set_timer(&mut self, process: &mut Process, id: TimerId, timer: P::Timer) -> bool {
+        let (protocol, role, weight) =
+            (self.listing.index, self.cause.role, P::timer_weight(&timer));
+        let timer = Timer { protocol, role, payload: smallbox!(timer), weight, order: None };
+        self.engine.queue.set_timer(process, id, timer);
         self.engine.queue.halt.is_none()
     }
 

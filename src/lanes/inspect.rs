@@ -68,7 +68,7 @@ impl<'a> ProcessView<'a> {
     /// Its timers, earliest first.
     pub fn timers(&self) -> impl ExactSizeIterator<Item = PendingTimer<'a>> + use<'a> {
         let (world, setup) = (&self.simulation.run.world, self.simulation.setup());
-        let timers = world.engine.queue.agenda.deadlines[self.index].timers();
+        let timers = world.engine.queue.agenda.timers(self.index);
         sorted(timers, |(id, _)| **id).into_iter().map(|(id, timer)| PendingTimer {
             deadline: id.deadline,
             protocol: &setup.protocols()[timer.protocol].name,

@@ -47,6 +47,7 @@
 
 mod actions;
 mod agenda;
+mod alarms;
 mod counts;
 mod delivery;
 mod drawing;
@@ -83,7 +84,7 @@ mod wheel;
 pub(crate) use event::split_request;
 pub use event::{Action, ActionKind, Event, When};
 pub use inspect::{PendingTimer, ProcessView, ProtocolView, Summary};
-pub(crate) use network::{Adversary, Luck};
+pub(crate) use network::{AddFault, Adversary, Luck};
 pub use registry::{Definition, Needs, Registry, RequestKind};
 pub use scenario::{Edge, Scenario};
 pub use setup::Setup;

@@ -25,12 +25,12 @@ pub(crate) trait Adversary {
     /// A packet sets out. It may answer with a Drop, Duplicate or Delay for it.
     fn intercept(&mut self, now: Time, id: MessageId, to: Pid, luck: Luck) -> Option<Action>;
 
-    /// A process has sent a message of this kind, or has counted this work. Returns whether the
-    /// advance is to end, so that events can be added.
-    fn notice(&mut self, _now: Time, _pid: Pid, _kind: &str) -> bool {
-        false
-    }
+    /// A process has sent a message of this kind, or has counted this work. It may `add` faults.
+    fn notice(&mut self, _now: Time, _pid: Pid, _kind: &str, _add: &mut AddFault) {}
 }
+
+/// Has an action happen at a later time, on a process or else on the network.
+pub(crate) type AddFault<'a> = dyn FnMut(Time, Option<Pid>, &Action) + 'a;
 
 /// What `message.prob.outage` and `.duplicate` have in store for a packet.
 #[derive(Clone, Copy, Default)]

@@ -1,6 +1,7 @@
 //! All that is pending, and whose turn it is: the clock jumps to the next thing that is due.
 
-use super::agenda::{Agenda, Job, Phase, Timer};
+use super::agenda::{Agenda, Job, Phase, Task, Timer};
+use super::event::Action;
 use super::trace::Halt;
 use super::wheel::Wheel;
 use crate::protocol::{Pid, Process, Role, Settings, Time, TimerId};
@@ -51,6 +52,8 @@ pub(super) struct Queue {
     pub steps: u64,
     pub arrivals: Wheel<Arrival>,
     pub agenda: Agenda,
+    /// What a search has added to the scenario.
+    pub faults: Vec<(Option<Pid>, Action)>,
     pub halt: Option<Halt>,
     /// How far the current advance may go.
     pub until: Time,
@@ -72,7 +75,8 @@ impl Queue {
             now: Time(0),
             steps: 0,
             arrivals: Wheel::with_capacity(processes + 32),
-            agenda: Agenda::new(processes),
+            agenda: Agenda::default(),
+            faults: Vec::new(),
             halt: None,
             until: Time(0),
             last_step: 0,
@@ -116,30 +120,41 @@ impl Queue {
         self.agenda.schedule_global(self.now, time, job);
     }
 
+    /// Schedules a fault as if it were the scenario's last event.
+    pub fn add_fault(&mut self, time: Time, on: Option<Pid>, action: &Action) {
+        let (order, task) = (u64::MAX - 1, Task::Fault(self.faults.len()));
+        self.schedule(time, Job { phase: action.phase(), order, process: 0, task });
+        self.faults.push((on, action.clone()));
+    }
+
+    #[inline(never)]
     pub fn set_timer(&mut self, process: &Process, id: TimerId, timer: Timer) {
         self.scheduled += 1;
-        self.reserve(timer.bytes);
+        self.reserve(timer.bytes());
         let order = (!self.is_manual).then_some(self.scheduled);
         self.agenda.set_timer(self.now, process, id, Timer { order, ..timer });
     }
 
+    #[inline]
     pub fn take_timer(&mut self, index: usize, id: TimerId) -> Option<Timer> {
-        let timer = self.agenda.deadlines[index].take(id)?;
-        self.release(timer.bytes);
+        let timer = self.agenda.deadlines.get_mut(index)?.take(id)?;
+        self.release(timer.bytes());
         Some(timer)
     }
 
     /// Only the `protocol` that has set a timer can cancel it, or a script could forge an id.
     pub fn cancel_timer(&mut self, index: usize, id: TimerId, protocol: usize) {
-        if self.agenda.deadlines[index].get(id).is_some_and(|timer| timer.protocol == protocol) {
+        let timer = self.agenda.deadlines.get(index).and_then(|own| own.get(id));
+        if timer.is_some_and(|timer| timer.protocol == protocol) {
             self.take_timer(index, id);
         }
     }
 
     /// Cancels a process's timers: those of one protocol and role, or all.
+    #[inline]
     pub fn cancel_timers(&mut self, index: usize, owner: Option<(usize, Role)>) {
         let cancels = |timer: &Timer| owner.is_none_or(|it| it == (timer.protocol, timer.role));
-        let bytes = self.agenda.deadlines[index].cancel(cancels);
+        let bytes = self.agenda.deadlines.get_mut(index).map_or(0, |own| own.cancel(cancels));
         self.release(bytes);
     }
 
@@ -161,9 +176,9 @@ impl Queue {
 
     #[cold]
     #[inline(never)]
-    fn turn_with_agenda(&mut self, mut arrival: Time, processes: &[Process]) -> Turn {
+    fn turn_with_agenda(&mut self, arrival: Time, processes: &[Process]) -> Turn {
         loop {
-            if let Some(job) = self.agenda.due.peek() {
+            if let Some(job) = self.agenda.peek() {
                 let first = (arrival == self.now && job.phase == Phase::Timer)
                     .then(|| self.arrivals.first());
                 let earlier = first.filter(|first| first.order < job.order);
@@ -180,7 +195,6 @@ impl Queue {
                 return self.unless_endless(Turn::Arrival(self.arrivals.first().protocol.into()));
             }
             self.agenda.collect_due(next, processes);
-            arrival = self.arrivals.next_time();
         }
     }
 

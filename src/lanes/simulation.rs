@@ -28,8 +28,6 @@ use crate::protocol::{
 pub struct Simulation {
     pub(super) run: Run,
     pub(super) seed: u64,
-    /// Events that count as following the scenario's own.
-    added: Vec<Event>,
     /// For each event that acts on the whole simulation, how often it has happened.
     happened: FxHashMap<u64, i64>,
     reached: Time,
@@ -75,7 +73,7 @@ impl Simulation {
             streams,
             protocols.iter().any(|one| one.keeps_history),
         ));
-        let (recorder, triggers, frozen, handovers, waiting, told_down, added, happened) =
+        let (recorder, triggers, frozen, handovers, waiting, told_down, happened) =
             Default::default();
         let judged = processes.iter().take_while(|_| system.judged.is_some());
         let engine = Engine {
@@ -103,7 +101,7 @@ impl Simulation {
         }
         let run = Run { setup: setup.clone(), world, hosts, waiting, told_down };
         let (reached, weighing) = (Time(0), FIRST_WEIGHING);
-        let simulation = Self { run, seed, added, happened, reached, is_over: false, weighing };
+        let simulation = Self { run, seed, happened, reached, is_over: false, weighing };
         simulation.outcome().map(|()| simulation)
     }
 
@@ -249,7 +247,7 @@ impl Simulation {
     fn run_job(&mut self) {
         let Run { world, hosts, .. } = &mut self.run;
         let World { system, processes, engine } = world;
-        let Some(job @ Job { process, .. }) = engine.queue.agenda.due.pop() else { return };
+        let Some(job @ Job { process, .. }) = engine.queue.agenda.pop() else { return };
         // Testing belongs to the step before.
         if job.task != Task::Test {
             engine.queue.steps += 1;
@@ -257,15 +255,13 @@ impl Simulation {
         }
         match job.task {
             Task::Timer(id) => self.run.fire_timer(process, id),
-            Task::Event(nth)
-                if system.settings.calm().is_none_or(|calm| engine.queue.now < calm) =>
-            {
-                self.run_event(job, nth)
-            }
+            Task::Event(_) | Task::Fault(_) if system.settings.is_calm(engine.queue.now) => {}
+            Task::Event(nth) => self.run_event(job, nth),
+            Task::Fault(index) => self.run.deal_fault(index),
             Task::Wake(crash) if crash == processes[process].crashes => {
                 self.run.act_on_process(process, &Action::Recover)
             }
-            Task::Event(_) | Task::Wake(_) => {}
+            Task::Wake(_) => {}
             Task::Thaw => self.run.thaw(process),
             Task::CatchUp => self.run.catch_up(process),
             Task::RandomCrash => engine.crash(system, &mut processes[process]),
@@ -284,8 +280,7 @@ impl Simulation {
 
     fn run_event(&mut self, job: Job, nth: i64) {
         let setup = self.setup().clone();
-        let (own, index) = (&setup.scenario().events, job.order as usize);
-        let event = own.get(index).unwrap_or_else(|| &self.added[index - own.len()]);
+        let event = &setup.scenario().events[job.order as usize];
         // The first process whose clock gets there sets off what is shared.
         let happened = is_shared(&event.action, setup.system())
             .then(|| self.happened.entry(job.order).or_default());
@@ -296,7 +291,15 @@ impl Simulation {
         {
             return world.engine.queue.schedule(world.engine.queue.now, job);
         }
-        schedule_occurrence(world, event, job, nth + 1);
+        if happened.is_none() && goes_round(event) && job.process + 1 < world.processes.len() {
+            world
+                .engine
+                .queue
+                .schedule(world.engine.queue.now, Job { process: job.process + 1, ..job });
+        }
+        if job.process == 0 || !goes_round(event) {
+            schedule_occurrence(world, event, job, nth + 1);
+        }
         if !matches!(event.action, Action::Caption(_)) {
             world.engine.recorder.last_event = world.engine.queue.now;
         }
@@ -349,13 +352,10 @@ impl Simulation {
         }
     }
 
-    /// Goes on as if `event` had been the scenario's last all along.
-    ///
-    /// It must be a valid fault, on the global clock, for a millisecond that has not begun.
-    pub(crate) fn add_event(&mut self, event: Event) {
-        let index = self.setup().scenario().events.len() + self.added.len();
-        schedule(&mut self.run.world, index, &event, event.action.phase());
-        self.added.push(event);
+    /// Goes on as if this fault had been the scenario's last event all along. Its millisecond must
+    /// not have begun.
+    pub(crate) fn add_fault(&mut self, time: Time, on: Option<Pid>, action: &Action) {
+        self.run.world.engine.queue.add_fault(time, on, action);
     }
 
     /// The crashes that `process.prob.crash` has in store.
@@ -379,6 +379,13 @@ fn is_shared(action: &Action, system: &System) -> bool {
     action.is_shared() || matches!(action, Action::Set(key, _) if level(key) != Ok(Level::Process))
 }
 
+/// Whether each process passes an event on to the next, so that it takes one job and not a million.
+fn goes_round(event: &Event) -> bool {
+    event.on.is_empty()
+        && matches!(event.at, When::Global(_))
+        && !matches!(event.action, Action::Join)
+}
+
 /// The phase of the first of `events`. A Seed takes that of the event that it stands before.
 fn first_phase(events: &[Event]) -> Phase {
     let mut same_time = events.iter().take_while(|event| event.at == events[0].at);
@@ -388,7 +395,8 @@ fn first_phase(events: &[Event]) -> Phase {
 
 /// Schedules the first occurrence of an event on each of its processes.
 fn schedule(world: &mut World, index: usize, event: &Event, phase: Phase) {
-    let is_single = matches!(event.at, When::Global(_)) && is_shared(&event.action, &world.system);
+    let is_single = goes_round(event)
+        || matches!(event.at, When::Global(_)) && is_shared(&event.action, &world.system);
     let named = if event.on.is_empty() { world.processes.len() } else { event.on.len() };
     for place in 0..if is_single { 1 } else { named } {
         if world.engine.queue.halt.is_some() {

@@ -11,7 +11,7 @@ use std::rc::Rc;
 use crate::prefs::Vars;
 use crate::protocol::{
     Context, Description, Effect, Effects, Envelope, Input, Life, MessageId, Pid, Process,
-    Protocol, Role, System, Test, Time, Uses, View,
+    Protocol, Role, System, Test, Time, TimerId, Untyped, Uses, View,
 };
 use crate::value::{Data, Value};
 
@@ -223,17 +223,8 @@ impl<P: Protocol> Typed<P> {
 
 impl<P: Protocol> Erased for Typed<P> {
     fn handle(&mut self, call: Call, input: Input<&dyn Data, &dyn Data>, out: &mut Actions) {
-        let input = match input {
-            Input::Activate => Input::Activate,
-            Input::Start => Input::Start,
-            Input::Request(name, argument) => Input::Request(name, argument),
-            Input::Message(from, it) => Input::Message(from, cast::<P::Message>(it).clone()),
-            Input::Timer(timer) => Input::Timer(cast::<P::Timer>(timer).clone()),
-            Input::Recover => Input::Recover,
-            Input::Round(round) => Input::Round(round),
-            Input::Link(neighbour, is_up) => Input::Link(neighbour, is_up),
-            Input::Output(output) => Input::Output(output),
-        };
+        let input =
+            input.map(|it| cast::<P::Message>(it).clone(), |it| cast::<P::Timer>(it).clone());
         let Call { system, process, now } = call;
         let (index, handler) = (process.index, (self.protocol, out.role));
         // Hidden from the compiler, or it would make the handlers anew for this caller.
@@ -284,22 +275,16 @@ pub(crate) fn cast<T: Any>(any: &dyn Any) -> &T {
 }
 
 impl<M: Data, T: Data> Effects<M, T> for Actions {
-    fn apply(&mut self, process: &mut Process, effect: Effect<M, T>) -> bool {
-        let effect = match effect {
-            Effect::Send(to, message) => return self.post(process, to, Rc::new(message)),
-            Effect::SetTimer(id, timer) => Effect::SetTimer(id, Rc::new(timer) as Payload),
-            Effect::Cancel(id) => Effect::Cancel(id),
-            Effect::Clock(was) => Effect::Clock(was),
-            Effect::Output(output) => Effect::Output(output),
-            Effect::Request(text) => Effect::Request(text),
-            Effect::Tally(work) => Effect::Tally(work),
-            Effect::Crash(duration) => Effect::Crash(duration),
-            Effect::Fail(reason) => Effect::Fail(reason),
-            Effect::Tick | Effect::Mark(..) | Effect::Log(_) | Effect::Status(_) => {
-                return !self.has_failed();
-            }
-        };
-        self.add(process, effect)
+    fn send(&mut self, process: &mut Process, to: Option<Pid>, message: M) -> bool {
+        self.post(process, to, Rc::new(message))
+    }
+
+    fn set_timer(&mut self, process: &mut Process, id: TimerId, timer: T) -> bool {
+        self.add(process, Effect::SetTimer(id, Rc::new(timer)))
+    }
+
+    fn apply(&mut self, process: &mut Process, effect: Untyped) -> bool {
+        self.add(process, effect.typed())
     }
 
     fn envelope(&self) -> Option<Envelope> {
@@ -328,7 +313,9 @@ impl Actions {
         if matches!(effect, Effect::Crash(_)) {
             (process.life, process.crashes) = (Life::Crashed, process.crashes + 1);
         }
-        if !self.has_failed() {
+        let is_only_shown =
+            matches!(effect, Effect::Tick | Effect::Mark(..) | Effect::Log(_) | Effect::Status(_));
+        if !is_only_shown && !self.has_failed() {
             self.effects.push(effect);
         }
         !self.has_failed()

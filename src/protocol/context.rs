@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::rc::Rc;
 
 use super::dice::Dice;
-use super::effect::{Effect, Effects, Input};
+use super::effect::{Effect, Effects, Input, Untyped};
 use super::handlers::{Context, Protocol};
 use super::links::Neighbours;
 use super::pid::{Pid, Role, Roles};
@@ -53,7 +53,7 @@ impl<'a, P: Protocol> Context<'a, P> {
     }
 
     #[inline(always)]
-    fn emit(&mut self, effect: Effect<P::Message, P::Timer>) {
+    fn emit(&mut self, effect: Untyped) {
         self.has_halted = !self.effects.apply(self.process, effect);
     }
 
@@ -281,7 +281,7 @@ impl<P: Protocol> Context<'_, P> {
         self.process.timers_set += 1;
         let deadline = self.process.clock.read(self.now) + after.max(0);
         let id = TimerId { deadline, serial: self.process.timers_set };
-        self.emit(Effect::SetTimer(id, timer));
+        self.has_halted = !self.effects.set_timer(self.process, id, timer);
         id
     }
 
@@ -368,6 +368,7 @@ impl<P: Protocol> Context<'_, P> {
     }
 
     /// Gives this process's lane a short status, such as `leader`. An empty one clears it.
+    #[inline]
     pub fn status(&mut self, status: impl Display) {
         if self.system.reader != Reader::Nobody && self.can_act() {
             self.emit(Effect::Status(status.to_string()));

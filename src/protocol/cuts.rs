@@ -1,11 +1,13 @@
 //! Which links are cut. A whole link costs nothing.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
+
+use super::dice::Dice;
 
 /// Processes are given by their index.
 #[derive(Clone, Default)]
 pub(crate) struct Cuts {
-    /// For each process, its side of all partitions so far. Empty if there were none.
+    /// For each process, a hash of its groups in all partitions so far. Empty if there were none.
     sides: Vec<usize>,
     one_way: FxHashSet<(usize, usize)>,
 }
@@ -21,15 +23,11 @@ impl Cuts {
     }
 
     /// Cuts the links between processes whose `group` differs. Earlier cuts stay.
-    pub fn partition(&mut self, group: &[usize]) {
-        if self.sides.is_empty() {
-            return self.sides.extend(group);
+    pub fn partition(&mut self, mut group: Vec<usize>) {
+        for (group, side) in group.iter_mut().zip(&self.sides) {
+            *group = Dice::new(*side as u64).fork(*group as u64, 0).bits() as usize;
         }
-        let mut numbers = FxHashMap::default();
-        for (side, group) in self.sides.iter_mut().zip(group) {
-            let next = numbers.len();
-            *side = *numbers.entry((*side, group)).or_insert(next);
-        }
+        self.sides = group;
     }
 
     #[inline]

@@ -1,5 +1,6 @@
 //! What goes into a handler, and what comes out.
 
+use std::convert::Infallible;
 use std::rc::Rc;
 
 use super::pid::Pid;
@@ -29,6 +30,24 @@ pub enum Input<'a, M, T> {
     Link(Pid, bool),
     /// An output of the protocol that this one judges.
     Output(&'a dyn Data),
+}
+
+impl<'a, M, T> Input<'a, M, T> {
+    /// The same input, with its message or its timer converted.
+    #[inline(always)]
+    pub(crate) fn map<N, U>(self, message: fn(M) -> N, timer: fn(T) -> U) -> Input<'a, N, U> {
+        match self {
+            Self::Activate => Input::Activate,
+            Self::Start => Input::Start,
+            Self::Request(name, argument) => Input::Request(name, argument),
+            Self::Message(from, it) => Input::Message(from, message(it)),
+            Self::Timer(it) => Input::Timer(timer(it)),
+            Self::Recover => Input::Recover,
+            Self::Round(round) => Input::Round(round),
+            Self::Link(neighbour, is_up) => Input::Link(neighbour, is_up),
+            Self::Output(output) => Input::Output(output),
+        }
+    }
 }
 
 /// Something that a handler has done beyond changing its state.
@@ -62,17 +81,35 @@ pub enum Effect<M, T> {
     Fail(String),
 }
 
-/// Takes each effect as it happens, with the process as it is just then.
-pub(crate) trait Effects<M, T> {
-    /// Returns whether the run goes on.
-    fn apply(&mut self, process: &mut Process, effect: Effect<M, T>) -> bool;
+/// An effect that holds nothing of a protocol's types, so that its code is compiled only once.
+pub(crate) type Untyped = Effect<Infallible, Infallible>;
 
-    /// The same for [`Effect::Send`], which a caller may want to spare the detour.
-    fn send(&mut self, process: &mut Process, to: Option<Pid>, message: M) -> bool {
-        self.apply(process, Effect::Send(to, message))
+impl Untyped {
+    pub(crate) fn typed<M, T>(self) -> Effect<M, T> {
+        match self {
+            Self::Cancel(id) => Effect::Cancel(id),
+            Self::Clock(was) => Effect::Clock(was),
+            Self::Tick => Effect::Tick,
+            Self::Mark(neighbour, is_marked) => Effect::Mark(neighbour, is_marked),
+            Self::Output(output) => Effect::Output(output),
+            Self::Request(text) => Effect::Request(text),
+            Self::Log(line) => Effect::Log(line),
+            Self::Status(status) => Effect::Status(status),
+            Self::Tally(work) => Effect::Tally(work),
+            Self::Crash(duration) => Effect::Crash(duration),
+            Self::Fail(reason) => Effect::Fail(reason),
+        }
     }
+}
 
-    /// The same for [`Effect::Tally`], whose name a caller need not have copied.
+/// Takes each effect as it happens, with the process as it is just then. Each method returns
+/// whether the run goes on.
+pub(crate) trait Effects<M, T> {
+    fn send(&mut self, process: &mut Process, to: Option<Pid>, message: M) -> bool;
+    fn set_timer(&mut self, process: &mut Process, id: TimerId, timer: T) -> bool;
+    fn apply(&mut self, process: &mut Process, effect: Untyped) -> bool;
+
+    /// Spares a caller the copy of the name in [`Effect::Tally`].
     fn tally(&mut self, process: &mut Process, name: &str) -> bool {
         self.apply(process, Effect::Tally(name.to_owned()))
     }

@@ -1,10 +1,10 @@
 //! Running handlers by hand, with no engine.
 
 use super::dice::Dice;
-use super::effect::{Effect, Effects, Input};
+use super::effect::{Effect, Effects, Input, Untyped};
 use super::handlers::{Context, Protocol};
 use super::pid::{Pid, Role, Roster};
-use super::process::{Life, Process};
+use super::process::{Life, Process, TimerId};
 use super::system::{Reader, System};
 use super::time::Time;
 use crate::prefs::Prefs;
@@ -50,11 +50,21 @@ impl Harness {
 }
 
 impl<M, T> Effects<M, T> for Vec<Effect<M, T>> {
-    fn apply(&mut self, process: &mut Process, effect: Effect<M, T>) -> bool {
+    fn send(&mut self, _: &mut Process, to: Option<Pid>, message: M) -> bool {
+        self.push(Effect::Send(to, message));
+        true
+    }
+
+    fn set_timer(&mut self, _: &mut Process, id: TimerId, timer: T) -> bool {
+        self.push(Effect::SetTimer(id, timer));
+        true
+    }
+
+    fn apply(&mut self, process: &mut Process, effect: Untyped) -> bool {
         if matches!(effect, Effect::Crash(_)) {
             process.life = Life::Crashed;
         }
-        self.push(effect);
+        self.push(effect.typed());
         !matches!(self.last(), Some(Effect::Fail(_)))
     }
 }

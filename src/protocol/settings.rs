@@ -139,6 +139,10 @@ impl Settings {
         (self.settle_seconds > 0).then_some(Time(self.seconds * 1000))
     }
 
+    pub(crate) fn is_calm(&self, now: Time) -> bool {
+        self.calm().is_some_and(|calm| now >= calm)
+    }
+
     /// The first millisecond after the run and its calm.
     pub fn end(&self) -> Time {
         Time((self.seconds + self.settle_seconds) * 1000)

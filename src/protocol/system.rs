@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
 
 use super::cuts::Cuts;
 use super::pid::{Roles, Roster};
@@ -35,7 +36,7 @@ pub(crate) struct System {
     pub variables: Arc<[Var]>,
     prefs: Arc<Prefs>,
     /// Each distinct set of process values. The first is that of a process with none of its own.
-    pub profiles: Arc<IndexSet<Prefs>>,
+    pub profiles: Arc<IndexSet<Prefs, FxBuildHasher>>,
     profile_settings: Vec<ProcessSettings>,
     /// For each process, its place in `profiles`.
     profile_of: Arc<Vec<u32>>,
@@ -65,7 +66,7 @@ impl System {
             variables: variables.into(),
             prefs: prefs.into(),
             profile_settings: vec![first],
-            profiles: IndexSet::from([shared]).into(),
+            profiles: IndexSet::from_iter([shared]).into(),
             profile_of: vec![0; count].into(),
             roles: vec![Roles::default(); count * protocols],
         }

@@ -4,6 +4,7 @@
 //! learner, and becomes a proposer when it is asked to.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use serde::Serialize;
 
@@ -29,7 +30,7 @@ struct Paxos {
     timeout: Millis,
 }
 
-type Value = String;
+type Value = Rc<str>;
 
 /// No two proposers share a ballot.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -87,7 +88,8 @@ impl Protocol for Paxos {
     }
 
     fn on_request(&self, state: &mut State, ctx: &mut Context<Self>, _: &str, value: &str) {
-        state.wish = Some(if value.is_empty() { ctx.pid().to_string() } else { value.into() });
+        state.wish =
+            Some(if value.is_empty() { ctx.pid().to_string().into() } else { value.into() });
         self.prepare(state, ctx);
     }
 

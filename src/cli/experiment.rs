@@ -80,7 +80,7 @@ fn print(
         match event? {
             Event::Line(line) if let Left(log) = &mut out => writeln!(log, "{}", printable(&line))?,
             Event::Record(record) if let Right(table) = &mut out => {
-                write_row(&record, table)?;
+                write_row(&record, None, table)?;
                 has_rows = true;
             }
             Event::Warning(warning) => {
@@ -119,10 +119,15 @@ fn dump(path: &Path, text: String, experiment: &Experiment, source: &Source) -> 
     Ok(files::write(path, text)?)
 }
 
-/// Ends a row with the cells under [`COLUMNS`].
-pub fn write_row(record: &Record, table: &mut csv::Writer<impl Write>) -> csv::Result<()> {
+/// Ends a row with the cells under [`COLUMNS`], and perhaps a `last` one.
+pub fn write_row(
+    record: &Record,
+    last: Option<&str>,
+    table: &mut csv::Writer<impl Write>,
+) -> csv::Result<()> {
     let Record { experiment, cycle, observer, statistic, value } = record;
     table.write_field(itoa::Buffer::new().format(*experiment))?;
     table.write_field(itoa::Buffer::new().format(*cycle))?;
-    table.write_record([&*text_cell(observer), &text_cell(statistic), &number_cell(*value)])
+    let cells = [&*text_cell(observer), &text_cell(statistic), &number_cell(*value)];
+    table.write_record(cells.into_iter().chain(last))
 }

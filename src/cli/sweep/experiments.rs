@@ -14,6 +14,7 @@ use crate::cli::pipe::Unread;
 use crate::cli::status::tell;
 use crate::cycles::{Config, Event, Experiment, Record, Registry, Rng};
 use crate::scenario::Source;
+use crate::sort::sorted;
 
 struct Prepared {
     source: Source,
@@ -56,13 +57,18 @@ pub fn open(
 
     let (title, clock) =
         (config.title(), if first.has_events() { Clock::Time } else { Clock::Cycles });
+    let (file, own) = (source.clone(), config.clone());
+    let inputs = Box::new(move || {
+        let line = |key| format!("{key} {}\n", own.get(key).unwrap_or_default());
+        (sorted(own.keys(), |key| *key).into_iter().map(line).collect(), file.needs(&own))
+    });
     let prepare = move |grid: &Grid, combination| {
         let experiment = Experiment::new(with_values(&config, grid, combination)?, &registry)?;
         let seed = drawn_seeds.get(combination as usize).copied().unwrap_or(experiment.seed());
         let round = grid.round(combination) as u32;
         Ok(Box::new(Prepared { source: source.clone(), experiment, seed, round }) as _)
     };
-    Ok(Subject { title, clock: Some(clock), grid, prepare: Box::new(prepare) })
+    Ok(Subject { title, clock: Some(clock), grid, inputs, prepare: Box::new(prepare) })
 }
 
 fn with_values(config: &Config, grid: &Grid, combination: u64) -> Result<Config> {

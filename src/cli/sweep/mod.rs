@@ -2,6 +2,7 @@
 
 mod experiments;
 mod grid;
+mod mark;
 mod pick;
 mod plot;
 mod recorded;
@@ -20,6 +21,7 @@ use std::process::ExitCode;
 use eyre::{Result, bail, ensure};
 
 use self::grid::{Grid, Variations};
+use self::mark::Mark;
 use self::pick::Pick;
 use self::plot::Plan;
 use self::runs::{Remarks, Sweep, Table};
@@ -132,7 +134,7 @@ impl Args {
     }
 
     fn sweep(&self, subject: &Subject) -> Result<Remarks> {
-        let Subject { title, clock, grid, prepare } = subject;
+        let Subject { title, clock, grid, prepare, .. } = subject;
         if let Some(pick) = self.picks().find(|pick| pick.reduction.is_some()) {
             ensure!(clock.is_some(), "`{pick}` needs cycles, which only an experiment has");
         }
@@ -145,9 +147,19 @@ impl Args {
             false if is_plotted && extension != "csv" => Table::None,
             false => Table::Figures,
         };
-        let sweep =
-            Sweep { subject, grid, runs: self.runs(grid)?, picks: &picks, table, is_plotted };
+        let mut sweep = Sweep {
+            subject,
+            grid,
+            runs: self.runs(grid)?,
+            picks: &picks,
+            table,
+            is_plotted,
+            mark: None,
+        };
         sweep.check()?;
+        if table == Table::Figures && !self.shard.is_whole() {
+            sweep.mark = Some(Mark::of(subject, &picks)?.to_string());
+        }
         let Some(plan) = plan else {
             let first = prepare(grid, 0)?;
             return Ok(self.output.write(first.unread(), |out| sweep.run(out))?.0);

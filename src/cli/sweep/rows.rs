@@ -3,6 +3,7 @@
 use std::io::Write;
 
 use super::grid::Grid;
+use super::mark;
 use super::pick::{Figure, label};
 use super::summary::{Estimate, Spread};
 use crate::cli::experiment::{COLUMNS, write_row};
@@ -20,11 +21,13 @@ pub struct Rows<'a> {
     has_cycles: bool,
     /// The cells that start each row of the current run.
     lead: Vec<String>,
+    /// The cell that ends each row of a shard.
+    mark: Option<String>,
 }
 
 impl<'a> Rows<'a> {
-    pub fn new(grid: &'a Grid, has_cycles: bool) -> Self {
-        Self { table: table::writer(Vec::new()), grid, has_cycles, lead: Vec::new() }
+    pub fn new(grid: &'a Grid, has_cycles: bool, mark: Option<String>) -> Self {
+        Self { table: table::writer(Vec::new()), grid, has_cycles, lead: Vec::new(), mark }
     }
 
     pub fn heading(&mut self, is_summary: bool) -> csv::Result<()> {
@@ -32,6 +35,7 @@ impl<'a> Rows<'a> {
         let summary = [place, &["statistic", "mean", "sd", "ci95_low", "ci95_high", "count"]];
         let own = if is_summary { summary.concat() } else { figure_columns(self.has_cycles) };
         let names = itertools::chain!((!is_summary).then_some("run"), self.grid.keys(), own);
+        let names = names.chain(self.mark.is_some().then_some(mark::COLUMN));
         self.table.write_record(names.map(|name| text_cell(name).into_owned()))
     }
 
@@ -43,14 +47,14 @@ impl<'a> Rows<'a> {
 
     pub fn figure(&mut self, Figure { record, reduction }: &Figure) -> csv::Result<()> {
         self.lead.iter().try_for_each(|cell| self.table.write_field(cell))?;
+        let mark = self.mark.as_deref();
         if !self.has_cycles {
-            return self
-                .table
-                .write_record([&*text_cell(&record.statistic), &number_cell(record.value)]);
+            let cells = [&*text_cell(&record.statistic), &number_cell(record.value)];
+            return self.table.write_record(cells.into_iter().chain(mark));
         }
-        let Some(reduction) = *reduction else { return write_row(record, &mut self.table) };
+        let Some(reduction) = *reduction else { return write_row(record, mark, &mut self.table) };
         let statistic = label(&record.statistic, Some(reduction));
-        write_row(&crate::cycles::Record { statistic, ..record.clone() }, &mut self.table)
+        write_row(&crate::cycles::Record { statistic, ..record.clone() }, mark, &mut self.table)
     }
 
     pub fn estimate(&mut self, estimate: &Estimate) -> csv::Result<()> {

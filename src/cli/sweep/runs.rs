@@ -62,6 +62,8 @@ pub struct Sweep<'a> {
     pub table: Table,
     /// Whether the estimates are kept, for a plot.
     pub is_plotted: bool,
+    /// What ends each row of a shard's figures.
+    pub mark: Option<String>,
 }
 
 /// What some consecutive runs have produced.
@@ -229,6 +231,6 @@ impl<'a> Sweep<'a> {
     }
 
     fn rows(&self) -> Rows<'a> {
-        Rows::new(self.grid, self.subject.clock.is_some())
+        Rows::new(self.grid, self.subject.clock.is_some(), self.mark.clone())
     }
 }

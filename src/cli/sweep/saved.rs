@@ -13,6 +13,7 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 
 use super::grid::Grid;
+use super::mark::{self, Mark};
 use super::pick::{Clock, Figure, Pick};
 use super::rows::figure_columns;
 use super::subject::{Combination, Subject, Take};
@@ -20,11 +21,13 @@ use crate::cli::pipe::Unread;
 use crate::cli::status::tell;
 use crate::cli::table::text_cell;
 use crate::cycles::Record;
+use crate::scenario::Needs;
 use crate::text::slip;
 
 /// Only where each run starts is kept, so the tables may be larger than the memory.
 pub struct Saved {
     paths: Vec<PathBuf>,
+    /// Without the column of a shard's mark.
     heading: StringRecord,
     /// The column of the seed. The varied keys are between the first and this one.
     seed_column: usize,
@@ -38,12 +41,14 @@ struct Run {
     seed: u64,
     /// The same for all runs that have the same values.
     combination: usize,
+    mark: Option<Mark>,
 }
 
 impl Saved {
     /// Finds the runs, in files of any order, and the grid that they were made from.
     pub fn open(paths: Vec<PathBuf>) -> Result<Subject> {
-        let heading = in_file(&paths[0], |table| Ok(table.headers()?.clone()))?;
+        let heading: StringRecord =
+            in_file(&paths[0], |table| Ok(unmarked(table.headers()?).collect()))?;
         let names = Vec::from_iter(&heading);
         let fits = |clock: &Option<Clock>| names.ends_with(&figure_columns(clock.is_some()));
         let clock = [Some(Clock::Unknown), None].into_iter().find(fits);
@@ -62,29 +67,57 @@ impl Saved {
             in_file(path, |table| this.find_runs(file, table, &mut runs, &mut combinations))?;
         }
         ensure!(!runs.is_empty(), "{} has no rows", this.paths[0].display());
-        for (expected, (number, run)) in (1..).zip(runs) {
-            let why = "a part is lacking, or --statistic has left the run without a row";
-            ensure!(number == expected, "run {expected} is missing: {why}");
-            this.runs.push(run);
-        }
+        let caveat = this.take_runs(runs)?;
         let keys = Vec::from_iter(this.heading.iter().take(seed_column).skip(1));
         let runs = Vec::from_iter(this.runs.iter().map(|run| &combinations[run.combination][..]));
         let grid = Grid::of_runs(&keys, &runs).ok_or_eyre(
             "the combinations have unequal numbers of runs; is the last part lacking?",
         )?;
         let files = this.paths.iter().map(|path| path.display()).join(", ");
-        let (count, caveat) = (grid.runs(), "a table does not say whether later shards exist");
-        tell("note", format_args!("read runs 1 to {count} from {files}; {caveat}"));
+        tell("note", format_args!("read runs 1 to {} from {files}{caveat}", grid.runs()));
 
         let title = match this.paths.len() - 1 {
             0 => String::new(),
             more => format!("{} and {more} more", this.paths[0].display()),
         };
+        let inputs = Box::new(move || (files.clone(), Needs::new()));
         let this = Arc::new(this);
         let prepare = move |grid: &Grid, combination: u64| {
             Ok(Box::new(Runs { saved: this.clone(), first: combination * grid.seeds }) as _)
         };
-        Ok(Subject { title, clock, grid, prepare: Box::new(prepare) })
+        Ok(Subject { title, clock, grid, inputs, prepare: Box::new(prepare) })
+    }
+
+    /// Takes the runs by their numbers, if none is missing. Returns what could not be checked.
+    fn take_runs(&mut self, runs: BTreeMap<u64, Run>) -> Result<String> {
+        let name = |run: &Run| self.paths[run.file].display();
+        let or_empty = "or --statistic has left the run without a row";
+        for (expected, (&number, run)) in (1..).zip(&runs) {
+            ensure!(
+                number == expected,
+                "{}: run {expected} is missing before run {number}: a part is lacking, {or_empty}",
+                name(run)
+            );
+        }
+        self.runs.extend(runs.into_values());
+        let Some(Mark { runs: all, .. }) = self.runs.iter().find_map(|run| run.mark) else {
+            return Ok("; a table does not say whether later shards exist".into());
+        };
+        let count = self.runs.len();
+        ensure!(
+            count as u64 >= all,
+            "{}: run {} is missing after it, as the sweep has {all} runs: \
+             the last shard is lacking, {or_empty}",
+            name(&self.runs[count - 1]),
+            count + 1
+        );
+        let unchecked = self.runs.iter().find(|run| run.mark.is_none()).map(name);
+        let caveat = |file| format!("; {file} does not say which sweep it is from");
+        Ok(unchecked.map(caveat).unwrap_or_default())
+    }
+
+    fn is_heading(&self, row: &StringRecord) -> bool {
+        unmarked(row).eq(&self.heading)
     }
 
     fn find_runs(
@@ -95,11 +128,12 @@ impl Saved {
         combinations: &mut IndexSet<Vec<String>>,
     ) -> Result<()> {
         let first = self.paths[0].display();
-        ensure!(*table.headers()? == self.heading, "its columns are not those of {first}");
+        ensure!(self.is_heading(table.headers()?), "its columns are not those of {first}");
+        let mut known = runs.values().find_map(|run| Some((run.mark?, run.file)));
         let (mut row, mut latest) = (StringRecord::new(), None);
         while table.read_record(&mut row)? {
             // Parts that `cat` has joined each have the heading.
-            if row == self.heading {
+            if self.is_heading(&row) {
                 latest = None;
                 continue;
             }
@@ -109,7 +143,22 @@ impl Saved {
                 let (combination, _) = combinations.insert_full(values.collect());
                 let start = row.position().cloned().expect("it was read from a file");
                 let (line, seed) = (start.line(), self.cell(&row, self.seed_column)?);
-                let is_new = runs.insert(number, Run { file, start, seed, combination }).is_none();
+                let mark = row.get(self.heading.len()).map(|text| {
+                    text.parse()
+                        .map_err(|_| eyre!("line {line}: `{text:.40}` is no mark of a sweep"))
+                });
+                let mark = mark.transpose()?;
+                if let Some(mark) = mark {
+                    let (other, its_file) = *known.get_or_insert((mark, file));
+                    ensure!(
+                        mark == other,
+                        "line {line}: this is from another sweep (`{mark}`) than {} (`{other}`): \
+                         the file, a script, a value, the seeds or --statistic differ",
+                        self.paths[its_file].display()
+                    );
+                }
+                let is_new =
+                    runs.insert(number, Run { file, start, seed, combination, mark }).is_none();
                 ensure!(is_new, "line {line}: run {number} is there twice");
             }
         }
@@ -117,7 +166,7 @@ impl Saved {
     }
 
     fn figure(&self, row: &StringRecord) -> Result<Figure> {
-        let last = row.len() - 1;
+        let last = self.heading.len() - 1;
         let (statistic, value) = (row[last - 1].to_owned(), self.cell(row, last)?);
         if self.clock.is_none() {
             let observer = String::new();
@@ -137,6 +186,12 @@ impl Saved {
         let wrong = |_| eyre!("line {line}: `{text:.40}` is no number for `{name}`{}", slip(text));
         text.trim().parse().map_err(wrong)
     }
+}
+
+/// The names in a heading, without that of a shard's mark.
+fn unmarked(heading: &StringRecord) -> impl Iterator<Item = &str> {
+    let is_marked = heading.iter().next_back() == Some(mark::COLUMN);
+    heading.iter().take(heading.len() - usize::from(is_marked))
 }
 
 /// The text that [`text_cell`] has made `cell` of.
@@ -169,7 +224,7 @@ impl Combination for Runs {
         in_file(&saved.paths[run.file], |table| {
             table.seek(run.start.clone())?;
             let (mut row, mut number) = (StringRecord::new(), None);
-            while table.read_record(&mut row)? && row != saved.heading {
+            while table.read_record(&mut row)? && !saved.is_heading(&row) {
                 let own: u64 = saved.cell(&row, 0)?;
                 if *number.get_or_insert(own) != own {
                     break;

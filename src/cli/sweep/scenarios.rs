@@ -10,7 +10,7 @@ use super::subject::{Combination, Subject, Take};
 use crate::cli::pipe::Unread;
 use crate::cycles::Record;
 use crate::lanes::{Life, Setup, Simulation, Time};
-use crate::scenario::Document;
+use crate::scenario::{Document, Needs};
 use crate::text::suggestion;
 
 /// The steps between two looks at whether the result is still wanted.
@@ -42,7 +42,12 @@ pub fn open<'a>(
             suggestion(name, TOTALS)
         );
     }
-    let title = document.scenario.title.clone();
+    let (title, own) = (document.scenario.title.clone(), document.clone());
+    let inputs = Box::new(move || {
+        // Gathered, its paths are the same from every folder.
+        let (scenario, files) = own.gather().unwrap_or((own.scenario.clone(), Needs::new()));
+        (Document::new(scenario, own.registry()).text(), files)
+    });
     let prepare = move |grid: &Grid, combination| {
         let mut document = document.clone();
         for (key, value) in grid.values(combination) {
@@ -51,7 +56,7 @@ pub fn open<'a>(
         }
         Ok(Box::new(document.setup()?) as _)
     };
-    Ok(Subject { title, clock: None, grid, prepare: Box::new(prepare) })
+    Ok(Subject { title, clock: None, grid, inputs, prepare: Box::new(prepare) })
 }
 
 impl Combination for Setup {

@@ -7,6 +7,7 @@ use eyre::Result;
 use super::grid::Grid;
 use super::pick::{Clock, Figure};
 use crate::cli::pipe::Unread;
+use crate::scenario::Needs;
 
 /// What gets the figures of a run.
 pub type Take<'a> = &'a mut dyn FnMut(Figure) -> Result<()>;
@@ -19,6 +20,8 @@ pub struct Subject {
     /// None if its figures have no experiment, cycle or observer.
     pub clock: Option<Clock>,
     pub grid: Grid,
+    /// Its content, without comments or layout, and the files that it names.
+    pub inputs: Box<dyn Fn() -> (String, Needs) + Sync>,
     /// Checks a combination.
     pub prepare: Box<Prepare>,
 }

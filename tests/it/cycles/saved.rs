@@ -44,22 +44,81 @@ fn shards_give_what_the_whole_sweep_gives() {
 }
 
 #[test]
-fn a_missing_last_shard_shows_in_what_was_read() {
+fn a_missing_last_shard_is_refused() {
     let folder = with_shards("lanesim sweep a.cfg --vary init.net.k=1:4 --seeds 2", "");
-    let ran = shell("lanesim sweep p1.csv p2.csv p3.csv --plot max", folder.path());
-    let expected = "read runs 1 to 6 from p1.csv, p2.csv, p3.csv;";
-    assert!(ran.status == 0 && ran.err.contains(expected), "{ran:?}");
-    assert!(ran.out.starts_with("p1.csv and 2 more\n"), "{ran:?}");
+    let ran = shell("lanesim sweep p1.csv p3.csv p2.csv --plot max", folder.path());
+    let expected = "p3.csv: run 7 is missing after it, as the sweep has 8 runs";
+    assert!(ran.status == 2 && ran.err.contains(expected) && ran.out.is_empty(), "{ran:?}");
+}
+
+#[test]
+fn shards_without_a_mark_are_joined_with_a_caveat() {
+    let sweep = "lanesim sweep a.cfg --vary init.net.k=1:4 --seeds 2";
+    let folder = with_shards(sweep, "");
+    let run = |command: &str| shell(command, folder.path());
+    run("for k in 1 2 3 4; do cut -d, -f1-8 p$k.csv > old$k.csv; done");
+    for (parts, caveat) in [
+        ("old?.csv", "old4.csv; a table does not say whether later shards exist\n"),
+        ("old1.csv p[2-4].csv", "p4.csv; old1.csv does not say which sweep it is from\n"),
+        ("p?.csv", "p4.csv\n"),
+    ] {
+        let ran = run(&format!("lanesim sweep {parts}"));
+        assert!(ran.out == run(sweep).out && ran.err.ends_with(caveat), "{ran:?}");
+    }
+    let ran = run("lanesim sweep old[1-3].csv --plot max");
+    assert!(ran.status == 0 && ran.err.contains("read runs 1 to 6 from old1.csv,"), "{ran:?}");
+    assert!(ran.out.starts_with("old1.csv and 2 more\n"), "{ran:?}");
+    let ran = run(
+        "head -n 1 old4.csv > cut.csv; grep ^7, old4.csv >> cut.csv; lanesim sweep old[1-3].csv cut.csv",
+    );
+    assert!(ran.status == 2 && ran.err.contains("is the last part lacking?"), "{ran:?}");
+}
+
+#[test]
+fn only_shards_of_one_sweep_are_joined() {
+    let experiment = "sweep x.cfg --set network.size=40 --vary protocol.rumour.k=1,2 --seeds 2";
+    let scenario = "sweep mine.ron --vary message.prob.outage=0,9 --seeds 2";
+    for (sweep, change, flags, is_same) in [
+        (experiment, "echo '# A comment' >> x.cfg", "", true),
+        (experiment, "mkdir far; cp x.cfg *.lua far; cd far", "", true),
+        (experiment, "echo 'simulation.cycles 3' >> x.cfg", "", false),
+        (experiment, "echo 'local unused' >> Rumour.lua", "", false),
+        (experiment, "true", "--set network.size=41", false),
+        (experiment, "true", "--seed 7", false),
+        (experiment, "true", "--stat spreading", false),
+        (scenario, "echo '// A comment' >> mine.ron", "", true),
+        (scenario, "echo '-- Another version' >> mine.lua", "", false),
+        (scenario, "true", "--set sim.seconds=77", false),
+        (scenario, "true", "--seed 7", false),
+    ] {
+        let folder = tempfile::tempdir().unwrap();
+        let run = |command: &str| shell(command, folder.path());
+        run(&format!(
+            "lanesim new x --from rumour; lanesim new mine; lanesim {sweep} --shard 1/2 -o a.csv"
+        ));
+        run(&format!("({change}; lanesim {sweep} {flags} --shard 2/2) > b.csv"));
+        let ran = run("lanesim sweep a.csv b.csv");
+        let is_refused =
+            ran.status == 2 && ran.err.contains("b.csv: line 2: this is from another sweep");
+        assert!(if is_same { ran.status == 0 } else { is_refused }, "{change} {flags}: {ran:?}");
+    }
+    let folder = with_shards(SWEEP, "");
+    let other = SWEEP.replace("30,10", "30,11");
+    let both = format!("{other} --shard 4/4 | cat p[1-3].csv - > all.csv; lanesim sweep all.csv");
+    let ran = shell(&both, folder.path());
+    assert!(ran.status == 2 && ran.err.contains("from another sweep (`18 runs "), "{ran:?}");
 }
 
 #[test]
 fn tables_that_are_not_one_whole_sweep_are_refused() {
     let folder = with_shards(SWEEP, "control.out.step 2");
-    let spoil = "sed '3s/,[^,]*$/,x/' p1.csv > word.csv; sed 1s/k/j/ p2.csv > other.csv";
+    let spoil = "sed -E '3s/,[^,]*(,[^,]*)$/,x\\1/' p1.csv > word.csv; sed 1s/k/j/ p2.csv > other.csv; \
+        sed '2s/ runs//' p1.csv > mark.csv";
     shell(&format!("{spoil}; {SWEEP} --summary -o summary.csv"), folder.path());
     for (rest, expected) in [
-        ("p1.csv p3.csv p4.csv", "run 5 is missing"),
-        ("p1.csv p2.csv p3.csv", "is the last part lacking?"),
+        ("p1.csv p3.csv p4.csv", "p3.csv: run 5 is missing before run 10"),
+        ("p1.csv p2.csv p3.csv", "the last shard is lacking"),
+        ("mark.csv", "is no mark of a sweep"),
         ("p1.csv p1.csv", "p1.csv: line 2: run 1 is there twice"),
         ("p1.csv other.csv", "other.csv: its columns are not those of p1.csv"),
         ("word.csv p[2-4].csv", "word.csv: line 3: `x` is no number for `value`"),

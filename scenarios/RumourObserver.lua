@@ -6,18 +6,18 @@ local is_bored = params:field("protocol", "is_bored", "The Rumour protocol")
 local name = params:name()
 
 function observer.run()
-  local knowing, spreading = 0, 0
+  local know, spread = 0, 0
   for _, node in ipairs(sim:nodes()) do
     if knows[node] then
-      knowing = knowing + 1
-      spreading = spreading + (is_bored[node] and 0 or 1)
+      know = know + 1
+      spread = spread + (is_bored[node] and 0 or 1)
     end
   end
-  print(("%s: %d knowing %d spreading %d"):format(name, sim:cycle(), knowing, spreading))
-  -- The log counts nodes. Tables and plots get shares of the network, so that sizes compare.
-  sim:record("knowing", knowing / sim:size())
-  sim:record("spreading", spreading / sim:size())
-  if spreading == 0 then
+  print(("%s: in cycle %d, known to %d and spread by %d"):format(name, sim:cycle(), know, spread))
+  -- Tables and plots get shares of the network, so that sizes compare.
+  sim:record("knowing", know / sim:size())
+  sim:record("spreading", spread / sim:size())
+  if spread == 0 then
     sim:stop()
   end
 end

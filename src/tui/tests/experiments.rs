@@ -90,7 +90,10 @@ fn no_panel_is_empty_and_each_column_has_a_name() {
 #[test]
 fn only_a_line_of_bare_figures_gives_way_to_its_row() {
     let mut user = example("rumour", &[]);
-    assert_eq!(shown_lines(user.keys("right")), ["control.spread: 0 knowing 1 spreading 1"]);
+    assert_eq!(
+        shown_lines(user.keys("right")),
+        ["control.spread: in cycle 0, known to 1 and spread by 1"]
+    );
 
     let star = "network.size 5\nsimulation.cycles 1\nprotocol.net IdleProtocol\n\
                 init.wire WireStar\ninit.wire.protocol net\n\

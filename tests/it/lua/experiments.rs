@@ -156,9 +156,17 @@ fn the_rumour_misses_as_many_as_the_theory_says() {
             &format!("protocol.rumour.k={k}"),
         ]);
         let last: Vec<_> = lines(&ran).pop().unwrap().split(' ').collect();
-        let missed = 1.0 - last[3].parse::<f64>().unwrap() / 4000.0;
-        assert!(last[5] == "0" && (missed / residue - 1.0).abs() < 0.25, "{last:?}");
+        let missed = 1.0 - last[6].parse::<f64>().unwrap() / 4000.0;
+        assert!(last[10] == "0" && (missed / residue - 1.0).abs() < 0.25, "{last:?}");
     }
+}
+
+#[test]
+fn the_rumours_counts_and_shares_have_different_names() {
+    let run = |format| lanesim(&["run", "rumour", "--set", "network.size=50", "--format", format]);
+    let (log, csv) = (run("log").out, run("csv").out);
+    assert!(log.contains("known to 1 and spread by 1") && csv.contains(",knowing,0.02\n"), "{csv}");
+    assert!(!log.contains("knowing") && !log.contains("spreading"), "{log}");
 }
 
 /// The lines are those of PeerSim 1.0.5 with its own `example.hot`.

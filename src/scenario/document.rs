@@ -25,7 +25,7 @@ pub struct Document {
     opened: (Arc<[u8]>, Scenario),
     built_in: Registry,
     pub(super) registry: Registry,
-    warnings: Vec<String>,
+    pub(super) warnings: Vec<String>,
 }
 
 impl Document {
@@ -107,7 +107,7 @@ impl Document {
         &self.registry
     }
 
-    /// What an import could not carry over as it was. Show these to the user.
+    /// What an import or a `--set` could not carry over as it was. Show these to the user.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }

@@ -46,7 +46,15 @@ impl Document {
     /// Applies a `--set`, as [`Scenario::assign`](crate::lanes::Scenario::assign) does. A graph's
     /// file that is found from the current folder is that one, and not one beside the scenario.
     pub fn assign(&mut self, assignment: &str) -> Result<(), String> {
+        let events = self.scenario.events.clone();
         self.scenario.assign(assignment, &self.registry)?;
+        if self.scenario.events != events {
+            let (all, left) = (events.len(), self.scenario.events.len());
+            self.warnings.push(format!(
+                "{assignment} takes the other processes out of the events that name them, \
+                 which leaves {left} of the {all} events"
+            ));
+        }
         let is_typed = |path: &String| assignment.trim_end().ends_with(&**path);
         if let Some(path) = self.scenario.graph_path().filter(is_typed)
             && Path::new(&path).is_file()

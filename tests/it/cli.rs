@@ -96,6 +96,24 @@ fn vector_time_is_off_above_128_processes() {
 }
 
 #[test]
+fn events_that_go_with_their_processes_are_told() {
+    let folder = tempfile::tempdir().unwrap();
+    let events = "(at: Global(1), on: [1], action: Crash), (at: Global(2), on: [3], action: Crash)";
+    let text = format!(r#"(version: 1, prefs: {{ "sim.process.num": 4 }}, events: [{events}])"#);
+    std::fs::write(folder.path().join("a.ron"), text).unwrap();
+    let told = "warning: sim.process.num=2 takes the other processes out of the events that name \
+        them, which leaves 1 of the 2 events\n";
+    for (args, expected) in [
+        (["run", "a.ron", "--set", "sim.process.num=2"], told),
+        (["sweep", "a.ron", "--vary", "sim.process.num=3,2,1"], told),
+        (["run", "a.ron", "--set", "sim.process.num=3"], ""),
+    ] {
+        let ran = crate::common::lanesim_in(folder.path(), &args);
+        assert_eq!((ran.status, &*ran.err), (0, expected));
+    }
+}
+
+#[test]
 fn bad_arguments_get_one_message_and_status_2() {
     for (args, cause) in [
         (&["run", "two-phase-comit"][..], "did you mean `two-phase-commit`?"),

@@ -1,5 +1,6 @@
 //! Sweeping a scenario.
 
+use std::sync::Once;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use eyre::{Result, ensure, eyre};
@@ -8,6 +9,7 @@ use super::grid::Grid;
 use super::pick::{MESSAGES, Pick, TALLY, is_count};
 use super::subject::{Combination, Subject, Take};
 use crate::cli::pipe::Unread;
+use crate::cli::status::tell;
 use crate::cycles::Record;
 use crate::lanes::{Life, Setup, Simulation, Time};
 use crate::scenario::{Document, Needs};
@@ -48,11 +50,15 @@ pub fn open<'a>(
         let (scenario, files) = own.gather().unwrap_or((own.scenario.clone(), Needs::new()));
         (Document::new(scenario, own.registry()).text(), files)
     });
+    let (told, first_loss) = (document.warnings().len(), Once::new());
     let prepare = move |grid: &Grid, combination| {
         let mut document = document.clone();
         for (key, value) in grid.values(combination) {
             let assigned = document.assign(&format!("{key}={value}"));
             assigned.map_err(|why| eyre!("--vary {key}: {why}"))?;
+        }
+        if let Some(warning) = document.warnings().get(told) {
+            first_loss.call_once(|| tell("warning", warning));
         }
         Ok(Box::new(document.setup()?) as _)
     };

@@ -84,8 +84,7 @@ impl Params<'_> {
         let field = (fields().find(|(_, field)| *field == given))
             .or_else(|| fields().find(|(_, field)| loosely(field) == loosely(bare)))
             .map_or_else(|| bare.to_lowercase(), |(_, field)| field.into());
-        let blamed = if self.has(name) { name.into() } else { format!("protocol{}", &name[6..]) };
-        self.need(&blamed, protocol, Label::Field(field))
+        self.need(if self.has(name) { name } else { owner }, protocol, Label::Field(field))
     }
 
     fn need<S: Stored + ?Sized>(

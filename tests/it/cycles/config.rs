@@ -45,6 +45,10 @@ fn an_error_names_the_line_and_the_cause() {
             "init.values.setter setLoad",
             "12: init.values.setter: the protocol `avg` has no field `load`",
         ),
+        (
+            "init.c VectCopy\ninit.c.protocol avg\ninit.c.source net",
+            "14: init.c.source: the protocol `net` has no field `value`",
+        ),
         ("include.init net net", "12: include.init: lists `net` twice"),
         ("order.init nte", "12: order.init: there is no `init.nte`; did you mean `net`?"),
         ("protocol.avg.at 1\nprotocol.avg.step 2", "12: protocol.avg.at: cannot be combined"),

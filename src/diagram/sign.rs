@@ -178,6 +178,8 @@ pub enum Word {
     Arrival,
     /// Stands for the time of what waits to be chosen.
     Waits,
+    /// Heads the local times in the margin.
+    Clock,
     Round,
     Partition,
     Past,

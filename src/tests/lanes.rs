@@ -206,7 +206,9 @@ fn no_label_of_any_example_is_cut_short_or_overwritten_and_no_flag_is_empty() {
             let diagram = Diagram { history: &history, view: &view, look: &Look::default() };
             let scene = diagram.draw(buffer.area, &mut buffer).unwrap();
 
+            let heading = "clock".to_owned();
             let mut texts = scene.ticks.iter().map(|(_, text)| text).collect_vec();
+            texts.push(&heading);
             texts.extend(scene.labels.iter().flat_map(|label| &label.texts));
             texts.extend(scene.banners.iter().flat_map(|banner| &banner.texts));
             for lane in &scene.lanes {

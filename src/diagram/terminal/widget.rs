@@ -58,6 +58,7 @@ impl Diagram<'_> {
         let scene = Scene::new(history, view, &grid, look.words);
 
         let mut canvas = Canvas::new(buffer, area, look.ascii);
+        let mut shows_local = false;
         for (place, margin) in margins.iter().enumerate() {
             let (x, y) = (i32::from(left + width) + 1, rows.of(place));
             let style = match view.lane == Some(lanes[place]) {
@@ -70,7 +71,13 @@ impl Diagram<'_> {
                 canvas.write(x, y - i32::from(is_stacked), status, style, Layer::Line);
             }
             let style = look.style(margin.name_ink);
-            canvas.write(x + i32::from(indent), y, &clocks(margin), style, Layer::Line);
+            let fits = canvas.write(x + i32::from(indent), y, &clocks(margin), style, Layer::Line);
+            shows_local |= fits && margin.local.is_some();
+        }
+        // In the axis's row, the heading takes no room.
+        if shows_local {
+            let (x, heading) = (left + width + 1 + indent, (look.words)(Word::Clock));
+            canvas.write(x.into(), 0, &heading, look.style(Ink::Axis), Layer::Line);
         }
         let canvas = Canvas::new(buffer, Rect { x: area.x + left, width, ..area }, look.ascii);
         let mut painter = Painter { look, canvas, rows: &rows, scene: &scene };

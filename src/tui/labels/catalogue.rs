@@ -132,6 +132,7 @@ labels! {
     MarkCrash "crash" "Absturz"
     MarkReturn "recover, reboot or join" "Erholung, Neustart oder Beitritt"
     MarkLeave "leave" "Austritt"
+    AxisClock "clock" "Uhr"
     AxisRound "round" "Runde"
     MarkCut "one-way cut" "einseitig getrennt"
     MarkPartition "partition" "Partition"

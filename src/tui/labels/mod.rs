@@ -122,6 +122,7 @@ pub fn diagram_word(word: Word) -> String {
         Word::Until => say!(Until),
         Word::Arrival => say!(Arrival),
         Word::Waits => say!(Waits),
+        Word::Clock => say!(AxisClock),
         Word::Round => say!(AxisRound),
         Word::Partition => say!(MarkPartition),
         Word::Past => say!(Past),

@@ -101,3 +101,13 @@ fn the_states_tell_an_empty_field_from_an_absent_one() {
     let mut user = example("paxos", &["sim.process.num=5"]);
     user.keys("3 g '2.5s enter").sees("P3  promised 2.3  2.3      │ -  ").sees("- empty");
 }
+
+#[test]
+fn local_times_in_the_margin_have_a_heading() {
+    let screen = example("berkeley", &[]).keys("G").screen(80, 24);
+    let column = |row: &str, text| Some(row.split_once(text)?.0.chars().count());
+    let heading = column(screen.lines().nth(2).unwrap(), "clock");
+    assert!(heading.is_some(), "{screen}");
+    assert_eq!(screen.lines().find_map(|row| column(row, "16575ms")), heading, "{screen}");
+    User::with_commit().keys("G v").misses("clock");
+}

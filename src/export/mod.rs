@@ -27,7 +27,7 @@ pub use self::rerun::Outcome;
 use self::rerun::Rerun;
 use crate::diagram::{Causes, LogLine, View, Window};
 pub use crate::diagram::{Spacing, Stamps};
-use crate::history::{Cursor, History, kind_of};
+use crate::history::{Cursor, History, Tail, kind_of};
 use crate::lanes::{Record, Setup, Time};
 use crate::text::suggestion;
 
@@ -105,13 +105,12 @@ pub fn run_with(
     if !format.is_picture() {
         return rerun.write(format, &mut |_| true, out);
     }
-    // A small network shows every message in flight, however long ago it was sent.
-    let is_for_moment = match options.figure.subject {
-        Subject::Lanes => format == Format::States,
-        Subject::States => true,
-        Subject::Network => setup.pids().len() > MAX_LANES,
+    let tail = match options.figure.subject {
+        Subject::Lanes if format != Format::States => None,
+        Subject::Lanes | Subject::States => Some(Tail::default()),
+        Subject::Network => Some(Tail::with_flights()),
     };
-    let (history, end, outcome) = rerun.record(is_for_moment, options.stamps != Stamps::Off)?;
+    let (history, end, outcome) = rerun.record(tail, options.stamps != Stamps::Off)?;
     let mut view = options.view(&history, end)?;
     // These say what they leave out.
     if options.hide.is_empty() && (format == Format::Text || format.is_drawing()) {
@@ -169,7 +168,7 @@ impl Shown {
             let records = records.filter(|_| format == Format::Dot);
             return Rerun { records, ..rerun }.write(format, &mut keep, out);
         }
-        let (history, end, outcome) = rerun.record(false, true)?;
+        let (history, end, outcome) = rerun.record(None, true)?;
         if records.is_none() {
             view.cursor = end;
         }

@@ -38,13 +38,13 @@ pub struct Rerun<'a> {
 }
 
 impl Rerun<'_> {
-    /// Gives the history, with a cursor at its end.
+    /// Gives the history, with a cursor at its end. With a `tail`, it is only fit for that moment.
     pub fn record(
         self,
-        is_for_moment: bool,
+        mut tail: Option<Tail>,
         needs_vectors: bool,
     ) -> io::Result<(History, Cursor, Outcome)> {
-        let (mut history, mut tail) = (History::new(self.setup), Tail::default());
+        let mut history = History::new(self.setup);
         let (_, outcome) = self.drive(Simulation::traced(self.setup), &mut |mut entry| {
             // Among many processes, these are most of a history.
             if let Entry::Record(record) = &mut entry
@@ -53,13 +53,13 @@ impl Rerun<'_> {
             {
                 clocks.vector = None;
             }
-            match is_for_moment {
-                true => tail.push(entry, &mut history),
-                false => history.push(entry),
+            match &mut tail {
+                Some(tail) => tail.push(entry, &mut history),
+                None => history.push(entry),
             }
             Ok(())
         })?;
-        tail.finish(&mut history);
+        tail.into_iter().for_each(|tail| tail.finish(&mut history));
         let end = self.until.min(self.setup.settings().end());
         let end = outcome.halt.as_ref().map_or(end, |halt| halt.time + 1);
         let end = Cursor { time: end, records: history.indices().end };

@@ -32,6 +32,9 @@ pub struct History {
     pub(super) standing: FxHashMap<Track, (u64, What)>,
     pub links: Links,
     pub packets: Packets,
+    /// In place of those, after a tail that has followed them: the copies in flight, the next to
+    /// arrive first.
+    pub flying_at_end: Option<Vec<Packet>>,
     pub stages: Stages,
     pub kinds: Numbering,
     pub plan: Plan,
@@ -53,6 +56,7 @@ impl History {
             standing: FxHashMap::default(),
             links: Links::new(setup),
             packets: Packets::default(),
+            flying_at_end: None,
             stages: Stages::new(setup),
             kinds: Numbering::default(),
             plan: Plan::new(setup),

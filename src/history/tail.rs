@@ -2,42 +2,74 @@
 
 use std::collections::VecDeque;
 
+use rustc_hash::FxHashMap;
+
 use super::note::Link;
 use super::store::{History, weigh};
-use crate::lanes::Entry;
+use crate::lanes::{Course, Entry, Packet, PacketId, Record, What};
+use crate::sort::sorted;
 
 /// In MiB: about as many records as such a picture looks back on.
 const MAX_MIB: u64 = 32;
 
-/// Holds the latest entries back, since indexing one costs more than all else that is done with it.
+/// Holds the latest records back, since indexing one costs more than all else that is done with it.
 #[derive(Default)]
 pub struct Tail {
-    entries: VecDeque<Entry>,
-    records: usize,
+    records: VecDeque<Record>,
     bytes: usize,
+    /// The latest news of each copy that has not ended, and its place in the order of departures.
+    flying: Option<FxHashMap<PacketId, (Packet, u64)>>,
+    departures: u64,
 }
 
 impl Tail {
-    /// `history` only takes note of the entries that are too old.
+    /// One that also follows the messages in flight, however long ago they were sent.
+    pub fn with_flights() -> Self {
+        Self { flying: Some(FxHashMap::default()), ..Self::default() }
+    }
+
+    /// `history` only takes note of the records that are too old.
     pub fn push(&mut self, entry: Entry, history: &mut History) {
+        self.follow(&entry);
+        let Entry::Record(record) = entry else { return };
         let most = (history.setup().view().max_trace_mib.min(MAX_MIB) as usize) << 20;
-        self.records += usize::from(matches!(entry, Entry::Record(_)));
-        self.bytes += bytes(&entry);
-        self.entries.push_back(entry);
-        while let Some(old) = self.entries.pop_front_if(|_| self.bytes > most && self.records > 1) {
-            self.bytes -= bytes(&old);
-            if let Entry::Record(record) = old {
-                self.records -= 1;
-                history.skip(record);
+        self.bytes += weigh(&record, Link::None);
+        while let Some(old) = self.records.pop_front_if(|_| self.bytes > most) {
+            self.bytes -= weigh(&old, Link::None);
+            history.skip(old);
+        }
+        self.records.push_back(record);
+    }
+
+    fn follow(&mut self, entry: &Entry) {
+        let Some(flying) = &mut self.flying else { return };
+        match entry {
+            Entry::Packet(news) if news.course == Course::Vanished => _ = flying.remove(&news.id),
+            Entry::Packet(news) => {
+                let nth = flying.get(&news.id).map_or(self.departures, |(_, nth)| *nth);
+                flying.insert(news.id, (news.clone(), nth));
+                self.departures += 1;
+            }
+            Entry::Record(record) => {
+                if let What::Receive { message, copy, .. } | What::Lose { message, copy, .. } =
+                    &record.what
+                    && let Some(to) = record.pid()
+                {
+                    flying.remove(&PacketId { message: message.envelope.id, to, copy: *copy });
+                }
             }
         }
     }
 
     pub fn finish(self, history: &mut History) {
-        self.entries.into_iter().for_each(|entry| history.push(entry));
+        self.records.into_iter().for_each(|record| history.push(Entry::Record(record)));
+        let Some(flying) = self.flying else { return };
+        let shown = flying.into_values().filter(|(packet, _)| packet.course == Course::Shown);
+        let planned = shown.map(|(packet, nth)| {
+            let due = history.plan.arrival(packet.id).map_or(packet.due, |due| due.min(packet.due));
+            (Packet { due, ..packet }, nth)
+        });
+        let by_due = sorted(planned, |(packet, nth)| (packet.due, *nth));
+        history.flying_at_end = Some(by_due.into_iter().map(|(packet, _)| packet).collect());
     }
-}
-
-fn bytes(entry: &Entry) -> usize {
-    if let Entry::Record(record) = entry { weigh(record, Link::None) } else { size_of::<Entry>() }
 }

@@ -193,8 +193,12 @@ fn names_stand_for_their_processes_in_every_picture() {
 }
 
 fn shown(setup: &Setup, view: View, format: Format) -> String {
+    shown_as(setup, view, format, export::Figure::default())
+}
+
+fn shown_as(setup: &Setup, view: View, format: Format, figure: export::Figure) -> String {
     let (setup, ascii, mut out) = (setup.clone(), true, Vec::new());
-    let (is_zoomed, filter, causes_of, figure) = Default::default();
+    let (is_zoomed, filter, causes_of) = Default::default();
     let shown = export::Shown { setup, view, is_zoomed, ascii, filter, causes_of, figure };
     shown.write(format, &false.into(), &mut out).unwrap();
     String::from_utf8(out).unwrap()
@@ -285,6 +289,52 @@ fn a_picture_of_one_moment_needs_only_the_end_of_a_run() {
             attempt(&end, format, &options).unwrap(),
             attempt(&whole, format, &options).unwrap()
         );
+    }
+}
+
+fn network_at(to: i64) -> Options {
+    let figure = export::Figure { subject: export::Subject::Network, ..Default::default() };
+    Options { figure, to: Some(to), ..Options::default() }
+}
+
+#[test]
+fn a_network_has_the_messages_in_flight_however_long_ago_they_were_sent() {
+    // The first trace is too short for the flood, and the second too long to search.
+    for values in
+        [["sim.process.num=101", "sim.limit.trace=1"], ["sim.process.num=3", "sim.limit.trace=256"]]
+    {
+        let (from, to) = (Pid(1), Pid(2));
+        let slow = |nth| at(0, &[], Action::Delay { from, nth, to, by: 99_000 });
+        let events = [
+            slow(1),
+            slow(2),
+            tell(0, 1, "send 2 Slow"),
+            tell(0, 1, "send 2 Dropped"),
+            tell(0, 1, "send 2 Quick"),
+            at(5000, &[], Action::Drop { from, nth: 2, to }),
+            Event { every: Some(1), until: Some(40_000), ..tell(1, 3, "send 2 Flood") },
+        ];
+        let setup =
+            puppets(&[values[0], values[1], "sim.seconds=60", "sim.vectortime=false"], events);
+        let svg = attempt(&setup, Format::Svg, &network_at(50_000)).unwrap();
+        let kinds = ["Slow", "Dropped", "Quick", "Flood"].map(|kind| svg.contains(kind));
+        assert_eq!(kinds, [true, false, false, false], "{values:?}");
+    }
+}
+
+#[test]
+fn a_network_is_the_same_from_the_end_of_a_run_as_from_all_of_it() {
+    for setup in [eventful(1), eventful(2), example("paxos-duel", &[])] {
+        let history = record(&setup);
+        // The export key takes in all of the cursor's millisecond.
+        let is_quiet =
+            |time: &i64| history.index_at(Time(*time)) == history.index_at(Time(time + 1));
+        for time in (151..setup.settings().end().0.min(9000)).step_by(370).filter(is_quiet) {
+            let options = network_at(time);
+            let end = attempt(&setup, Format::Svg, &options).unwrap();
+            let whole = shown_as(&setup, view_at(&history, time), Format::Svg, options.figure);
+            assert_eq!(end, whole, "at {time}");
+        }
     }
 }
 

@@ -1,11 +1,11 @@
 //! The lanes, the flow and the states as plain text.
 
-use std::fmt::Display;
 use std::io::{self, Write};
 
 use itertools::Itertools;
 use ratatui::buffer::{Buffer, Cell};
 use ratatui::layout::Rect;
+use ratatui::text::Line;
 use unicode_width::UnicodeWidthStr;
 
 use super::picture::{Filter, Picture};
@@ -35,7 +35,7 @@ impl Picture<'_> {
         for view in &strips(history, self.view, WIDTH) {
             let (diagram, mut buffer) = (Diagram { history, view, look }, Buffer::empty(area));
             let Some(scene) = diagram.draw(area, &mut buffer) else { continue };
-            print(buffer.content.chunks(WIDTH.into()).map(text_of).join("\n"), out)?;
+            print(&buffer.content.chunks(WIDTH.into()).map(text_of).join("\n"), out)?;
             scene.notes.iter().try_for_each(|note| writeln!(out, " ({note})"))?;
             writeln!(out)?;
             scenes.push(scene);
@@ -53,7 +53,7 @@ impl Picture<'_> {
         let (flow, mut columns) = (Flow { history, view }, FlowColumns::new(history, &look, WIDTH));
         // A line that has more to say is longer.
         columns.clips = false;
-        print(columns.heading(None), out)?;
+        print_spans(&columns.heading(None), out)?;
         if view.reaches_forgotten(history) {
             writeln!(out, "(not kept before {})", history.kept_since())?;
         }
@@ -61,14 +61,14 @@ impl Picture<'_> {
         let is_up_to_now = records.end >= view.cursor_in(history).records;
         let mut is_shown = |index: &u64| !view.hides(history, *index) && passes(*index);
         while let Some(row) = records.find(&mut is_shown).and_then(|index| flow.row(index)) {
-            print(columns.line(&row, false), out)?;
+            print_spans(&columns.line(&row, false), out)?;
             records.start = row.records;
         }
         let is_ahead = is_up_to_now && view.cursor.time < history.settings().end();
         let replay = is_ahead.then(|| Replay::at(history, view.cursor_in(history))).flatten();
         let next = flow.next(replay.as_ref(), if is_up_to_now { MAX_NEXT } else { 0 });
         next.first().iter().try_for_each(|_| print("Next", out))?;
-        next.iter().try_for_each(|row| print(columns.line(row, false), out))
+        next.iter().try_for_each(|row| print_spans(&columns.line(row, false), out))
     }
 
     /// Returns what the user should be warned of.
@@ -81,7 +81,7 @@ impl Picture<'_> {
             let margin = Table::margin(states.rows.iter().map(|row| &row.name));
             for band in states.bands(usize::from(WIDTH).saturating_sub(margin), None) {
                 writeln!(out)?;
-                table.lines(&band).iter().try_for_each(|line| print(line, out))?;
+                table.lines(&band).iter().try_for_each(|line| print_spans(line, out))?;
             }
             Ok(())
         })
@@ -98,8 +98,13 @@ impl Picture<'_> {
     }
 }
 
-fn print(line: impl Display, out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, "{}", line.to_string().trim_end())
+fn print(line: &str, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "{}", line.trim_end())
+}
+
+/// A line's own `Display` takes several times as long.
+fn print_spans(line: &Line, out: &mut dyn Write) -> io::Result<()> {
+    print(&line.iter().map(|span| &*span.content).collect_vec().concat(), out)
 }
 
 fn text_of(row: &[Cell]) -> String {

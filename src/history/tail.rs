@@ -5,11 +5,12 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashMap;
 
 use super::note::Link;
+use super::states::MAX_NOTED;
 use super::store::{History, weigh};
 use crate::lanes::{Course, Entry, Packet, PacketId, Record, What};
 use crate::sort::sorted;
 
-/// In MiB: about as many records as such a picture looks back on.
+/// In MiB, for records that are very large.
 const MAX_MIB: u64 = 32;
 
 /// Holds the latest records back, since indexing one costs more than all else that is done with it.
@@ -34,7 +35,12 @@ impl Tail {
         let Entry::Record(record) = entry else { return };
         let most = (history.setup().view().max_trace_mib.min(MAX_MIB) as usize) << 20;
         self.bytes += weigh(&record, Link::None);
-        while let Some(old) = self.records.pop_front_if(|_| self.bytes > most) {
+        // The picture shows the last step, and a replay learns the shapes of states on its way there.
+        while let Some(old) = self.records.front()
+            && (self.bytes > most
+                || self.records.len() as u64 > MAX_NOTED && old.step < record.step)
+            && let Some(old) = self.records.pop_front()
+        {
             self.bytes -= weigh(&old, Link::None);
             history.skip(old);
         }

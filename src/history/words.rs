@@ -96,7 +96,9 @@ pub fn shorten(text: impl fmt::Display, width: usize) -> String {
     let mut start = Start { text: String::new(), most_bytes: 4 * width };
     // The error only says that there is enough.
     let _ = write!(start, "{text}");
-    cut_to(&start.text, width)
+    // No text is wider than it has bytes, and most need neither to be measured nor to be copied.
+    let is_fit = start.text.len() <= width && matches!(printable(&start.text), Cow::Borrowed(_));
+    if is_fit { start.text } else { cut_to(&start.text, width) }
 }
 
 /// Stops the formatting of a text, which may be as large as memory.

@@ -292,6 +292,17 @@ fn a_picture_of_one_moment_needs_only_the_end_of_a_run() {
     }
 }
 
+#[test]
+fn the_states_are_the_same_from_the_end_of_a_run_as_from_all_of_it() {
+    for name in ["raft", "chord"] {
+        let setup = example(name, &["sim.seconds=900"]);
+        let history = record(&setup);
+        assert!(history.indices().end > 9000);
+        let end = attempt(&setup, Format::States, &Options { ascii: true, ..Options::default() });
+        assert_eq!(end.unwrap(), shown(&setup, View::new(&history), Format::States));
+    }
+}
+
 fn network_at(to: i64) -> Options {
     let figure = export::Figure { subject: export::Subject::Network, ..Default::default() };
     Options { figure, to: Some(to), ..Options::default() }

@@ -136,7 +136,8 @@ fn a_long_list_shows_its_end_on_screen_and_all_in_an_export() {
     let states =
         States::new((&history, &mut replay), (cursor, 0..3), &Order::default(), look.words, 38);
     let table = Table { rows: &states.rows, look: &look, selected: None };
-    let lines = states.bands(40, Some(1)).iter().flat_map(|band| table.lines(band)).collect_vec();
+    let bands = states.bands(40, Some(1));
+    let lines = bands.iter().flat_map(|band| table.lines(band)).collect_vec();
     insta::assert_snapshot!(
         lines.iter().map(|line| line.to_string().trim_end().to_owned()).join("\n")
     );

@@ -40,7 +40,7 @@ impl Block {
 
     /// With its gaps. The first block of a group has room for the group's name.
     pub fn width(&self, before: Option<&Self>) -> usize {
-        let columns = self.columns.iter().map(|column| column.width() + GAP).sum();
+        let columns = self.columns.iter().map(|column| column.width + GAP).sum();
         let group = if self.continues(before) { 0 } else { self.group.width() };
         (group.max(self.heading.width()) + GAP).max(columns) + usize::from(self.has_rule(before))
     }
@@ -123,9 +123,9 @@ impl Bands {
     fn wrap(&mut self, field: &Field, columns: Vec<Column>) {
         let mut columns = columns.into_iter().peekable();
         while let Some(first) = columns.next() {
-            let (mut used, mut taken) = (first.width() + GAP, vec![first]);
-            while let Some(next) = columns.next_if(|next| used + next.width() + GAP <= self.width) {
-                used += next.width() + GAP;
+            let (mut used, mut taken) = (first.width + GAP, vec![first]);
+            while let Some(next) = columns.next_if(|next| used + next.width + GAP <= self.width) {
+                used += next.width + GAP;
                 taken.push(next);
             }
             self.begin();

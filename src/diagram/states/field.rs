@@ -53,12 +53,14 @@ pub struct Column {
     pub heading: String,
     /// One for each row.
     pub cells: Vec<Cell>,
+    /// That of its widest text.
+    pub width: usize,
 }
 
 impl Column {
-    pub fn width(&self) -> usize {
-        let texts = self.cells.iter().map(|cell| &cell.text).chain([&self.heading]);
-        texts.map(|text| text.width()).max().unwrap_or(0)
+    pub fn new(heading: String, cells: Vec<Cell>) -> Self {
+        let texts = cells.iter().map(|cell| &cell.text).chain([&heading]);
+        Self { width: texts.map(|text| text.width()).max().unwrap_or(0), heading, cells }
     }
 }
 
@@ -87,7 +89,7 @@ pub struct List {
 
 impl Field {
     pub fn plain(name: &str, cells: impl Iterator<Item = Cell>) -> Self {
-        let columns = vec![Column { heading: String::new(), cells: cells.collect() }];
+        let columns = vec![Column::new(String::new(), cells.collect())];
         Self { name: name.to_owned(), columns, ..Self::default() }
     }
 
@@ -100,7 +102,7 @@ impl Field {
         let name = &self.name;
         let changed = self.columns.iter().filter(|column| column.cells[0].is_changed);
         let mut changes =
-            Vec::from_iter(changed.map(|Column { heading, cells }| match &**heading {
+            Vec::from_iter(changed.map(|Column { heading, cells, .. }| match &**heading {
                 "" => format!("{name} := {}", cells[0].text),
                 key => format!("{name}[{key}] := {}", cells[0].text),
             }));
@@ -126,6 +128,6 @@ impl Field {
             Cell::new(text, change.is_some_and(|item| item < count))
         };
         let heading = if self.has_headings() { format!("1-{count}") } else { String::new() };
-        Some(Column { heading, cells: list.rows.iter().map(cell).collect() })
+        Some(Column::new(heading, list.rows.iter().map(cell).collect()))
     }
 }

@@ -99,7 +99,7 @@ impl Spreader<'_> {
                 let text = |item| self.text(&self.shapes.apply(path.entry(key), item), &parts);
                 Cell::item(now.map(text), differs(now, was), pair[0])
             };
-            Column { heading: self.text(key, &[]), cells: rows.iter().map(cell).collect() }
+            Column::new(self.text(key, &[]), rows.iter().map(cell).collect())
         };
         Some(self.field(name, &parts, keys.iter().map(column).collect()))
     }
@@ -144,7 +144,7 @@ impl Spreader<'_> {
                 Cell::new(text.or(dash), is_changed)
             };
             let heading = if is_numbered { (place + 1).to_string() } else { String::new() };
-            Column { heading, cells: rows.iter().map(cell).collect() }
+            Column::new(heading, rows.iter().map(cell).collect())
         };
         let mut columns = (skipped..longest).map(column).collect_vec();
         if is_numbered && !items().any(|item| matches!(item, Value::Int(_) | Value::Float(_))) {

@@ -1,5 +1,7 @@
 //! The table of states, as lines of text.
 
+use std::borrow::Cow;
+
 use itertools::Itertools;
 use ratatui::style::Modifier;
 use ratatui::text::{Line, Span};
@@ -22,7 +24,7 @@ impl Table<'_> {
     }
 
     /// One or two lines of headings, and a line for each row.
-    pub fn lines(&self, band: &Band) -> Vec<Line<'static>> {
+    pub fn lines<'a>(&self, band: &'a Band) -> Vec<Line<'a>> {
         let margin = Self::margin(self.rows.iter().map(|row| &row.name));
         let blank = || Line::from(" ".repeat(margin));
         let (mut groups, mut headings) = (blank(), blank());
@@ -30,8 +32,11 @@ impl Table<'_> {
         let mut end = margin;
         for (place, block) in band.iter().enumerate() {
             let before = place.checked_sub(1).map(|before| &band[before]);
-            end += block.width(before);
+            // An export can have a million rows, so those are not measured.
+            let mut spare = block.width(before);
+            end += spare;
             if block.has_rule(before) {
+                spare -= 1;
                 let rule = self.look.pick('│', '|').to_string();
                 for line in rows.iter_mut().chain([&mut headings]) {
                     line.push_span(Span::styled(rule.clone(), self.look.style(Ink::Faint)));
@@ -43,7 +48,8 @@ impl Table<'_> {
                 headings.push_span(Span::styled(format!(" {}", block.heading), Modifier::BOLD));
             }
             for column in &block.columns {
-                let width = column.width();
+                let width = column.width;
+                spare -= width + 2;
                 if block.heading.is_empty() {
                     headings.push_span(padded(&format!(" {}", column.heading), width + 2));
                 }
@@ -51,7 +57,8 @@ impl Table<'_> {
                     line.extend(self.cell(cell, width));
                 }
             }
-            for line in rows.iter_mut().chain([&mut groups, &mut headings]) {
+            rows.iter_mut().for_each(|line| line.push_span(spaces(spare)));
+            for line in [&mut groups, &mut headings] {
                 line.push_span(" ".repeat(end.saturating_sub(line.width())));
             }
         }
@@ -71,7 +78,7 @@ impl Table<'_> {
         let style = self.look.style(row.ink).bold();
         let name =
             Span::styled(row.name.clone(), if is_selected { style.reversed() } else { style });
-        let padding = " ".repeat(margin - 1 - name.width());
+        let padding = spaces(margin - 1 - name.width());
         Line::from(vec![mark.to_string().into(), name, padding.into()])
     }
 
@@ -91,22 +98,32 @@ impl Table<'_> {
     }
 
     /// Brackets mark a change, and a dot shows that an item is missing.
-    fn cell(&self, cell: &Cell, width: usize) -> [Span<'static>; 3] {
+    fn cell<'a>(&self, cell: &'a Cell, width: usize) -> [Span<'a>; 3] {
         let style = self.look.style(cell.ink);
-        let (text, style) = match cell.kind {
-            _ if cell.is_changed => (format!("[{}]", cell.text), self.look.filled(cell.ink)),
-            CellKind::Filled if cell.ink == Ink::Warning && !self.look.colour => {
-                (cell.text.clone(), style.underlined())
+        let text = match cell.kind {
+            _ if cell.is_changed => {
+                Span::styled(format!("[{}]", cell.text), self.look.filled(cell.ink))
             }
-            CellKind::Filled => (padded(&cell.text, width), self.look.filled(cell.ink)),
-            CellKind::Bold => (cell.text.clone(), style.bold()),
-            CellKind::Gap => (self.look.pick('·', '.').into(), self.look.style(Ink::Faint)),
-            _ => (cell.text.clone(), style),
+            CellKind::Filled if cell.ink == Ink::Warning && !self.look.colour => {
+                Span::styled(&cell.text, style.underlined())
+            }
+            CellKind::Filled => Span::styled(padded(&cell.text, width), self.look.filled(cell.ink)),
+            CellKind::Bold => Span::styled(&cell.text, style.bold()),
+            CellKind::Gap => {
+                Span::styled(self.look.pick('·', '.').to_string(), self.look.style(Ink::Faint))
+            }
+            _ => Span::styled(&cell.text, style),
         };
-        let before = if cell.is_changed { "" } else { " " };
-        let after = " ".repeat((width + 2).saturating_sub(before.len() + text.width()));
-        [before.into(), Span::styled(text, style), after.into()]
+        let before = usize::from(!cell.is_changed);
+        let after = (width + 2).saturating_sub(before + text.width());
+        [spaces(before).into(), text, spaces(after).into()]
     }
+}
+
+/// Without allocating, unless they are many.
+fn spaces(count: usize) -> Cow<'static, str> {
+    const SOME: &str = "                                ";
+    SOME.get(..count).map_or_else(|| " ".repeat(count).into(), Cow::Borrowed)
 }
 
 fn padded(text: &str, width: usize) -> String {

@@ -13,7 +13,8 @@ use super::snapshot::Snapshot;
 use crate::history::store::History;
 use crate::lanes::Simulation;
 
-const MAX_RECORDS: u64 = 4096;
+/// In records.
+pub const MAX_NOTED: u64 = 4096;
 const MAX_BYTES: usize = 64 << 20;
 /// How much of the states is read for one way back.
 const MAX_READ_BYTES: usize = 1 << 30;
@@ -41,7 +42,7 @@ impl Journal {
     /// How many records before its goal it begins to take notes.
     pub fn reach(&self) -> u64 {
         let readable = (MAX_READ_BYTES / self.usual_bytes.max(1)) as u64;
-        self.affordable.unwrap_or(u64::MAX).min(MAX_RECORDS).min(readable)
+        self.affordable.unwrap_or(u64::MAX).min(MAX_NOTED).min(readable)
     }
 
     /// Lets go of all that is before `record`.
@@ -97,9 +98,8 @@ impl Journal {
             Vacant(place) => place.insert(Past::new(record, before)),
         };
         (self.bytes, self.usual_bytes) = (self.bytes + past.bytes(), past.newest_bytes);
-        while let Some((old, lane)) = self
-            .steps
-            .pop_front_if(|(old, _)| self.bytes > MAX_BYTES || record - *old > MAX_RECORDS)
+        while let Some((old, lane)) =
+            self.steps.pop_front_if(|(old, _)| self.bytes > MAX_BYTES || record - *old > MAX_NOTED)
             && let Occupied(mut past) = self.pasts.entry(lane)
         {
             (self.records.start, self.bytes) = (old + 1, self.bytes - past.get().bytes());

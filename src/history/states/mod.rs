@@ -7,6 +7,7 @@ mod replay;
 mod shapes;
 mod snapshot;
 
+pub use journal::MAX_NOTED;
 pub use replay::Replay;
 pub use shapes::{Path, Shapes};
 pub use snapshot::{Snapshot, Timer};

@@ -82,8 +82,7 @@ pub fn search(
     if first_failure == options.seeds.end {
         vacuity::refuse(&setup, registry, &survey, &coverage, options.faults, progress)?;
         if setup.judge().is_some() {
-            let long = with_calm(longer_calm.unwrap_or(calm))?;
-            waiting::refuse([&with_calm(1)?, &long], &survey, progress)?;
+            waiting::refuse(&setup, longer_calm.unwrap_or(calm), registry, &survey, progress)?;
         }
         return Ok(Report::Passed(Box::new(coverage)));
     }

@@ -1,30 +1,136 @@
 //! Finds a judged protocol that waits for the calm, where no fault can reach it.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use itertools::Itertools;
+
 use super::progress::{Error, Progress, SLICE_STEPS};
 use super::survey::Survey;
 use super::trial::run_to_failure;
-use crate::lanes::{Action, Entry, Faults, Pid, Record, Setup, Simulation, Time, What};
+use crate::lanes::{
+    Action, Adversary, Entry, Event, Faults, Luck, MessageId, Pid, Record, Registry, Settings,
+    Setup, Simulation, Time, What,
+};
+use crate::prefs::Value;
 
 /// How many runs get the chance to show that it does not wait.
 const RUNS: u64 = 20;
-const MAX_CRASHES_TRIED: usize = 10;
+const MAX_VICTIMS: usize = 10;
 
-/// It must not wait when all goes well, nor when one process is down, if it is to survive that.
-/// `setups` are its scenario with a brief calm and with a long one.
+/// Faults that are no reason to wait: they leave it the processes that it needs, or they end early.
+enum Trouble {
+    None,
+    /// These are down from the start.
+    Down(Vec<Pid>),
+    /// This one is cut off for good. It cannot be blamed for waiting, so it is taken down too.
+    CutOff(Pid),
+    /// The network is in these parts until then.
+    Split(Vec<Vec<Pid>>, Time),
+    /// Every message is lost until then.
+    Loss(Time),
+}
+
+impl Trouble {
+    /// Those that all its final properties are claimed under.
+    fn all(survey: &Survey) -> Vec<Self> {
+        let finals = || survey.claims.iter().filter(|claim| claim.is_final);
+        let survives = finals().map(|claim| claim.survives).min().unwrap_or(0);
+        let crashes = survives.saturating_sub(survey.doomed.len());
+        let victims = survey.pids.iter().copied().take(if crashes > 0 { MAX_VICTIMS } else { 0 });
+        let end = survey.first + 2 + (survey.last - survey.first) / 4;
+        let split = |size| Self::Split(survey.pids.chunks(size).map(Vec::from).collect(), end);
+
+        let mut all = vec![Self::None];
+        // An honest protocol may take a timeout for each crash, so more than two are not tried.
+        for count in 1..=crashes.min(2) {
+            all.extend(victims.clone().combinations(count).map(Self::Down));
+        }
+        all.extend(victims.map(Self::CutOff));
+        all.extend([Self::Loss(end), split(1), split(survey.pids.len().div_ceil(2))]);
+        all.retain(|trouble| finals().all(|claim| claim.faults.contains(trouble.kinds())));
+        all
+    }
+
+    fn kinds(&self) -> Faults {
+        match self {
+            Self::None => Faults::empty(),
+            Self::Down(_) => Faults::CRASH,
+            Self::CutOff(_) => Faults::CRASH | Faults::PARTITION,
+            Self::Split(..) => Faults::PARTITION,
+            Self::Loss(_) => Faults::LOSS,
+        }
+    }
+
+    fn deal(&self, simulation: &mut Simulation, start: Time) {
+        match self {
+            Self::None => {}
+            Self::Down(pids) => {
+                pids.iter().for_each(|pid| simulation.add_fault(start, Some(*pid), &Action::Crash))
+            }
+            Self::CutOff(pid) => {
+                simulation.add_fault(start, None, &Action::Partition(vec![vec![*pid]]));
+                simulation.add_fault(start, Some(*pid), &Action::Crash);
+            }
+            Self::Split(parts, end) => {
+                simulation.add_fault(start, None, &Action::Partition(parts.clone()));
+                simulation.add_fault(*end, None, &Action::Heal);
+            }
+            Self::Loss(end) => simulation.set_adversary(Rc::new(RefCell::new(LossUntil(*end)))),
+        }
+    }
+
+    /// The beginning of a sentence.
+    fn in_words(&self) -> String {
+        match self {
+            Self::None => String::new(),
+            Self::Down(pids) if pids.len() == 1 => format!("while {} is down, ", pids[0]),
+            Self::Down(pids) => format!("while {} are down, ", pids.iter().format(" and ")),
+            Self::CutOff(pid) => format!("while {pid} is cut off from the others, "),
+            Self::Split(parts, end) => {
+                format!("if the network is in {} parts until {end}, ", parts.len())
+            }
+            Self::Loss(end) => format!("if all messages are lost until {end}, "),
+        }
+    }
+}
+
+struct LossUntil(Time);
+
+impl Adversary for LossUntil {
+    fn intercept(&mut self, now: Time, id: MessageId, to: Pid, _: Luck) -> Option<Action> {
+        (now < self.0).then_some(Action::Drop { from: id.from, nth: id.nth, to })
+    }
+}
+
+/// It must not wait when all goes well, nor in any [`Trouble`]. `calm` is enough for it to finish.
 pub(super) fn refuse(
-    setups: [&Setup; 2],
+    setup: &Setup,
+    calm: i64,
+    registry: &Registry,
     survey: &Survey,
     progress: &Progress,
 ) -> Result<(), Error> {
-    let mut finals = survey.claims.iter().filter(|claim| claim.is_final);
-    let survives = finals
-        .all(|claim| claim.faults.contains(Faults::CRASH) && claim.survives > survey.doomed.len());
-    let victims = survey.pids.iter().copied().take(if survives { MAX_CRASHES_TRIED } else { 0 });
-    for victim in [None].into_iter().chain(victims.map(Some)) {
-        if waits(setups, victim.map(|pid| (pid, survey.first + 1)), progress)? {
-            let (seconds, (_, protocol)) =
-                (setups[0].settings().seconds, setups[0].judge().unwrap_or_default());
-            let when = victim.map(|pid| format!("while {pid} is down, ")).unwrap_or_default();
+    // Together with the scenario's own outages, one more could leave it without a majority.
+    let is_outage = |event: &Event| match event.action {
+        Action::Partition(_) | Action::Cut(..) | Action::Freeze(_) => true,
+        Action::Crash | Action::CrashSending { .. } => {
+            !event.on.iter().any(|pid| survey.doomed.contains(pid))
+        }
+        _ => false,
+    };
+    let with_calm = |seconds| {
+        let mut scenario = setup.scenario().clone();
+        scenario.events.retain(|event| !is_outage(event));
+        setup.remove_chances(&mut scenario, registry);
+        scenario.prefs.insert(Settings::SETTLE.into(), Value::Int(seconds));
+        Setup::new(scenario, registry)
+    };
+    let setups = [&with_calm(1)?, &with_calm(calm)?];
+    for trouble in Trouble::all(survey) {
+        if waits(setups, &trouble, survey, progress)? {
+            let (when, seconds) = (trouble.in_words(), setup.settings().seconds);
+            let (_, protocol) = setup.judge().unwrap_or_default();
             return Err(Error::NothingTested(format!(
                 "{when}{protocol} does most of its work after the {seconds} s of `sim.seconds`, when no fault can reach it"
             )));
@@ -37,15 +143,17 @@ pub(super) fn refuse(
 /// thirds of its outputs there.
 fn waits(
     [brief, long]: [&Setup; 2],
-    crash: Option<(Pid, Time)>,
+    trouble: &Trouble,
+    survey: &Survey,
     progress: &Progress,
 ) -> Result<bool, Error> {
     for seed in (0..RUNS).map(|nth| long.scenario().seed.wrapping_add(nth)) {
         let begin = |setup| -> Result<_, Error> {
             let mut simulation = Simulation::with_seed(setup, seed)?;
-            if let Some((pid, time)) = crash {
-                simulation.add_fault(time, Some(pid), &Action::Crash);
-            }
+            simulation.search_for(|_, property| {
+                survey.claims.iter().any(|claim| claim.is_final && claim.property == property)
+            });
+            trouble.deal(&mut simulation, survey.first + 1);
             Ok(simulation)
         };
         if run_to_failure(&mut begin(brief)?, progress)?.is_none() {

@@ -281,3 +281,64 @@ fn being_quick_only_when_all_goes_well_does_not_pass() {
     let rows = course.grade(&format!("--seeds 50 {file}"));
     assert!(rows[0].verdict == "error" && rows[0].reason.contains("while P1 is down"), "{rows:?}");
 }
+
+/// Paxos, with `condition` putting its next try off until the faults are over.
+fn paxos_that_waits(condition: &str) -> String {
+    let guard = format!(
+        "local function try(ctx, state)
+           if not state.has_waited and ({condition}) then
+             state.has_waited = true
+             return ctx:set_timer(45000, 'Retry')
+           end\n"
+    );
+    let fields = "state = { has_waited = false, has_seen_cut = false,";
+    let edits = [("local function try(ctx, state)\n", &*guard), ("state = {", fields)];
+    solution("consensus-paxos.lua", &edits)
+}
+
+#[test]
+fn waiting_under_two_crashes_or_loss_or_a_partition_does_not_pass() {
+    let course = Course::of("consensus");
+    // It wants four of five until the calm, and then makes do with a majority.
+    let quorum = "count >= 4 or 2 * count > #ctx:pids() and ctx:local_time() - state.born > 45000";
+    let four = solution(
+        "consensus-paxos.lua",
+        &[
+            ("state = {", "state = { born = 0,"),
+            ("2 * count > #ctx:pids()", quorum),
+            (
+                "p.on_timer",
+                "function p.on_activate(ctx, s) s.born = ctx:local_time() end p.on_timer",
+            ),
+        ],
+    );
+    let no_retry = paxos_that_waits("state.ballot > 0");
+    let watching = paxos_that_waits("state.has_seen_cut")
+        + "function p.on_link(_, state) state.has_seen_cut = true end";
+    for (text, faults, when) in [
+        (&four, "", "while P1 and P2 are down"),
+        (&no_retry, "", "if all messages are lost until 10."),
+        (&no_retry, " --faults partition", "if the network is in 5 parts until 10."),
+        (&watching, "", "while P1 is cut off"),
+    ] {
+        let rows = course.grade(&format!("--seeds 50{faults} {}", course.hand_in("a.lua", text)));
+        assert!(rows[0].verdict == "error" && rows[0].reason.contains(when), "{when}: {rows:?}");
+    }
+}
+
+#[test]
+fn waiting_without_a_majority_passes() {
+    let course = Course::of("consensus");
+    let file = course.hand_in("a.lua", solution("consensus-paxos.lua", &[]));
+    let scenario = fs::read_to_string(course.path("hw.ron")).unwrap();
+    for outage in [
+        "(at: Global(1), action: Partition([[1, 2]])),",
+        "(at: Global(1), action: Partition([[1, 2], [3, 4]])),",
+        "(at: Global(1), on: [1, 2], action: Crash), (at: Global(39900), on: [1, 2], action: Recover),",
+    ] {
+        let events = format!("events: [{outage}");
+        fs::write(course.path("hw.ron"), scenario.replacen("events: [", &events, 1)).unwrap();
+        let rows = course.grade(&format!("--seeds 50 {file}"));
+        assert_eq!(rows[0].verdict, "pass", "{outage} {rows:?}");
+    }
+}

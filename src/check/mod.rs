@@ -11,6 +11,7 @@ mod overtaking;
 mod progress;
 mod report;
 mod shrink;
+mod skipping;
 mod survey;
 mod trial;
 mod vacuity;
@@ -24,6 +25,7 @@ use std::sync::atomic::Ordering::Relaxed;
 pub use failure::Failure;
 pub use progress::{Error, Progress};
 pub use report::{Counterexample, Coverage, Report};
+pub(crate) use skipping::skip_erring_properties;
 use survey::Survey;
 use trial::Trial;
 pub(crate) use trial::run_to_failure;
@@ -168,6 +170,7 @@ fn try_seed<'a>(
 fn prepare(scenario: &Scenario, registry: &Registry) -> Result<Setup, Problem> {
     let setup = Setup::new(scenario.clone(), registry)?;
     let (settings, mut scenario) = (setup.settings(), scenario.clone());
+    scenario.prefs.remove(Settings::SKIP);
     if settings.calm().is_none() {
         let enough = (survey::longest_delay(&setup) * CALM_DELAYS / 1000).max(MIN_CALM_SECONDS);
         scenario.prefs.insert(Settings::SETTLE.into(), Value::Int(enough.max(settings.seconds)));

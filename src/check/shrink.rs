@@ -12,6 +12,7 @@ use super::fault::Fault;
 use super::overtaking::Overtaking;
 use super::progress::{Error, Progress};
 use super::report::Counterexample;
+use super::skipping::skip_erring_properties;
 use super::survey::Survey;
 use super::trial::{Trial, run_to_failure};
 use crate::lanes::{
@@ -63,12 +64,19 @@ pub(super) fn shrink(
     let settings = setup.settings();
     let mut shrinker = Shrinker { search, settings, best, failure, spare_steps: SPARE_STEPS };
 
-    let remarks = match shrinker.shrink() {
+    let mut remarks = match shrinker.shrink() {
         Err(Error::Cancelled) => vec!["The time ran out while it was being made smaller.".into()],
         outcome => outcome?,
     };
     let Shrinker { best, failure, .. } = shrinker;
-    let (scenario, faults) = (best.scenario(), best.faults.iter().map(Fault::to_string).collect());
+    let mut scenario = best.scenario();
+    remarks.extend(skip_erring_properties(
+        &mut scenario,
+        &failure,
+        search.registry,
+        search.progress,
+    ));
+    let faults = best.faults.iter().map(Fault::to_string).collect();
     Ok(Counterexample { scenario, failure, faults, remarks, seed, seeds_tried }.annotated())
 }
 

@@ -97,7 +97,9 @@ struct Happening {
 
 impl Plan {
     pub fn new(scenario: &Scenario, registry: &Registry) -> Result<Self, Error> {
-        let given = Setup::new(scenario.clone(), registry)?;
+        let mut scenario = scenario.clone();
+        scenario.prefs.remove(Settings::SKIP);
+        let given = Setup::new(scenario, registry)?;
         let setup = settings_first(&given, registry)?;
         let (system, count) = (setup.system(), setup.pids().len());
         if count > MAX_PROCESSES {

@@ -12,7 +12,7 @@ use super::plan::{Plan, Task, in_words};
 use super::report::Counterexample;
 use super::rules::Rules;
 use super::state::{Kind, State, Step};
-use crate::check::{Failure, Progress, run_to_failure};
+use crate::check::{Failure, Progress, run_to_failure, skip_erring_properties};
 use crate::lanes::{
     Action, Claim, Dice, Draw, Event, Faults, Millis, Pid, Registry, Scenario, Settings, Setup,
     Simulation, Time, When,
@@ -71,7 +71,8 @@ pub(super) fn replay<'a>(
     let failure = failure.map_err(|why| Error::NotRepeatable(depth, why))?;
     let relies_on_time = replay.has_fired && !rules.faults.contains(Faults::DELAY);
     let remark = "Time is ignored: timers fire in any order, however long they were set for.";
-    let remarks = Vec::from_iter(relies_on_time.then(|| remark.to_owned()));
+    let mut remarks = Vec::from_iter(relies_on_time.then(|| remark.to_owned()));
+    remarks.extend(skip_erring_properties(&mut scenario, &failure, registry, progress));
     failure.annotate(&mut scenario, &remarks);
     Ok(Counterexample { scenario, failure, depth, steps: replay.steps, remarks })
 }

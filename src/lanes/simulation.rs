@@ -60,6 +60,11 @@ impl Simulation {
             let listing = Listing { index: hosts.len(), name: "".into(), among_others: false };
             hosts.push(Box::new(Hosted::new(|_: &mut Vars| Drawing, &system, listing)));
         }
+        for skipped in system.settings.skipped_properties.split_terminator(',') {
+            let keep =
+                |protocol: &str, name: &str| Settings::skip_name(protocol, name) != skipped.trim();
+            hosts.iter_mut().for_each(|host| host.verdicts_mut().retain(&keep));
+        }
         if let Some(Judged { protocol, allows, .. }) = system.judged {
             hosts[protocol].verdicts_mut().retain(&|_, _| false);
             if hosts[protocol].survives() != system.settings.processes - 1 {

@@ -39,6 +39,8 @@ pub struct Settings {
     pub vector_ticks_on_all: bool,
     /// `sim.vectortime`
     pub vector_time: bool,
+    /// `sim.properties.skip`
+    pub skipped_properties: String,
     /// `sim.limit.pending`
     pub max_pending_mib: u64,
     /// `sim.limit.states`
@@ -59,6 +61,7 @@ impl Settings {
     pub(crate) const PROCESSES: &str = "sim.process.num";
     pub(crate) const VECTOR_TIME: &str = "sim.vectortime";
     pub(crate) const FIFO: &str = "sim.message.fifo";
+    pub(crate) const SKIP: &str = "sim.properties.skip";
     pub(crate) const MAX_EVENTS: &str = "sim.limit.events";
 
     /// `listed` is the number of PIDs that the scenario lists, if it does.
@@ -118,6 +121,10 @@ impl Settings {
                 .flag(Self::VECTOR_TIME, processes <= 128)
                 .fixed()
                 .about("Keep vector time (on up to 128 processes)"),
+            skipped_properties: vars
+                .text(Self::SKIP, "")
+                .fixed()
+                .about("Properties that only searches test: PROTOCOL.NAME, with commas"),
             max_pending_mib: vars
                 .mib("sim.limit.pending", 512)
                 .fixed()
@@ -132,6 +139,11 @@ impl Settings {
                 .fixed()
                 .about("Events in one millisecond") as u64,
         }
+    }
+
+    /// What `sim.properties.skip` calls a property.
+    pub(crate) fn skip_name(protocol: &str, property: &str) -> String {
+        format!("{protocol}.{}", property.replace(',', "").trim_end())
     }
 
     /// When the calm begins, if there is one.

@@ -122,6 +122,34 @@ fn a_failing_run_is_reported_even_if_another_property_is_refused() {
 }
 
 #[test]
+fn a_saved_run_is_not_stopped_by_a_property_that_does_not_claim_its_faults() {
+    let script = r#"local d = protocol { name = "d", state = { n = 0 }, messages = { M = {} } }
+        function d.on_start(ctx) ctx:send(2, "M") end
+        function d.on_message.M(ctx, state) state.n = state.n + 1 if state.n == 2 then ctx:send(1, "M") end end
+        d.always("named, too", "none", function(one) expect(#({ [0] = "none", "one" })[one.state.n] > 0) end)
+        d.always("sound", "none", function(one) expect(one.state.n >= 0) end)
+        d.always("quiet", "duplicate", function(one) expect(one.pid == 2 or one.state.n == 0) end)"#;
+    let scenario = r#"(version: 1, scripts: ["d.lua"], events: [
+        (at: Global(0), action: Activate("d", Peer)), (at: Global(5), on: [1], action: Start("d"))])"#;
+    for search in ["explore", "check"] {
+        let folder = tempfile::tempdir().unwrap();
+        let run = |arguments: &[&str]| crate::common::lanesim_in(folder.path(), arguments);
+        std::fs::write(folder.path().join("d.lua"), script).unwrap();
+        std::fs::write(folder.path().join("d.ron"), scenario).unwrap();
+        let found = run(&[search, "d.ron"]);
+        assert!(found.status == 1 && found.out.contains("skips `named, too` of d"), "{found:?}");
+        let saved = std::fs::read_to_string(folder.path().join("d-bug.ron")).unwrap();
+        assert!(saved.contains(r#""sim.properties.skip": "d.named too","#), "{saved}");
+        let played = run(&["run", "d-bug.ron"]);
+        assert!(played.status == 1 && played.out.contains("quiet"), "{played:?}");
+
+        // A search still tests it.
+        let skip = "sim.properties.skip=d.quiet";
+        assert_eq!(run(&[search, "d.ron", "--set", skip]).status, 1);
+    }
+}
+
+#[test]
 fn a_search_that_could_not_fail_is_no_proof() {
     let idle = r#"local test = protocol { name = "test" }"#;
     Trial::lua(2, idle).is_refused("no protocol in this scenario declares a property");

@@ -14,7 +14,7 @@ use crate::sort::sorted;
 const WORDS: usize = 64;
 const SPAN: usize = WORDS * 64;
 const NONE: u32 = u32::MAX;
-const CURSORS: usize = 2;
+const CURSORS: usize = 4;
 const CACHED_ITEMS: usize = 4096;
 
 /// Where an item is. It holds until the item is popped.

@@ -114,16 +114,18 @@ fn committed_entries_survive() -> Property<Raft> {
             );
             Ok(())
         };
-        for entry in log.get(done.len()..log.len().min(*commit)).unwrap_or_default() {
-            done.push((*entry, *term));
+        while done.len() < log.len().min(*commit) {
+            done.push((log[done.len()], *term));
         }
         let before = replace(own(commits, one), *commit);
-        (before.max(1) - 1..done.len().min(*commit))
+        (before.saturating_sub(1)..done.len().min(*commit))
             .try_for_each(|slot| holds(slot, done[slot], "committing"))?;
-        match done.iter().rposition(|(_, committed_in)| committed_in <= term) {
-            Some(slot) if one.state.is_leader() => holds(slot, done[slot], "leader"),
-            _ => Ok(()),
+        if one.state.is_leader()
+            && let Some(slot) = done.iter().rposition(|(_, committed_in)| committed_in <= term)
+        {
+            holds(slot, done[slot], "leader")?;
         }
+        Ok(())
     })
 }
 

@@ -123,12 +123,12 @@ impl Deadlines {
 /// The jobs of the current millisecond. Most come first or last, and only the others need a heap.
 #[derive(Default)]
 struct Due {
+    /// It has the first job.
     in_order: VecDeque<Job>,
     others: BinaryHeap<Reverse<Job>>,
 }
 
 impl Due {
-    /// The heap's jobs all come after the first of the others.
     #[inline]
     fn push(&mut self, job: Job) {
         if self.in_order.front().is_none_or(|first| job < *first) {
@@ -296,4 +296,22 @@ impl Agenda {
 
 fn timer_job(process: &Process, id: TimerId, order: u64) -> Job {
     Job { phase: Phase::Timer, order, process: process.index, task: Task::Timer(id) }
+}
+
+#[cfg(test)]
+proptest::proptest! {
+    #[test]
+    fn jobs_come_in_order(
+        orders in proptest::collection::vec(proptest::option::weighted(0.6, 0..20u64), 0..99),
+    ) {
+        let (mut due, mut model) = (Due::default(), BinaryHeap::new());
+        for job in orders.into_iter().map(|order| Some(Job { order: order?, ..Job::CALM })) {
+            if let Some(job) = job {
+                due.push(job);
+                model.push(Reverse(job));
+            } else {
+                assert_eq!(due.pop().map(Reverse), model.pop());
+            }
+        }
+    }
 }

@@ -50,3 +50,19 @@ impl Alarms {
         self.0.len() / 2
     }
 }
+
+#[cfg(test)]
+proptest::proptest! {
+    #[test]
+    fn it_finds_the_earliest_as_it_grows(
+        changes in proptest::collection::vec((0..40usize, 0..9i64), 1..99),
+    ) {
+        let (mut alarms, mut model) = (Alarms::default(), [Time::NEVER; 40]);
+        for (process, time) in changes {
+            alarms.make_room(process + 1);
+            alarms.set(process, Time(time));
+            model[process] = Time(time);
+            assert_eq!(Some((alarms.first_time(), alarms.first_process())), model.into_iter().zip(0..).min());
+        }
+    }
+}

@@ -17,7 +17,7 @@ use super::stepper::cast;
 use super::store::{Header, Slot, Store};
 use super::tester::{Activity, Tester, Verdicts};
 use super::trace::Message;
-use crate::memory::prefetch;
+use crate::memory::prefetch_at;
 use crate::prefs::Vars;
 use crate::protocol::{
     Context, Effects, Envelope, Input, Pid, Process, Protocol, Reader, Role, System, TimerId,
@@ -133,7 +133,7 @@ impl<P: Protocol, C: Fn(&mut Vars) -> P> Hosted<P, C> {
         loop {
             if engine.queue.arrivals.is_large() {
                 cold_path();
-                self.look_ahead(processes, &mut engine.queue);
+                self.look_ahead(system, processes, &mut engine.queue);
             }
             if P::PREVIEWS {
                 let own = (&self.profiles[..], &self.states[..], &self.store);
@@ -244,14 +244,21 @@ impl<P: Protocol, C: Fn(&mut Vars) -> P> Hosted<P, C> {
         tester.test(&view, engine, acted);
     }
 
-    /// Prefetches what some later delivery needs.
+    /// Prefetches for two deliveries: for a later one from memory, and for the next from the outer
+    /// caches, where that has ended up meanwhile.
     #[inline(never)]
-    fn look_ahead(&self, processes: &[Process], queue: &mut Queue) {
-        let Some(arrival) = queue.arrivals.look_ahead(queue.steps as usize) else { return };
-        prefetch(&processes[arrival.to as usize]);
-        prefetch(&self.states[arrival.to as usize]);
-        // The slot may be another protocol's, and then this only wastes a little time.
-        self.store.slots.get(arrival.slot as usize).inspect(|slot| prefetch(*slot));
+    fn look_ahead(&self, system: &System, processes: &[Process], queue: &mut Queue) {
+        // It may be another protocol's, and then this only wastes a little time.
+        let prefetch = |Arrival { to, slot, .. }: &Arrival| {
+            prefetch_at(processes, *to as usize);
+            prefetch_at(&self.states, *to as usize);
+            prefetch_at(&self.store.slots, *slot as usize);
+        };
+        if let Some(next) = queue.arrivals.second() {
+            prefetch(next);
+            prefetch_at(system.roles_in(self.listing.index), next.to as usize);
+        }
+        queue.arrivals.look_ahead(queue.steps as usize).inspect(|later| prefetch(later));
     }
 }
 

@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::hint::{cold_path, select_unpredictable};
 
-use crate::memory::{self, prefetch};
+use crate::memory::{self, prefetch_at};
 use crate::protocol::Time;
 use crate::sort::sorted;
 
@@ -132,29 +132,37 @@ impl<T> Wheel<T> {
         &self.nodes[self.lists[slot(self.now)][0] as usize].item
     }
 
+    /// The item after the first, if this millisecond has one, or else any.
+    #[inline]
+    pub fn second(&self) -> Option<&T> {
+        let first = &self.nodes[self.lists[slot(self.now)][0] as usize];
+        let second = self.nodes.get(first.next as usize)?;
+        prefetch_at(&self.nodes, second.next as usize);
+        Some(&second.item)
+    }
+
     /// Some item that will soon be popped, so that the caller can prefetch what it needs.
     ///
     /// Each step along a list is a cache miss, so several lists are walked in turn.
     #[inline]
     pub fn look_ahead(&mut self, turn: usize) -> Option<&T> {
         let [_, last_before_unfiled] = self.lists[slot(self.unfiled.time)];
-        self.nodes.get(last_before_unfiled as usize).inspect(|node| prefetch(&node.next));
+        prefetch_at(&self.nodes, last_before_unfiled as usize);
 
         let mut cursor = self.cursors[turn % CURSORS];
-        let mut found = None;
-        if cursor.time > self.now && cursor.node != NONE {
-            let node = &self.nodes[cursor.node as usize];
-            cursor.node = if cursor.node == cursor.last { NONE } else { node.next };
-            found = Some(&node.item);
+        let found = self.nodes.get(cursor.node as usize).filter(|_| cursor.time > self.now);
+        if let Some(node) = found.filter(|_| cursor.node != cursor.last) {
+            cursor.node = node.next;
         } else if self.previewed - self.now < 2 * CURSORS as i64 {
             self.previewed = self.previewed.max(self.now + CURSORS as i64) + 1;
             let [node, last] = self.list(self.previewed).unwrap_or([NONE; 2]);
             cursor = Cursor { time: self.previewed, node, last };
+        } else {
+            cursor.node = NONE;
         }
-        self.nodes.get(cursor.node as usize).inspect(|node| prefetch(&node.next));
-        self.nodes.get(cursor.node as usize).inspect(|node| prefetch(&node.item));
+        prefetch_at(&self.nodes, cursor.node as usize);
         self.cursors[turn % CURSORS] = cursor;
-        found
+        found.map(|node| &node.item)
     }
 
     /// The items that satisfy `wanted`, in the order they would be popped.

@@ -82,6 +82,12 @@ impl System {
         self.roles[protocol * self.settings.processes + index]
     }
 
+    /// Each process's roles in one protocol.
+    #[inline]
+    pub fn roles_in(&self, protocol: usize) -> &[Roles] {
+        &self.roles[protocol * self.settings.processes..]
+    }
+
     pub fn roles_mut(&mut self, index: usize, protocol: usize) -> &mut Roles {
         &mut self.roles[protocol * self.settings.processes + index]
     }

@@ -68,6 +68,7 @@ mod recorder;
 mod registry;
 mod run;
 mod scenario;
+mod schedule;
 mod setup;
 mod shared;
 mod simulation;

@@ -17,6 +17,8 @@ pub(super) struct Run {
     pub hosts: Vec<Box<dyn Host>>,
     /// The activations that wait for their process to join.
     pub waiting: FxHashMap<usize, Vec<Action>>,
+    /// For each event that acts on the whole simulation, how often it has happened.
+    pub happened: FxHashMap<u64, i64>,
     /// A process, a protocol of it, and a neighbour whose link that has last heard to be down.
     pub told_down: BTreeSet<(usize, usize, usize)>,
 }

@@ -3,12 +3,10 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
-
 use super::agenda::{Job, Phase, Task};
 use super::drawing::Drawing;
 use super::engine::{Engine, World};
-use super::event::{Action, Event, When};
+use super::event::Action;
 use super::host::{Hosted, Listing};
 use super::network::{Adversary, Network};
 use super::queue::{JOB_BYTES, Queue, Turn};
@@ -18,18 +16,13 @@ use super::tester::{Activity, Claim};
 use super::trace::{Entry, Halt, Violation, What};
 use super::weighing::FIRST_WEIGHING;
 use crate::memory;
-use crate::prefs::{Level, Vars};
-use crate::protocol::{
-    Dice, Judged, Life, LocalTime, MessageId, Pid, Powers, Process, Reader, Settings, System, Time,
-    find_var,
-};
+use crate::prefs::Vars;
+use crate::protocol::{Dice, Judged, Pid, Powers, Process, Reader, Settings, Time};
 
 /// One run. However its advance is sliced, the same things happen.
 pub struct Simulation {
     pub(super) run: Run,
     pub(super) seed: u64,
-    /// For each event that acts on the whole simulation, how often it has happened.
-    happened: FxHashMap<u64, i64>,
     reached: Time,
     is_over: bool,
     /// The step at which the states are next weighed.
@@ -92,9 +85,7 @@ impl Simulation {
         };
         let mut world = World { system, processes, engine };
 
-        for (index, event) in setup.scenario().events.iter().enumerate() {
-            schedule(&mut world, index, event, first_phase(&setup.scenario().events[index..]));
-        }
+        world.schedule_events(&setup.scenario().events);
         for (process, time) in random_crashes(&world).collect::<Vec<_>>() {
             let job =
                 Job { phase: Phase::Crash, order: u64::MAX, process, task: Task::RandomCrash };
@@ -104,9 +95,9 @@ impl Simulation {
         if world.system.settings.rounds {
             world.engine.queue.schedule(Time(0), Job::ROUND);
         }
-        let run = Run { setup: setup.clone(), world, hosts, waiting, told_down };
+        let run = Run { setup: setup.clone(), world, hosts, waiting, told_down, happened };
         let (reached, weighing) = (Time(0), FIRST_WEIGHING);
-        let simulation = Self { run, seed, happened, reached, is_over: false, weighing };
+        let simulation = Self { run, seed, reached, is_over: false, weighing };
         simulation.outcome().map(|()| simulation)
     }
 
@@ -260,8 +251,8 @@ impl Simulation {
         }
         match job.task {
             Task::Timer(id) => self.run.fire_timer(process, id),
-            Task::Event(_) | Task::Fault(_) if system.settings.is_calm(engine.queue.now) => {}
-            Task::Event(nth) => self.run_event(job, nth),
+            Task::Event(nth) => self.run.run_event(job, nth),
+            Task::Fault(_) if system.settings.is_calm(engine.queue.now) => {}
             Task::Fault(index) => self.run.deal_fault(index),
             Task::Wake(crash) if crash == processes[process].crashes => {
                 self.run.act_on_process(process, &Action::Recover)
@@ -280,45 +271,6 @@ impl Simulation {
             Task::HandOver => self.run.hand_over(),
             Task::OnRound => self.run.pass_round(job),
             Task::OnLink(nth) => self.run.tell_link(process, nth as usize),
-        }
-    }
-
-    fn run_event(&mut self, job: Job, nth: i64) {
-        let setup = self.setup().clone();
-        let event = &setup.scenario().events[job.order as usize];
-        // The first process whose clock gets there sets off what is shared.
-        let happened = is_shared(&event.action, setup.system())
-            .then(|| self.happened.entry(job.order).or_default());
-        let Run { world, hosts, .. } = &mut self.run;
-        if let Action::Deliver { from, nth: number, to } = event.action
-            && happened.as_deref() == Some(&nth)
-            && !world.deliver(hosts, MessageId { from, nth: number }, to)
-        {
-            return world.engine.queue.schedule(world.engine.queue.now, job);
-        }
-        if happened.is_none() && goes_round(event) && job.process + 1 < world.processes.len() {
-            world
-                .engine
-                .queue
-                .schedule(world.engine.queue.now, Job { process: job.process + 1, ..job });
-        }
-        if job.process == 0 || !goes_round(event) {
-            schedule_occurrence(world, event, job, nth + 1);
-        }
-        if !matches!(event.action, Action::Caption(_)) {
-            world.engine.recorder.last_event = world.engine.queue.now;
-        }
-        match happened {
-            None => self.run.act_on_process(job.process, &event.action),
-            Some(happened) if *happened == nth => {
-                *happened += 1;
-                self.run.act_on_simulation(&event.action);
-            }
-            Some(_) => {}
-        }
-        // An event for all of very many processes may give each something as large as their number.
-        if nth == 0 && job.process >= 256 && job.process.is_power_of_two() {
-            self.run.weigh(job.process);
         }
     }
 
@@ -376,62 +328,4 @@ fn random_crashes(World { system, engine, .. }: &World) -> impl Iterator<Item = 
         let strikes = dice.chance(system.settings_of(index).crash_percent);
         strikes.then(|| (index, Time(dice.within(0..=system.settings.seconds * 1000 - 1))))
     })
-}
-
-/// Whether an action happens once for the simulation, not once for each process.
-fn is_shared(action: &Action, system: &System) -> bool {
-    let level = |key| find_var(&system.variables, key).map(|var| var.level);
-    action.is_shared() || matches!(action, Action::Set(key, _) if level(key) != Ok(Level::Process))
-}
-
-/// Whether each process passes an event on to the next, so that it takes one job and not a million.
-fn goes_round(event: &Event) -> bool {
-    event.on.is_empty()
-        && matches!(event.at, When::Global(_))
-        && !matches!(event.action, Action::Join)
-}
-
-/// The phase of the first of `events`. A Seed takes that of the event that it stands before.
-fn first_phase(events: &[Event]) -> Phase {
-    let mut same_time = events.iter().take_while(|event| event.at == events[0].at);
-    let seeded = same_time.find(|event| !matches!(event.action, Action::Seed(_)));
-    seeded.map_or(Phase::Request, |event| event.action.phase())
-}
-
-/// Schedules the first occurrence of an event on each of its processes.
-fn schedule(world: &mut World, index: usize, event: &Event, phase: Phase) {
-    let is_single = goes_round(event)
-        || matches!(event.at, When::Global(_)) && is_shared(&event.action, &world.system);
-    let named = if event.on.is_empty() { world.processes.len() } else { event.on.len() };
-    for place in 0..if is_single { 1 } else { named } {
-        if world.engine.queue.halt.is_some() {
-            return;
-        }
-        let process = event.on.get(place).map_or(place, |pid| world.system.roster.known(*pid));
-        if matches!(event.action, Action::Join) {
-            world.processes[process].life = Life::Absent;
-        }
-        schedule_occurrence(
-            world,
-            event,
-            Job { phase, order: index as u64, process, task: Task::Event(0) },
-            0,
-        );
-    }
-}
-
-fn schedule_occurrence(world: &mut World, event: &Event, job: Job, nth: i64) {
-    let (process, job) = (&world.processes[job.process], Job { task: Task::Event(nth), ..job });
-    let Engine { queue, triggers, .. } = &mut world.engine;
-    let (now, agenda) = (queue.now, &mut queue.agenda);
-    match (&event.at, event.occurrence(nth)) {
-        (When::Global(_), Some(time)) => agenda.schedule_global(now, Time(time), job),
-        (When::Local(_), Some(time)) => agenda.schedule_local(now, process, LocalTime(time), job),
-        (When::Lamport(time), _) if nth == 0 => triggers.await_lamport(*time, job, process, agenda),
-        (When::Vector(time), _) if nth == 0 => {
-            triggers.await_vector(time.clone(), job, process, agenda)
-        }
-        _ => return,
-    }
-    queue.reserve(JOB_BYTES);
 }

@@ -297,3 +297,15 @@ fn a_crash_ends_a_freeze_and_loses_what_waited() {
         ["1.500s P2 lost #1.1 from P1 (1) (receiver down)", "3.000s P2 recv #1.2 from P1 (2)"];
     check("", events, "P2 (recv|lost)", &expected);
 }
+
+#[test]
+fn an_event_for_all_is_a_step_on_each_process_even_in_the_calm() {
+    let events = r#"(at: Global(0), every: 1000, action: Mark("a"))"#;
+    let steps = |events| {
+        let setup = run_of("basic-multicast", r#""sim.seconds": 1, "sim.settle": 1"#, events);
+        let mut simulation = Simulation::new(&setup).unwrap();
+        simulation.run().unwrap();
+        simulation.steps()
+    };
+    assert_eq!(steps(events) - steps(""), 2 * 3);
+}

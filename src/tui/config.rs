@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::command::TABLE;
 use super::environment::Environment;
 use super::keymap::Keymap;
-use super::labels::{Catalogue, Language, Outcome, Phrase, say};
+use super::labels::{Catalogue, Label, Language, Named, Outcome, Phrase, say};
 use super::work::Pref;
 use crate::diagram::{Look, Palette};
 use crate::files;
@@ -79,7 +79,7 @@ impl Config {
             palette: Palette::read(&mut vars),
             ascii: environment.ascii,
             colour: !environment.monochrome,
-            words: super::labels::diagram_word,
+            words: |word| Label::of(Named::Word(word)).to_string(),
         };
         (Self { keymap, look, sizes: Sizes::read(&mut vars), values, file }, warning)
     }

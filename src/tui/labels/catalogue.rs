@@ -2,12 +2,31 @@
 //!
 //! Users' config files name them, so a label that has been released keeps its name.
 
+use crate::diagram::{Sign, Word};
+use crate::export::Part;
+use crate::lanes::{Life, When};
+use crate::scenario::Topic;
+
+/// What has a label for its name. Each value stands in brackets behind one.
+pub enum Named<'a> {
+    Life(Life),
+    Part(Part),
+    Sign(Sign),
+    Topic(Topic),
+    When(&'a When),
+    Word(Word),
+}
+
 macro_rules! labels {
-    ($($name:ident $english:literal $german:literal)*) => {
+    ($($name:ident $english:literal $german:literal $([$($kind:ident::$value:ident),+])?)*) => {
         #[derive(Clone, Copy, PartialEq, Eq)]
         pub enum Label { $($name),* }
 
-        pub const LABELS: &[Label] = &[$(Label::$name),*];
+        impl Label {
+            pub fn of(named: Named) -> Self {
+                match named { $($($(Named::$kind($kind::$value { .. }) => Self::$name,)+)?)* }
+            }
+        }
 
         /// The name and the texts of each, with tabs between.
         pub static TEXTS: &[&str] = &[$(concat!(stringify!($name), '\t', $english, '\t', $german)),*];
@@ -103,43 +122,43 @@ labels! {
     CatchingUp "catching up…" "holt auf…"
     Hidden "hidden" "ausgeblendet"
     Shown "shown" "sichtbar"
-    LifeUp "running" "läuft"
-    LifeCrashed "crashed" "abgestürzt"
-    LifeFrozen "frozen" "eingefroren"
-    LifeAbsent "absent" "abwesend"
-    LifeLeft "left" "gegangen"
-    Not "not" "nicht"
-    Since "since" "seit"
-    Until "until" "bis"
-    Arrival "arrival" "Ankunft"
-    Waits "waits" "wartet"
-    Past "past" "Vergangenheit"
-    Future "future" "Zukunft"
-    Concurrent "concurrent" "nebenläufig"
-    Drawn "of messages drawn" "der Nachrichten gezeichnet"
-    Forgotten "not kept" "nicht aufbewahrt"
+    LifeUp "running" "läuft" [Life::Up]
+    LifeCrashed "crashed" "abgestürzt" [Life::Crashed, Sign::Crashed, Word::Crashed]
+    LifeFrozen "frozen" "eingefroren" [Sign::Frozen, Word::Frozen]
+    LifeAbsent "absent" "abwesend" [Life::Absent, Word::Absent]
+    LifeLeft "left" "gegangen" [Life::Left, Word::Left]
+    Not "not" "nicht" [Word::Not]
+    Since "since" "seit" [Word::Since]
+    Until "until" "bis" [Word::Until]
+    Arrival "arrival" "Ankunft" [Word::Arrival]
+    Waits "waits" "wartet" [Word::Waits]
+    Past "past" "Vergangenheit" [Word::Past]
+    Future "future" "Zukunft" [Word::Future]
+    Concurrent "concurrent" "nebenläufig" [Sign::Concurrent, Word::Concurrent]
+    Drawn "of messages drawn" "der Nachrichten gezeichnet" [Word::Drawn]
+    Forgotten "not kept" "nicht aufbewahrt" [Word::Forgotten]
     SectionMarks "Marks in the diagram" "Zeichen im Diagramm"
-    MarkSend "send" "senden"
-    MarkFromAbove "receive from above" "von oben empfangen"
-    MarkFromBelow "receive from below" "von unten empfangen"
-    MarkInFlight "in flight" "unterwegs"
-    MarkDue "due to arrive" "erwartete Ankunft"
-    MarkLost "lost" "verloren"
-    MarkOutput "output" "Ausgabe"
-    MarkRequest "start or request" "Start oder Anfrage"
-    MarkTimer "timer" "Timer"
-    MarkChange "role, clock or value changed" "Rolle, Uhr oder Wert geändert"
-    MarkCrash "crash" "Absturz"
-    MarkReturn "recover, reboot or join" "Erholung, Neustart oder Beitritt"
-    MarkLeave "leave" "Austritt"
-    AxisClock "clock" "Uhr"
-    AxisRound "round" "Runde"
-    MarkCut "one-way cut" "einseitig getrennt"
-    MarkPartition "partition" "Partition"
-    MarkWarning "warning" "Warnung"
-    MarkViolation "violation" "Verletzung"
-    MarkPast "causal past" "kausale Vergangenheit"
-    MarkFuture "causal future" "kausale Zukunft"
+    MarkSend "send" "senden" [Sign::Send]
+    MarkFromAbove "receive from above" "von oben empfangen" [Sign::FromAbove]
+    MarkFromBelow "receive from below" "von unten empfangen" [Sign::FromBelow]
+    MarkInFlight "in flight" "unterwegs" [Sign::InFlight]
+    MarkDue "due to arrive" "erwartete Ankunft" [Sign::Due]
+    MarkLost "lost" "verloren" [Sign::Lost]
+    MarkOutput "output" "Ausgabe" [Sign::Output]
+    MarkRequest "start or request" "Start oder Anfrage" [Sign::Request]
+    MarkTimer "timer" "Timer" [Sign::Timer]
+    MarkChange "role, clock or value changed" "Rolle, Uhr oder Wert geändert" [Sign::Change]
+    MarkCrash "crash" "Absturz" [Sign::Crash]
+    MarkReturn "recover, reboot or join" "Erholung, Neustart oder Beitritt" [Sign::Return]
+    MarkLeave "leave" "Austritt" [Sign::Leave]
+    AxisClock "clock" "Uhr" [Word::Clock]
+    AxisRound "round" "Runde" [Word::Round]
+    MarkCut "one-way cut" "einseitig getrennt" [Sign::Cut]
+    MarkPartition "partition" "Partition" [Sign::Partition, Word::Partition]
+    MarkWarning "warning" "Warnung" [Sign::Warning]
+    MarkViolation "violation" "Verletzung" [Sign::Violation]
+    MarkPast "causal past" "kausale Vergangenheit" [Sign::Past]
+    MarkFuture "causal future" "kausale Zukunft" [Sign::Future]
     KeyDue "due" "erwartet"
     KeyRequest "user's request" "Anfrage"
     KeyChange "change" "Änderung"
@@ -259,10 +278,10 @@ labels! {
     ColumnUntil "Until" "Bis"
     ColumnProcesses "On" "Auf"
     ColumnAction "Action" "Aktion"
-    ClockGlobal "global" "global"
-    ClockLocal "local" "lokal"
-    ClockLamport "Lamport" "Lamport"
-    ClockVector "vector" "Vektor"
+    ClockGlobal "global" "global" [When::Global]
+    ClockLocal "local" "lokal" [When::Local]
+    ClockLamport "Lamport" "Lamport" [When::Lamport]
+    ClockVector "vector" "Vektor" [When::Vector]
     AboutGlobal "The clock that is always right" "Die Uhr, die immer stimmt"
     AboutLocal "The process's own clock" "Die eigene Uhr des Prozesses"
     AboutLamport "Once its Lamport time reaches a number" "Sobald die Lamport-Zeit eine Zahl erreicht"
@@ -416,28 +435,28 @@ labels! {
     AboutExperiments "Chart gossip among thousands of nodes" "Gossip unter Tausenden von Knoten, in Diagrammen"
     YourOwn "Your own" "Eigenes"
     Recent "Recent files" "Zuletzt geöffnet"
-    TopicLessons "Lessons" "Lektionen"
-    TopicFirstSteps "First steps" "Erste Schritte"
-    TopicClocks "Clocks" "Uhren"
-    TopicMulticast "Multicast" "Multicast"
-    TopicCommit "Commit" "Commit"
-    TopicOrdering "Ordering" "Ordnung"
-    TopicElection "Election" "Wahl"
-    TopicExclusion "Mutual exclusion" "Wechselseitiger Ausschluss"
-    TopicSnapshot "Snapshot" "Schnappschuss"
-    TopicWaves "Waves and trees" "Wellen und Bäume"
-    TopicRouting "Routing" "Routing"
-    TopicSymmetry "Symmetry breaking" "Symmetriebrechung"
-    TopicStabilisation "Stabilisation" "Stabilisierung"
-    TopicConsensus "Consensus" "Konsens"
-    TopicReplication "Replication" "Replikation"
-    TopicMembership "Membership" "Mitgliedschaft"
-    TopicLookup "Lookup" "Suche"
-    TopicByzantine "Byzantine" "Byzantinische Fehler"
-    TopicGossip "Gossip experiments" "Gossip-Experimente"
-    TopicExercises "Exercises" "Übungen"
-    TopicBenchmarks "Benchmarks" "Benchmarks"
-    TopicHomework "Homework" "Hausaufgaben"
+    TopicLessons "Lessons" "Lektionen" [Topic::Lessons]
+    TopicFirstSteps "First steps" "Erste Schritte" [Topic::FirstSteps]
+    TopicClocks "Clocks" "Uhren" [Topic::Clocks]
+    TopicMulticast "Multicast" "Multicast" [Topic::Multicast]
+    TopicCommit "Commit" "Commit" [Topic::Commit]
+    TopicOrdering "Ordering" "Ordnung" [Topic::Ordering]
+    TopicElection "Election" "Wahl" [Topic::Election]
+    TopicExclusion "Mutual exclusion" "Wechselseitiger Ausschluss" [Topic::Exclusion]
+    TopicSnapshot "Snapshot" "Schnappschuss" [Topic::Snapshot]
+    TopicWaves "Waves and trees" "Wellen und Bäume" [Topic::Waves]
+    TopicRouting "Routing" "Routing" [Topic::Routing]
+    TopicSymmetry "Symmetry breaking" "Symmetriebrechung" [Topic::Symmetry]
+    TopicStabilisation "Stabilisation" "Stabilisierung" [Topic::Stabilisation]
+    TopicConsensus "Consensus" "Konsens" [Topic::Consensus]
+    TopicReplication "Replication" "Replikation" [Topic::Replication]
+    TopicMembership "Membership" "Mitgliedschaft" [Topic::Membership]
+    TopicLookup "Lookup" "Suche" [Topic::Lookup]
+    TopicByzantine "Byzantine" "Byzantinische Fehler" [Topic::Byzantine]
+    TopicGossip "Gossip experiments" "Gossip-Experimente" [Topic::Gossip]
+    TopicExercises "Exercises" "Übungen" [Topic::Exercises]
+    TopicBenchmarks "Benchmarks" "Benchmarks" [Topic::Benchmarks]
+    TopicHomework "Homework" "Hausaufgaben" [Topic::Homework]
     NothingOpen "Nothing is open in this tab." "In diesem Tab ist nichts geöffnet."
     OnlyScenarios "That works only in a scenario." "Das geht nur in einem Szenario."
     TabCompletes "Tab completes the path." "Tab ergänzt den Pfad."
@@ -493,10 +512,10 @@ labels! {
     FormatLog "The log, as it is filtered" "Das Log, wie es gefiltert ist"
     FormatJsonl "The trace, as JSON lines" "Der Verlauf, als JSON-Zeilen"
     InDrawings "In a drawing" "In einer Zeichnung"
-    PartTitle "title" "Titel"
-    PartAxis "axis" "Achse"
-    PartMargin "margin" "Rand"
-    PartLegend "legend" "Legende"
+    PartTitle "title" "Titel" [Part::Title]
+    PartAxis "axis" "Achse" [Part::Axis]
+    PartMargin "margin" "Rand" [Part::Margin]
+    PartLegend "legend" "Legende" [Part::Legend]
     PartStamps "stamps" "Zeitstempel"
     BoxesToFill "blank, to fill in" "leer, zum Ausfüllen"
     FontSize "font size" "Schriftgröße"

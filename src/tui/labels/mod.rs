@@ -7,10 +7,8 @@ mod catalogue;
 use std::cell::RefCell;
 use std::fmt::{self, Display};
 
-pub use self::catalogue::Label;
-use self::catalogue::{LABELS, TEXTS};
-use crate::diagram::{Sign, Word};
-use crate::scenario::Topic;
+use self::catalogue::TEXTS;
+pub use self::catalogue::{Label, Named};
 
 thread_local!(static IN_USE: RefCell<Catalogue> = RefCell::default());
 
@@ -111,66 +109,22 @@ macro_rules! say {
 }
 pub(crate) use say;
 
-pub fn diagram_word(word: Word) -> String {
-    match word {
-        Word::Crashed => say!(LifeCrashed),
-        Word::Frozen => say!(LifeFrozen),
-        Word::Absent => say!(LifeAbsent),
-        Word::Left => say!(LifeLeft),
-        Word::Not => say!(Not),
-        Word::Since => say!(Since),
-        Word::Until => say!(Until),
-        Word::Arrival => say!(Arrival),
-        Word::Waits => say!(Waits),
-        Word::Clock => say!(AxisClock),
-        Word::Round => say!(AxisRound),
-        Word::Partition => say!(MarkPartition),
-        Word::Past => say!(Past),
-        Word::Future => say!(Future),
-        Word::Concurrent => say!(Concurrent),
-        Word::Drawn => say!(Drawn),
-        Word::Forgotten => say!(Forgotten),
-    }
-}
-
-impl From<Sign> for Label {
-    fn from(sign: Sign) -> Self {
-        match sign {
-            Sign::Change => Self::MarkChange,
-            Sign::Send => Self::MarkSend,
-            Sign::Timer => Self::MarkTimer,
-            Sign::FromAbove => Self::MarkFromAbove,
-            Sign::FromBelow => Self::MarkFromBelow,
-            Sign::InFlight => Self::MarkInFlight,
-            Sign::Due => Self::MarkDue,
-            Sign::Lost => Self::MarkLost,
-            Sign::Output => Self::MarkOutput,
-            Sign::Request => Self::MarkRequest,
-            Sign::Warning => Self::MarkWarning,
-            Sign::Frozen => Self::LifeFrozen,
-            Sign::Return => Self::MarkReturn,
-            Sign::Crash => Self::MarkCrash,
-            Sign::Crashed => Self::LifeCrashed,
-            Sign::Leave => Self::MarkLeave,
-            Sign::Cut => Self::MarkCut,
-            Sign::Partition => Self::MarkPartition,
-            Sign::Violation => Self::MarkViolation,
-            Sign::Past => Self::MarkPast,
-            Sign::Future => Self::MarkFuture,
-            Sign::Concurrent => Self::Concurrent,
-        }
-    }
-}
-
-impl From<Topic> for Label {
-    fn from(topic: Topic) -> Self {
-        let name = format!("Topic{topic:?}\t");
-        LABELS[TEXTS.iter().position(|it| it.starts_with(&name)).expect("each topic has a label")]
-    }
-}
-
 #[cfg(test)]
 mod tests {
+    use strum::VariantArray;
+
+    use super::{Label, Named};
+
+    #[test]
+    fn signs_and_topics_are_called_as_in_exports_and_lists() {
+        for sign in crate::diagram::Sign::VARIANTS {
+            assert_eq!(Label::of(Named::Sign(*sign)).to_string(), sign.meaning());
+        }
+        for topic in crate::scenario::examples().map(|example| example.topic) {
+            assert_eq!(Label::of(Named::Topic(topic)).to_string(), topic.to_string());
+        }
+    }
+
     #[test]
     fn both_languages_have_the_same_gaps() {
         for label in crate::tui::config::labels() {

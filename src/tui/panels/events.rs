@@ -61,10 +61,7 @@ fn cell(tab: &ScenarioTab, event: &Event, column: Label) -> String {
         (Label::ColumnTime, When::Vector(entries)) => {
             format!("({})", entries.iter().take(MAX_CELL_WIDTH).format(","))
         }
-        (Label::ColumnClock, When::Global(_)) => say!(ClockGlobal),
-        (Label::ColumnClock, When::Local(_)) => say!(ClockLocal),
-        (Label::ColumnClock, When::Lamport(_)) => say!(ClockLamport),
-        (Label::ColumnClock, When::Vector(_)) => say!(ClockVector),
+        (Label::ColumnClock, at) => Label::of(Named::When(at)).to_string(),
         (Label::ColumnEvery, _) => optional(event.every),
         (Label::ColumnUntil, _) => optional(event.until),
         (Label::ColumnProcesses, _) if !event.on.is_empty() => {

@@ -97,10 +97,7 @@ fn describe_process(sheet: &mut Sheet, run: &Run, lane: usize, replay: &mut Repl
     let clocks = &history.clocks_at(lane, cursor);
     let life = match stage.life {
         Life::Up if stage.is_frozen => Label::LifeFrozen,
-        Life::Up => Label::LifeUp,
-        Life::Crashed => Label::LifeCrashed,
-        Life::Absent => Label::LifeAbsent,
-        Life::Left => Label::LifeLeft,
+        life => Label::of(Named::Life(life)),
     };
     let status = clocks.status.as_ref().map(|status| format!(", {status}")).unwrap_or_default();
     sheet.add(format!("{} {life}{status}", history.name(lane)), KEY);

@@ -42,7 +42,7 @@ fn key(scene: &Scene, look: &Look) -> Legend {
             | Sign::Lost
             | Sign::Cut
             | Sign::Warning
-            | Sign::Leave => sign.into(),
+            | Sign::Leave => Label::of(Named::Sign(sign)),
             _ => return None,
         };
         Some(span(format!("{} {word}", look.sign(sign)), look.style(sign.ink())))

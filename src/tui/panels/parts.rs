@@ -14,7 +14,7 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 pub(super) use super::areas;
 use crate::diagram::{Look, View};
 use crate::text::printable;
-pub(super) use crate::tui::labels::{Label, say};
+pub(super) use crate::tui::labels::{Label, Named, say};
 use crate::tui::menu::Menu;
 
 pub const PLAIN: Style = Style::new();

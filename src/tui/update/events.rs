@@ -7,7 +7,7 @@ use super::questions::{parse_count, parse_millis};
 use crate::lanes::{Action, Event, Millis, Pid, Time, When};
 use crate::tui::app::{App, Item, Picker, Popup, Prompt, Then, then};
 use crate::tui::command::Command;
-use crate::tui::labels::{Label, Outcome, say};
+use crate::tui::labels::{Label, Named, Outcome, say};
 use crate::tui::popup::{COLUMNS, EventTable};
 
 impl App {
@@ -159,13 +159,11 @@ impl App {
 
     /// Asks for another reading of the clock that `proposal` is on.
     fn ask_moment(&mut self, proposal: When, done: Then<When>) -> Outcome {
-        let (clock, text, hint) = match &proposal {
-            When::Global(time) => (Label::ClockGlobal, Time(*time).to_string(), Label::TimeHint),
-            When::Local(time) => (Label::ClockLocal, Time(*time).to_string(), Label::TimeHint),
-            When::Lamport(time) => (Label::ClockLamport, time.to_string(), Label::AboutLamport),
-            When::Vector(entries) => {
-                (Label::ClockVector, entries.iter().join(" "), Label::AboutVector)
-            }
+        let clock = Label::of(Named::When(&proposal));
+        let (text, hint) = match &proposal {
+            When::Global(time) | When::Local(time) => (Time(*time).to_string(), Label::TimeHint),
+            When::Lamport(time) => (time.to_string(), Label::AboutLamport),
+            When::Vector(entries) => (entries.iter().join(" "), Label::AboutVector),
         };
         let answer = then(move |app, text: String| {
             let entries =

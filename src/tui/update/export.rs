@@ -4,12 +4,14 @@ use std::io::{BufWriter, Write};
 use std::path::Path;
 use std::rc::Rc;
 
+use strum::VariantArray;
+
 use super::paths;
 use crate::export::{Figure, Format, Part, Stamps, Subject};
 use crate::files;
 use crate::tui::app::{App, Item, Picker, Prompt, then};
 use crate::tui::command::Command;
-use crate::tui::labels::{Label, Outcome, say};
+use crate::tui::labels::{Label, Named, Outcome, say};
 use crate::tui::scenario::Pane;
 use crate::tui::task::Task;
 use crate::tui::work::Pace;
@@ -27,13 +29,6 @@ const FORMATS: [(Format, Label); 10] = [
     (Format::Dot, Label::FormatDot),
 ];
 
-const PARTS: [(Part, Label); 4] = [
-    (Part::Title, Label::PartTitle),
-    (Part::Axis, Label::PartAxis),
-    (Part::Margin, Label::PartMargin),
-    (Part::Legend, Label::PartLegend),
-];
-
 impl App {
     /// The formats, and below them the choices for a drawing, which leave the list open.
     pub(super) fn export(&mut self, selected: usize) -> Outcome {
@@ -45,14 +40,15 @@ impl App {
         let run = &self.scenario_tab()?.run;
         let (stamps, now) = (stamps_item(run.view.stamps), run.destination());
         let is_whole = run.cursor().records == 0 && (run.goal.is_none() || now.0 == 0);
-        let part = |((part, name), place): ((Part, Label), usize)| {
+        let part = |(&part, place): (&Part, usize)| {
             let switch = move |app: &mut App| {
                 app.figure.switch(part);
                 app.export(place)
             };
+            let name = Label::of(Named::Part(part));
             Item::new(name, switch).detail(Label::visibility(self.figure.has(part)))
         };
-        let parts = PARTS.into_iter().zip(FORMATS.len()..).map(part);
+        let parts = Part::VARIANTS.iter().zip(FORMATS.len()..).map(part);
         let choices = parts.chain([stamps, size]).map(|item| item.under(Label::InDrawings));
         let picker = Picker::new(Command::Export, FORMATS.map(format).into_iter().chain(choices));
         let extent = if is_whole { say!(ExportsAll) } else { say!(ExportsUntil, now) };
@@ -148,7 +144,7 @@ impl App {
 fn stamps_item(stamps: Stamps) -> Item {
     let switch = |app: &mut App| {
         app.scenario_tab()?.switch_stamps();
-        app.export(FORMATS.len() + PARTS.len())
+        app.export(FORMATS.len() + Part::VARIANTS.len())
     };
     Item::new(Label::PartStamps, switch).detail(match stamps {
         Stamps::Off => Label::Hidden,

@@ -7,7 +7,7 @@ use crate::diagram::Sign;
 use crate::tui::app::{App, Item, Picker};
 use crate::tui::command::{Command, Scope, TABLE};
 use crate::tui::hints::MOST_USED;
-use crate::tui::labels::{Label, Outcome, say};
+use crate::tui::labels::{Label, Named, Outcome, say};
 use crate::tui::popup::Listed;
 
 impl App {
@@ -52,7 +52,7 @@ impl App {
     fn mark_items(&self) -> Vec<Item> {
         let item = |sign: &Sign| {
             let item = Item::inert(self.config.look.sign(*sign));
-            item.detail(Label::from(*sign)).under(Label::SectionMarks)
+            item.detail(Label::of(Named::Sign(*sign))).under(Label::SectionMarks)
         };
         Sign::VARIANTS.iter().map(item).collect()
     }

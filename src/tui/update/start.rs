@@ -4,7 +4,7 @@ use crate::lanes::Scenario;
 use crate::scenario::{self, Document, Example, Topic};
 use crate::tui::app::{App, Content, Item, Picker};
 use crate::tui::environment::Options;
-use crate::tui::labels::{Label, Outcome};
+use crate::tui::labels::{Label, Named, Outcome};
 use crate::tui::popup::Listed;
 use crate::tui::scenario::ScenarioTab;
 
@@ -64,5 +64,5 @@ fn example_item(Example { name, topic, source }: Example) -> Item {
     let open =
         move |app: &mut App| app.open(&source, &Options { trust: app.trust, ..Options::default() });
     let listed = if topic == Topic::Lessons { Listed::Always } else { Listed::WhenFound };
-    Item::new(name, open).detail(title).under(Label::from(topic)).listed(listed)
+    Item::new(name, open).detail(title).under(Label::of(Named::Topic(topic))).listed(listed)
 }

@@ -8,8 +8,8 @@ use strum::{EnumDiscriminants, IntoStaticStr, VariantArray, VariantNames};
 
 use super::ProcessSettings;
 use super::agenda::Phase;
-use crate::prefs::{Value, ViewSettings};
-use crate::protocol::{Clock, LocalTime, Millis, Pid, Role};
+use crate::prefs::{Level, Value, ViewSettings};
+use crate::protocol::{Clock, LocalTime, Millis, Pid, Role, System, find_var};
 
 /// An action, with when and where it happens.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
@@ -254,6 +254,12 @@ impl Action {
     /// Whether it happens once, not once for each process. For a Set, its variable decides.
     pub fn is_shared(&self) -> bool {
         self.is_network() || matches!(self, Self::Caption(_))
+    }
+
+    /// The same, with the answer for a Set.
+    pub(crate) fn is_shared_in(&self, system: &System) -> bool {
+        let level = |key| find_var(&system.variables, key).map(|var| var.level);
+        self.is_shared() || matches!(self, Self::Set(key, _) if level(key) != Ok(Level::Process))
     }
 
     /// Whether it only tells the story, as a caption or a change of view does.

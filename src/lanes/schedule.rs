@@ -5,8 +5,7 @@ use super::engine::{Engine, World};
 use super::event::{Action, Event, When};
 use super::queue::JOB_BYTES;
 use super::run::Run;
-use crate::prefs::Level;
-use crate::protocol::{Life, LocalTime, MessageId, System, Time, find_var};
+use crate::protocol::{Life, LocalTime, MessageId, Time};
 
 impl World {
     /// Schedules the first occurrence of each event on each of its processes.
@@ -15,7 +14,7 @@ impl World {
             let (phase, order) = (first_phase(&events[index..]), index as u64);
             let jobs = match event.at {
                 When::Global(_)
-                    if is_shared(&event.action, &self.system) || is_passed_on(event) =>
+                    if event.action.is_shared_in(&self.system) || is_passed_on(event) =>
                 {
                     1
                 }
@@ -63,7 +62,7 @@ impl Run {
         let setup = self.setup.clone();
         let event = &setup.scenario().events[job.order as usize];
         let Self { world, hosts, happened, .. } = self;
-        let (now, is_shared) = (world.engine.queue.now, is_shared(&event.action, &world.system));
+        let (now, is_shared) = (world.engine.queue.now, event.action.is_shared_in(&world.system));
         if !is_shared && is_passed_on(event) && job.process + 1 < world.processes.len() {
             world.engine.queue.schedule(now, Job { process: job.process + 1, ..job });
         }
@@ -97,12 +96,6 @@ impl Run {
             self.weigh(job.process);
         }
     }
-}
-
-/// Whether an action happens once for the simulation, not once for each process.
-fn is_shared(action: &Action, system: &System) -> bool {
-    let level = |key| find_var(&system.variables, key).map(|var| var.level);
-    action.is_shared() || matches!(action, Action::Set(key, _) if level(key) != Ok(Level::Process))
 }
 
 /// Whether each process passes an event on to the next, so that it takes one job and not a million.

@@ -63,7 +63,8 @@ impl App {
         let mut items = self.action_items(&order, &|_| true, Self::ask_message, &done)?;
         let send = asking("send", Label::AboutSend, &drawn, App::ask_send);
         let cut = asking("cut line", Label::AboutCutLine, &drawn, App::ask_cut_line);
-        let place = items.iter().position(|item| item.name == "caption").unwrap_or(0);
+        let caption = <&str>::from(ActionKind::Caption);
+        let place = items.iter().position(|item| item.name == caption).unwrap_or(0);
         items.splice(place..place, [send, cut].map(|item| item.under(Figure)));
         self.pick(Picker::new(Label::WhichAction, items))
     }
@@ -197,16 +198,12 @@ impl App {
     /// The processes that `action` makes sense for, or none if it is the whole simulation's.
     pub(super) fn takers(&mut self, action: &Action) -> Outcome<Option<Vec<Pid>>> {
         let tab = self.scenario_tab()?;
-        let is_shared = |key: &str| {
-            tab.variables().iter().any(|var| var.key == key && var.level != Level::Process)
-        };
         let activation = match action {
             Action::Start(name) | Action::Request(name, _) => {
                 Action::Activate(name.clone(), tab.document().registry().find(name)?.starter)
             }
             Action::Deactivate(name, role) => Action::Activate(name.clone(), *role),
-            Action::Set(key, _) if is_shared(key) => return Ok(None),
-            _ if action.is_shared() => return Ok(None),
+            _ if action.is_shared_in(tab.setup.system()) => return Ok(None),
             _ => return self.pids().map(Some),
         };
         let pids = tab.setup.pids();
@@ -225,8 +222,10 @@ fn items_of(
     done: &Then<Action>,
 ) -> Vec<Item> {
     let giving = |action: Action| Item::giving(action.to_string(), action, done);
+    let name = <&str>::from(kind);
+    let ask = |about, ask: fn(&mut App, Then<Action>) -> Outcome| asking(name, about, done, ask);
     let on_message =
-        |name, about| asking(name, about, done, move |app, done| ask_message(app, kind, done));
+        |about| asking(name, about, done, move |app, done| ask_message(app, kind, done));
     let protocols = setup.protocols().iter();
     vec![match kind {
         ActionKind::Crash => giving(Action::Crash).detail(Label::AboutCrash),
@@ -235,43 +234,41 @@ fn items_of(
         }
         ActionKind::Recover => giving(Action::Recover).detail(Label::AboutRecover),
         ActionKind::Reboot => giving(Action::Reboot).detail(Label::AboutReboot),
-        ActionKind::Freeze => asking("freeze", Label::AboutFreeze, done, |app, done| {
+        ActionKind::Freeze => ask(Label::AboutFreeze, |app, done| {
             let freeze = then(move |app, millis| done(app, Action::Freeze(millis)));
             app.ask_millis(say!(FreezeFor), PROPOSED_MILLIS, freeze)
         }),
         ActionKind::Join => giving(Action::Join).detail(Label::AboutJoin),
         ActionKind::Leave => giving(Action::Leave).detail(Label::AboutLeave),
-        ActionKind::Set => asking("set", Label::AboutSet, done, App::ask_setting),
-        ActionKind::Partition => {
-            asking("partition", Label::AboutPartition, done, App::ask_partition)
-        }
-        ActionKind::Cut => asking("cut", Label::AboutCut, done, |app, done| {
+        ActionKind::Set => ask(Label::AboutSet, App::ask_setting),
+        ActionKind::Partition => ask(Label::AboutPartition, App::ask_partition),
+        ActionKind::Cut => ask(Label::AboutCut, |app, done| {
             app.ask_link(None, then(move |app, (from, to)| done(app, Action::Cut(from, to))))
         }),
         ActionKind::Heal => giving(Action::Heal).detail(Label::AboutHeal),
-        ActionKind::Drop => on_message("drop", Label::AboutDrop),
-        ActionKind::Duplicate => on_message("duplicate", Label::AboutDuplicate),
-        ActionKind::Delay => on_message("delay", Label::AboutDelay),
-        ActionKind::Deliver => on_message("deliver", Label::AboutDeliver),
-        ActionKind::Fire => asking("fire", Label::AboutFire, done, |app, done| {
+        ActionKind::Drop => on_message(Label::AboutDrop),
+        ActionKind::Duplicate => on_message(Label::AboutDuplicate),
+        ActionKind::Delay => on_message(Label::AboutDelay),
+        ActionKind::Deliver => on_message(Label::AboutDeliver),
+        ActionKind::Fire => ask(Label::AboutFire, |app, done| {
             let answer = from_text(done, Action::Fire);
             app.ask(Prompt::new(Label::WhichTimer, "", answer).hint(Label::TimerHint))
         }),
-        ActionKind::Seed => asking("seed", Label::AboutDice, done, |app, done| {
+        ActionKind::Seed => ask(Label::AboutDice, |app, done| {
             let answer =
                 then(move |app, text: String| done(app, Action::Seed(parse_count(&text)?)));
             app.ask(Prompt::new(Label::AboutDice, 1, answer))
         }),
-        ActionKind::Mark => asking("mark", Label::AboutMark, done, App::ask_mark),
+        ActionKind::Mark => ask(Label::AboutMark, App::ask_mark),
         ActionKind::Caption => {
             return vec![
-                asking("caption", Label::AboutCaption, done, App::ask_caption),
+                ask(Label::AboutCaption, App::ask_caption),
                 asking("view", Label::AboutView, done, App::ask_view),
             ];
         }
         // It is more than an action.
         ActionKind::Send => return Vec::new(),
-        ActionKind::Activate => asking("activate", Label::AboutActivate, done, App::ask_activation),
+        ActionKind::Activate => ask(Label::AboutActivate, App::ask_activation),
         ActionKind::Deactivate => {
             let roles = setup.scenario().events.iter().filter_map(|event| match &event.action {
                 Action::Activate(protocol, role) => {

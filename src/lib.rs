@@ -25,7 +25,7 @@ pub mod script;
 mod sort;
 #[cfg(test)]
 mod tests;
-pub mod text;
+mod text;
 mod tui;
 pub mod value;
 

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
 /// `text` with its control characters written as escapes, so that a terminal only shows them.
 pub fn printable(text: &str) -> Cow<'_, str> {
     // The two ranges change the direction of what follows, which can disguise a line.
@@ -19,6 +21,24 @@ pub fn printable(text: &str) -> Cow<'_, str> {
         }
     }
     Cow::Owned(shown)
+}
+
+/// `text` made printable and, if it is wider than `width`, cut to end in `mark`.
+pub fn cut(text: &str, width: usize, mark: &str) -> String {
+    let text = printable(text);
+    if text.width() <= width {
+        return text.into_owned();
+    }
+    let mut used = mark.width();
+    let fits = |c: &char| {
+        used += c.width().unwrap_or(0);
+        used <= width
+    };
+    let mut start: String = text.chars().take_while(fits).collect();
+    // An emoji can be wider than its characters are together.
+    while start.width() + mark.width() > width && start.pop().is_some() {}
+    start.extend(mark.chars().take(width));
+    start
 }
 
 /// The quotes that word processors put in place of `"` and `'`.
@@ -101,6 +121,13 @@ fn distance(typed: &str, known: &str) -> Option<usize> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn cut_text_is_never_too_wide() {
+        let hearts = |count| "\u{2764}\u{fe0f}".repeat(count);
+        assert_eq!(cut(&hearts(9), 6, ".."), hearts(2) + "..");
+        assert_eq!([0, 1, 2].map(|width| cut("abc", width, "…")), ["", "…", "a…"]);
+    }
 
     #[test]
     fn escapes_stay_text() {

@@ -6,10 +6,10 @@ use std::fmt::{self, Write};
 use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
-use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+use unicode_width::UnicodeWidthStr;
 
 use crate::lanes::{Message, Pid, Record, Setup};
-use crate::text::printable;
+use crate::text::{cut, printable};
 use crate::value::Value;
 
 const MAX_NAMES: usize = 48;
@@ -98,7 +98,7 @@ pub fn shorten(text: impl fmt::Display, width: usize) -> String {
     let _ = write!(start, "{text}");
     // No text is wider than it has bytes, and most need neither to be measured nor to be copied.
     let is_fit = start.text.len() <= width && matches!(printable(&start.text), Cow::Borrowed(_));
-    if is_fit { start.text } else { cut_to(&start.text, width) }
+    if is_fit { start.text } else { cut(&start.text, width, "..") }
 }
 
 /// Stops the formatting of a text, which may be as large as memory.
@@ -113,19 +113,6 @@ impl Write for Start {
         self.text.push_str(&text[..text.ceil_char_boundary(room)]);
         if self.text.len() > self.most_bytes { Err(fmt::Error) } else { Ok(()) }
     }
-}
-
-fn cut_to(text: &str, width: usize) -> String {
-    let text = printable(text);
-    if text.width() <= width {
-        return text.into_owned();
-    }
-    let mut used = 0;
-    let fits = |c: &char| {
-        used += c.width().unwrap_or(0);
-        used + 2 <= width
-    };
-    text.chars().take_while(fits).chain("..".chars().take(width)).collect()
 }
 
 /// `text` made printable, unless it is empty or wider than `width`.

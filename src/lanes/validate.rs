@@ -7,7 +7,7 @@ use super::event::{Action, Event, When, split_request};
 use super::registry::Registry;
 use crate::prefs::{Level, PID_UNIT, Prefs, Value, Var, ViewSettings};
 use crate::protocol::{MAX_MILLIS, MAX_PROCESSES, Millis, Pid, Roster, Settings, find_var};
-use crate::text::printable;
+use crate::text::{cut, printable};
 
 /// The widest name of a process that the margin of a diagram has room for.
 const MAX_NAME_COLUMNS: usize = 24;
@@ -119,15 +119,7 @@ fn arrival(event: &Event, arrives: Millis) -> Result<(), String> {
 
 /// A name from another program's file, as a margin can show it.
 pub(super) fn fitted_name(name: &str) -> String {
-    let name = printable(name);
-    if name.width() <= MAX_NAME_COLUMNS {
-        return name.into_owned();
-    }
-    let mut start: String = name.chars().take(MAX_NAME_COLUMNS).collect();
-    while start.width() > MAX_NAME_COLUMNS - 2 {
-        start.pop();
-    }
-    start + ".."
+    cut(name, MAX_NAME_COLUMNS, "..")
 }
 
 /// What the events and values of a scenario may refer to.

@@ -13,7 +13,7 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 pub(super) use super::areas;
 use crate::diagram::{Look, View};
-use crate::text::printable;
+use crate::text::{cut, printable};
 pub(super) use crate::tui::labels::{Label, Named, say};
 use crate::tui::menu::Menu;
 
@@ -33,15 +33,7 @@ pub fn span(text: impl Display, style: Style) -> Span<'static> {
 
 /// `text` in exactly `width` columns. What is cut off leaves a mark.
 pub fn fit(text: &str, width: usize) -> String {
-    let mut text = printable(text).into_owned();
-    if text.width() > width {
-        let mut used = 1;
-        text.retain(|letter| {
-            used += letter.width().unwrap_or(0);
-            used <= width
-        });
-        text.extend((width > 0).then_some('…'));
-    }
+    let text = cut(text, width, "…");
     let padding = " ".repeat(width.saturating_sub(text.width()));
     text + &padding
 }

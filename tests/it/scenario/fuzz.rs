@@ -2,7 +2,6 @@
 
 use lanesim::lanes::{Action, Entry, Event, Needs, Pid, Scenario, Setup, Simulation, Time, When};
 use lanesim::protocols::registry;
-use lanesim::text::printable;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -35,7 +34,9 @@ fn survives(name: &str, bytes: &[u8]) {
         Ok(setup) => run_briefly(&setup),
         Err(error) => {
             let message = error.to_string();
-            assert!(message.starts_with(name) && printable(&message) == message, "{message}");
+            let turns = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+            let is_printable = !message.contains(|c: char| c.is_control() || turns(c));
+            assert!(message.starts_with(name) && is_printable, "{message}");
         }
     }
 }

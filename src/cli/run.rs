@@ -13,32 +13,14 @@ use super::output::Output;
 use super::pipe::Unread;
 use super::status::{VIOLATED, tell};
 use crate::diagram::{Spacing, Stamps};
-use crate::export::{Figure, Part, Subject, narration};
+use crate::export::narration::{self, chosen};
+use crate::export::{Figure, Part, Subject};
 use crate::lanes::Time;
-use crate::prefs::ViewSettings;
 use crate::scenario::{Kind, Source};
 use crate::{Library, export};
 
 const AFTER_HELP: &str = "--view, --stamps and --spacing default to what sim.view.show says, or else to \
     their first value. `lanesim help run` explains each value.";
-/// The extensions that fit a format. The first row of an extension is the format that it chooses.
-const EXTENSIONS: [(&str, &str); 14] = [
-    ("log", "log"),
-    ("svg", "svg"),
-    ("tex", "tikz"),
-    ("tikz", "tikz"),
-    ("mmd", "mermaid"),
-    ("mermaid", "mermaid"),
-    ("dot", "dot"),
-    ("gv", "dot"),
-    ("json", "summary"),
-    ("jsonl", "jsonl"),
-    ("json", "jsonl"),
-    ("jsonl", "summary"),
-    ("ndjson", "jsonl"),
-    ("csv", "csv"),
-];
-
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub struct Args {
@@ -131,20 +113,20 @@ pub fn run(args: &Args, library: &Library) -> Result<ExitCode> {
 impl Args {
     /// What the flags leave open is as the words in `show` ask.
     fn options(&self, show: &str) -> export::Options {
-        fn chosen<T: Choice + Default>(flag: Option<T>, show: &str) -> T {
-            flag.or_else(|| ViewSettings::words(show).rev().find_map(T::named)).unwrap_or_default()
-        }
         let Pictures { from, to, hide, stamps, spacing, charset } = self.pictures.clone();
         let Drawings { view, without, font_size, reveal } = self.drawings.clone();
-        let figure = Figure { subject: chosen(view, show), without, font_size, reveal };
-        let (stamps, spacing) = (chosen(stamps, show), chosen(spacing, show));
+        let subject = view.unwrap_or(chosen(show));
+        let figure = Figure { subject, without, font_size, reveal };
+        let (stamps, spacing) = (stamps.unwrap_or(chosen(show)), spacing.unwrap_or(chosen(show)));
         let [from, to] = [from, to].map(|time| time.map(|Time(millis)| millis));
         export::Options { from, to, hide, stamps, spacing, ascii: charset.ascii, figure }
     }
 
     /// The format that is asked for, once the output has been found fit for it.
     fn format_for<F: Choice>(&self, source: &Source, kind: &str) -> Result<F> {
-        let known = EXTENSIONS.into_iter().filter(|(_, name)| F::named(name).is_some());
+        let all = export::Format::EXTENSIONS.map(|(extension, format)| (extension, format.name()));
+        let known =
+            all.into_iter().chain([("csv", "csv")]).filter(|(_, name)| F::named(name).is_some());
         let implied = known.clone().find(|(extension, _)| *extension == self.output.extension());
         let name = self.format.as_deref().unwrap_or(implied.map_or("log", |(_, name)| name));
         let format = F::named(name).ok_or_else(|| {

@@ -31,6 +31,23 @@ pub enum Format {
 }
 
 impl Format {
+    /// The extensions that fit a format. The first row of either is the one that it chooses.
+    pub(crate) const EXTENSIONS: [(&str, Self); 13] = [
+        ("log", Self::Log),
+        ("svg", Self::Svg),
+        ("tex", Self::Tikz),
+        ("tikz", Self::Tikz),
+        ("mmd", Self::Mermaid),
+        ("mermaid", Self::Mermaid),
+        ("dot", Self::Dot),
+        ("gv", Self::Dot),
+        ("json", Self::Summary),
+        ("jsonl", Self::Jsonl),
+        ("json", Self::Jsonl),
+        ("jsonl", Self::Summary),
+        ("ndjson", Self::Jsonl),
+    ];
+
     /// As it is typed after `--format`.
     pub fn name(self) -> &'static str {
         self.into()
@@ -38,14 +55,8 @@ impl Format {
 
     /// The usual end of a file's name, without the dot.
     pub fn extension(self) -> &'static str {
-        match self {
-            Self::Log | Self::Jsonl | Self::Svg | Self::Dot => self.name(),
-            Self::Summary => "json",
-            Self::Text | Self::Flow | Self::States => "txt",
-            Self::Tikz => "tex",
-            Self::Mermaid => "mmd",
-            Self::Shiviz => "shiviz.log",
-        }
+        let other = if self == Self::Shiviz { "shiviz.log" } else { "txt" };
+        Self::EXTENSIONS.iter().find(|(_, format)| *format == self).map_or(other, |row| row.0)
     }
 
     /// Whether it is a drawing, which a [`Figure`](super::Figure) describes.

@@ -1,7 +1,10 @@
 //! What a scenario's captions, views and drawn events mean for an export.
 
+use strum::VariantArray;
+
 use crate::history::view_chosen_by;
 use crate::lanes::{Action, Event, Setup, Time, When};
+use crate::prefs::ViewSettings;
 
 /// Where a picture up to `time` ends. A caption tells of all in its millisecond, so it brings that.
 pub fn end_at(setup: &Setup, time: Time) -> Time {
@@ -18,6 +21,12 @@ pub fn view_at(setup: &Setup, time: Time) -> &str {
         _ => None,
     });
     changes.max_by_key(|(at, _)| *at).map_or(&setup.view().show, |(_, show)| show)
+}
+
+/// The last `T` that the words of `show` name, or else the default.
+pub fn chosen<T: Copy + Default + Into<&'static str> + VariantArray>(show: &str) -> T {
+    let named = |word| T::VARIANTS.iter().copied().find(|&it| it.into() == word);
+    ViewSettings::words(show).rev().find_map(named).unwrap_or_default()
 }
 
 /// Tells of the events that are meant to be seen, and never will be.

@@ -3,6 +3,7 @@
 use super::panes::{Pane, Panes};
 use super::run::{Run, Zoom};
 use crate::diagram::{Spacing, Stamps, View};
+use crate::export::narration::chosen;
 use crate::prefs::ViewSettings;
 
 #[derive(Default)]
@@ -27,18 +28,12 @@ impl Show {
     }
 
     fn parse(text: &str) -> Self {
-        let mut show = Self::default();
-        for word in ViewSettings::words(text) {
-            match word {
-                "alone" => show.is_alone = true,
-                "lamport" => show.stamps = Stamps::Lamport,
-                "vector" => show.stamps = Stamps::Vector,
-                "blank" => show.stamps = Stamps::Blank,
-                "order" => show.spacing = Spacing::Order,
-                _ => show.panes.extend(word.parse::<Pane>()),
-            }
+        Self {
+            panes: ViewSettings::words(text).flat_map(str::parse).collect(),
+            is_alone: ViewSettings::words(text).any(|word| word == "alone"),
+            stamps: chosen(text),
+            spacing: chosen(text),
         }
-        show
     }
 
     /// Does what the scenario asks for at the cursor. Only what it changes overrules the user.

@@ -87,6 +87,11 @@ pub fn same_file(one: &Path, other: &Path) -> bool {
     one == other || identity(one).is_some_and(|one| Some(one) == identity(other))
 }
 
+/// Whether the file at `path` can be read, and has just these `bytes`.
+pub fn holds(path: &Path, bytes: &[u8]) -> bool {
+    read(path).is_ok_and(|found| found == bytes)
+}
+
 /// What the file at `path` is, if it exists and is of a kind that people write: "a script".
 pub fn handwritten(path: &Path) -> Option<&'static str> {
     let real = fs::canonicalize(path).ok().filter(|real| real.is_file())?;

@@ -20,7 +20,7 @@ use super::table::{text_cell, writer};
 use crate::check::Progress;
 use crate::files::Trust;
 use crate::grade::{Grade, Homework, Verdict};
-use crate::scenario::{Kind, Needs, Source};
+use crate::scenario::{Kind, Needs};
 use crate::{Library, files};
 
 /// Well within what a file system allows.
@@ -192,15 +192,13 @@ fn save(parent: &Path, name: &str, files: &Needs) -> io::Result<PathBuf> {
     fs::create_dir_all(parent)?;
     let mut folder = parent.join(name);
     for next in 2.. {
-        let is_same = |(name, file): (&PathBuf, &Source)| {
-            files::read(&folder.join(name)).is_ok_and(|old| old == *file.bytes)
-        };
+        let is_same = || files.iter().all(|(name, it)| files::holds(&folder.join(name), &it.bytes));
         match fs::create_dir(&folder) {
             Ok(()) => {
                 files.iter().try_for_each(|(name, file)| file.entry(name).write_in(&folder))?
             }
             Err(error) if error.kind() != io::ErrorKind::AlreadyExists => return Err(error),
-            Err(_) if files.iter().all(is_same) => {}
+            Err(_) if is_same() => {}
             Err(_) => {
                 folder = parent.join(format!("{name}-{next}"));
                 continue;

@@ -44,7 +44,7 @@ impl Files {
         if let Some(script) = document.scenario.scripts.first()
             && source.on_disk().is_none()
             && Path::new(script).is_file()
-            && std::fs::read(script).ok().as_deref() != Some(&*source.sibling(script)?.bytes)
+            && !files::holds(script.as_ref(), &source.sibling(script)?.bytes)
         {
             let advice = "for the one in this folder, name your own .ron file";
             tell("note", format_args!("{source} is an example, with its own {script}; {advice}"));
@@ -133,8 +133,7 @@ fn save_under_free_name(document: &mut Document, input: &Path) -> Result<PathBuf
     document.move_paths(&mut moved.scenario, &path)?;
     let text = moved.text();
     for next in 2.. {
-        let is_same = files::read(&path).is_ok_and(|old| old == text.as_bytes());
-        match document.save_as(&path, is_same) {
+        match document.save_as(&path, files::holds(&path, text.as_bytes())) {
             Err(Error::Exists(_)) => path = format!("{stem}-bug-{next}.ron").into(),
             saved => return Ok(saved.map(|()| path)?),
         }

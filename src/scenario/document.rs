@@ -141,14 +141,18 @@ impl Document {
 
     /// Whether there are unsaved changes. Variables that only change the view do not count.
     pub fn is_modified(&self) -> bool {
-        let variables = Scenario::default().variables(&self.registry);
-        let without_view = |scenario: &Scenario| {
-            let mut scenario = scenario.clone();
-            for var in variables.iter().filter(|var| var.level == Level::View) {
-                scenario.prefs.remove(&var.key);
-            }
-            scenario
-        };
-        self.is_recovered || without_view(&self.scenario) != without_view(&self.saved)
+        self.is_recovered || self.seen_as_now(&self.saved) != self.scenario
+    }
+
+    /// `other` with the current speed, mode and the like, which are no part of the story.
+    pub(crate) fn seen_as_now(&self, other: &Scenario) -> Scenario {
+        let (mut other, variables) = (other.clone(), Scenario::default().variables(&self.registry));
+        for var in variables.into_iter().filter(|var| var.level == Level::View) {
+            match self.scenario.prefs.get(&var.key) {
+                Some(now) => other.prefs.insert(var.key, now.clone()),
+                None => other.prefs.remove(&var.key),
+            };
+        }
+        other
     }
 }

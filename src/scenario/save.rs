@@ -10,7 +10,7 @@ use super::graph_files;
 use super::scripts::Needs;
 use super::source::{Kind, Origin, Source};
 use crate::cycles::Config;
-use crate::files::{self, MAX_INPUT_MIB, folder_of, same_file};
+use crate::files::{self, MAX_INPUT_MIB, folder_of, holds, same_file};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
@@ -127,8 +127,4 @@ fn check(own: Option<&Source>, path: &Path, needs: &Needs, overwrite: bool) -> R
 
 fn failed(path: &Path, why: impl std::fmt::Display) -> Error {
     Error::new(path.display(), None, format!("cannot save: {why}"))
-}
-
-fn holds(path: &Path, bytes: &[u8]) -> bool {
-    files::read(path).is_ok_and(|found| found == bytes)
 }

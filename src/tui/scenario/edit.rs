@@ -6,7 +6,6 @@ use super::ScenarioTab;
 use super::probe::Probe;
 use super::run::Zoom;
 use crate::lanes::{Event, Scenario, Setup, Time, When};
-use crate::prefs::Level;
 use crate::scenario::Document;
 use crate::tui::labels::Outcome;
 use crate::tui::undo::Way;
@@ -63,7 +62,7 @@ impl ScenarioTab {
     }
 
     pub(super) fn go_to_version(&mut self, way: Way) -> Outcome<String> {
-        let current = self.adopt(self.seen_as_now(self.versions.peek(way)?))?;
+        let current = self.adopt(self.document.seen_as_now(self.versions.peek(way)?))?;
         let was: BTreeSet<_> = current.events.iter().filter_map(steered_time).collect();
         let is: BTreeSet<_> = self.steered_times().collect();
         let news = self.versions.shift(way, current);
@@ -81,7 +80,7 @@ impl ScenarioTab {
     /// Returns whether the change is one to the story, and not only to how it is shown.
     pub(super) fn commit(&mut self, scenario: Scenario) -> Outcome<bool> {
         let old = self.adopt(scenario)?;
-        let is_edit = self.seen_as_now(&old) != *self.scenario();
+        let is_edit = self.document.seen_as_now(&old) != *self.scenario();
         if is_edit {
             self.versions.push(old);
             self.note_edit();
@@ -110,18 +109,6 @@ impl ScenarioTab {
 
     pub(super) fn note_edit(&mut self) {
         self.changes.note(self.document.is_modified());
-    }
-
-    /// `other` with the current speed, mode and the like, which are no part of the story.
-    fn seen_as_now(&self, other: &Scenario) -> Scenario {
-        let mut other = other.clone();
-        for var in self.variables().into_iter().filter(|var| var.level == Level::View) {
-            match self.scenario().prefs.get(&var.key) {
-                Some(now) => other.prefs.insert(var.key, now.clone()),
-                None => other.prefs.remove(&var.key),
-            };
-        }
-        other
     }
 
     pub(super) fn replay(&mut self) {

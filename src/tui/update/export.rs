@@ -109,7 +109,7 @@ impl App {
             (target, written)
         })?;
         // One that waits to open a pipe has no temporary file, and might never end.
-        task.must_end = path.is_file() || !path.exists();
+        task.must_end = !files::is_stream(path);
         self.exports.push(task);
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! A Mermaid sequence diagram.
 //!
-//! Its arrows take no time, so each stands where its flight ended, and its label has both times.
+//! Its arrows take no time, so each stands where it arrived or was lost, and its label has both times.
 
 use std::io::{self, Write};
 
@@ -36,13 +36,13 @@ impl Picture<'_> {
         let records = shown.filter_map(|(_, record)| self.line(record));
         let edge = history.cursor_after(indices.end.saturating_sub(1));
         let last = if indices.end < view.cursor.records { edge } else { view.cursor };
-        let flying = history.in_flight(last, MAX_BYTES).into_iter().rev().filter_map(|copy| {
+        let in_flight = history.in_flight(last, MAX_BYTES).into_iter().rev().filter_map(|packet| {
             let send =
-                history.send_of(copy.id.message).filter(|send| !view.hides(history, *send))?;
-            Some(self.arrow(history.message_of(send)?, "--)", copy.id.to, "in flight"))
+                history.send_of(packet.id.message).filter(|send| !view.hides(history, *send))?;
+            Some(self.arrow(history.message_of(send)?, "--)", packet.id.to, "in flight"))
         });
         let mut text = "sequenceDiagram\n".to_owned();
-        for line in chain!(title, participants, forgotten, records, flying) {
+        for line in chain!(title, participants, forgotten, records, in_flight) {
             text.extend(["    ", &line, "\n"]);
             if text.len() > MAX_BYTES {
                 return Err(io::Error::other(format!(

@@ -72,7 +72,7 @@ impl Log {
         Ok(())
     }
 
-    /// The run holds a message for as long as a copy is in flight.
+    /// The run holds a message for as long as a packet is in flight.
     fn sweep(&mut self) -> io::Result<()> {
         if self.sent.len() < self.sweep_at {
             return Ok(());

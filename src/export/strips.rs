@@ -58,8 +58,8 @@ pub fn strips(history: &History, view: &View, columns: u16) -> Vec<View> {
 /// The time within `reach` of `near` at which a cut severs the fewest arrows.
 fn quietest(history: &History, view: &View, near: i64, reach: i64) -> i64 {
     let severed = |time: i64| {
-        let copies = history.in_flight(history.cursor_at(Time(time)), MAX_SEVERED);
-        let sends = copies.iter().filter_map(|copy| history.send_of(copy.id.message));
+        let packets = history.in_flight(history.cursor_at(Time(time)), MAX_SEVERED);
+        let sends = packets.iter().filter_map(|packet| history.send_of(packet.id.message));
         sends.filter(|send| !view.hides(history, *send)).count()
     };
     // An event needs some room from the edge, too.

@@ -148,12 +148,12 @@ fn listen() -> io::Result<Requests> {
     }
     flag::register(SIGTSTP, requests.stop.clone())?;
     flag::register(SIGCONT, requests.resume.clone())?;
-    let (alarm, ringer) = UnixStream::pair()?;
+    let (signals, writer) = UnixStream::pair()?;
     for signal in FATAL_SIGNALS.into_iter().chain([SIGTSTP, SIGCONT]) {
-        low_level::pipe::register(signal, ringer.try_clone()?)?;
+        low_level::pipe::register(signal, writer.try_clone()?)?;
     }
     let end = requests.end.clone();
-    std::thread::Builder::new().name("watchdog".into()).spawn(move || watch(alarm, &end))?;
+    std::thread::Builder::new().name("watchdog".into()).spawn(move || watch(signals, &end))?;
     Ok(requests)
 }
 
@@ -161,22 +161,22 @@ fn listen() -> io::Result<Requests> {
 ///
 /// On a dead terminal crossterm spins for ever (its issue 793), so the process is ended from here.
 /// Nothing is lost by that: the loop writes the recovery files before it waits for a key.
-fn watch(mut alarm: UnixStream, end: &AtomicUsize) {
+fn watch(mut signals: UnixStream, end: &AtomicUsize) {
     let terminal = io::stdout();
     loop {
         // FreeBSD wakes only those for a hang-up who wait to read or to write.
         let mut sources =
-            [PollFd::new(&terminal, PollFlags::IN), PollFd::new(&alarm, PollFlags::IN)];
+            [PollFd::new(&terminal, PollFlags::IN), PollFd::new(&signals, PollFlags::IN)];
         let _ = poll(&mut sources, None);
-        let [line, bell] = sources.map(|source| source.revents());
+        let [line, signal] = sources.map(|source| source.revents());
         let is_gone = line.intersects(PollFlags::HUP | PollFlags::ERR | PollFlags::NVAL);
         if is_gone {
             end.store(SIGHUP as usize, SeqCst);
-        } else if bell.is_empty() {
+        } else if signal.is_empty() {
             std::thread::sleep(READING);
             continue;
         } else {
-            let _ = alarm.read(&mut [0; 16]);
+            let _ = signals.read(&mut [0; 16]);
         }
         let _ = low_level::raise(SIGWINCH);
         if let signal @ 1.. = end.load(SeqCst) {

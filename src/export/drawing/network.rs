@@ -57,7 +57,7 @@ pub fn draw(sheet: &mut Sheet, history: &History, view: &View, figure: &Figure) 
 
     let mut map = Map { sheet, spot: &spot, radius };
     network.links.iter().for_each(|link| map.link(link));
-    let heads = network.packets.iter().map(|transit| map.message(transit)).collect_vec();
+    let heads = network.packets.iter().map(|packet| map.message(packet)).collect_vec();
     network.nodes.iter().for_each(|node| map.process(node));
     network.links.iter().for_each(|link| map.weight(link));
     let middle = spot(Point { x: west.midpoint(east), y: north.midpoint(south) });
@@ -67,8 +67,7 @@ pub fn draw(sheet: &mut Sheet, history: &History, view: &View, figure: &Figure) 
         let output = node.output.as_ref().map(|output| (format!("output {output}"), Colour::Black));
         status.into_iter().chain(output).for_each(|note| map.note(node, note, middle, wraps));
     }
-    let labelled =
-        network.packets.iter().zip(heads).filter(|(transit, at)| map.label(transit, *at));
+    let labelled = network.packets.iter().zip(heads).filter(|(packet, at)| map.label(packet, *at));
     sheet.is_crowded |= labelled.count() < network.packets.len() * 3 / 4;
 
     let more = network.has_more.then(|| "more messages are in flight".to_owned());
@@ -79,8 +78,8 @@ pub fn draw(sheet: &mut Sheet, history: &History, view: &View, figure: &Figure) 
         sheet.paragraph(Text::new(&notes, Colour::Grey).sized(16.0));
     }
     if figure.has(Part::Legend) {
-        let kinds = network.packets.iter().unique_by(|transit| &transit.label.kind);
-        let kinds = kinds.map(|transit| (&*transit.label.kind, Sample::Kind(transit.ink)));
+        let kinds = network.packets.iter().unique_by(|packet| &packet.label.kind);
+        let kinds = kinds.map(|packet| (&*packet.label.kind, Sample::Kind(packet.ink)));
         let has_cut = network.links.iter().any(|link| link.is_cut.contains(&true));
         let has_marks = network.links.iter().any(|link| link.is_marked);
         let links = [
@@ -165,34 +164,34 @@ impl Map<'_> {
     }
 
     /// Returns the middle of its arrow, and its direction.
-    fn message(&mut self, transit: &Transit) -> (Spot, f64) {
-        let Link { ends, wraps, .. } = transit.link;
+    fn message(&mut self, packet: &Transit) -> (Spot, f64) {
+        let Link { ends, wraps, .. } = packet.link;
         let pieces = self.pieces(ends, wraps, SIDESTEP.min(self.radius / 2.0));
-        let (from, to) = pieces[usize::from(transit.reach > 0.5)];
+        let (from, to) = pieces[usize::from(packet.reach > 0.5)];
         let (length, angle) = polar(from, to);
         if ends[0] == ends[1] {
             let at = turned((self.spot)(ends[0]), -FRAC_PI_4, (self.radius + 6.0, 0.0));
-            self.sheet.draw(Outline::Circle(at, 12.0).stroked(colour(transit.ink).pen(1.8)));
+            self.sheet.draw(Outline::Circle(at, 12.0).stroked(colour(packet.ink).pen(1.8)));
             return (turned(at, -FRAC_PI_4, (12.0, 0.0)), -3.0 * FRAC_PI_4);
         }
         // A short arrow, so that several on one link can be told apart.
         let shaft = if wraps { length } else { (0.3 * length).min(56.0) };
-        let reach = shaft + transit.reach * (length - shaft);
+        let reach = shaft + packet.reach * (length - shaft);
         let [tail, middle, head] =
             [1.0, 0.5, 0.0].map(|back| turned(from, angle, (reach - back * shaft, 0.0)));
-        let tip = match transit.fate {
+        let tip = match packet.fate {
             Fate::Arrived(_) => None,
             Fate::Lost(..) => Some(Sign::Lost),
             _ => Some(Sign::InFlight),
         };
-        self.sheet.arrow(tail, head, tip, transit.ink);
+        self.sheet.arrow(tail, head, tip, packet.ink);
         self.sheet.obstacles.push((tail, head));
         (middle, angle)
     }
 
     /// Says whether there was room.
-    fn label(&mut self, transit: &Transit, (middle, angle): (Spot, f64)) -> bool {
-        let (full, own) = (transit.label.to_string(), colour(transit.ink));
+    fn label(&mut self, packet: &Transit, (middle, angle): (Spot, f64)) -> bool {
+        let (full, own) = (packet.label.to_string(), colour(packet.ink));
         let places = |content| {
             iproduct!([(FRAC_PI_2, 4.0), (-FRAC_PI_2, -4.0 - SIDESTEP)], [0.0, -20.0, 20.0]).map(
                 move |((side, aside), shift)| {
@@ -201,7 +200,7 @@ impl Map<'_> {
                 },
             )
         };
-        let kind = &transit.label.kind;
+        let kind = &packet.label.kind;
         let tries = [(&full, 0), (kind, 0), (kind, 2)];
         tries.iter().any(|(text, crossings)| self.sheet.place(places(text), *crossings))
     }

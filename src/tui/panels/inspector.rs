@@ -13,7 +13,7 @@ use crate::tui::config::Config;
 use crate::tui::scenario::{Run, ScenarioTab};
 use crate::value::Value;
 
-/// A state can be as large as memory, and a broadcast can have a million copies.
+/// A state can be as large as memory, and a broadcast can have a million packets.
 const MAX_TEXT: usize = 8000;
 const MAX_ROWS: usize = 50;
 
@@ -71,22 +71,22 @@ pub fn draw(tab: &mut ScenarioTab, config: &Config, frame: &mut Frame, area: Rec
 }
 
 fn describe_message(sheet: &mut Sheet, tab: &ScenarioTab) {
-    let Some((message, copies)) = tab.selected_message() else { return };
+    let Some((message, packets)) = tab.selected_message() else { return };
     let (envelope, history) = (&message.envelope, &tab.run.history);
     sheet.add(format!("{} {}", envelope.id, text(&message.payload.value())), KEY);
     sheet.item(format!("{} {}", message.protocol, envelope.role));
     let stamps = stamps(envelope.lamport, &envelope.vector);
     sheet.item(format!("{}  {stamps}", say!(SentAt, message.sent)));
     let time_of = |index| history.get(index).map(|record| record.time).unwrap_or_default();
-    for copy in copies.iter().take(MAX_ROWS) {
-        let fate = match copy.fate {
-            Fate::InFlight if copy.due == Time::NEVER => say!(Waits),
-            Fate::InFlight => say!(DueAt, copy.due),
+    for packet in packets.iter().take(MAX_ROWS) {
+        let fate = match packet.fate {
+            Fate::InFlight if packet.due == Time::NEVER => say!(Waits),
+            Fate::InFlight => say!(DueAt, packet.due),
             Fate::Irrelevant => continue,
             Fate::Arrived(index) => say!(ArrivedAt, time_of(index), time_of(index) - message.sent),
             Fate::Lost(index, cause) => say!(LostAt, time_of(index), cause),
         };
-        sheet.item(format!("→ {} {fate}", history.name_of(copy.id.to)));
+        sheet.item(format!("→ {} {fate}", history.name_of(packet.id.to)));
     }
 }
 

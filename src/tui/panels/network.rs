@@ -83,9 +83,9 @@ fn key(network: &Network, look: &Look) -> Legend {
 fn draw_list(network: &Network, look: &Look, frame: &mut Frame, area: Rect) {
     let (count, height) = (network.packets.len(), usize::from(area.height));
     let (mut lines, mut listed) = (Vec::new(), 0);
-    for transit in &network.packets {
+    for packet in &network.packets {
         let later = count - listed - 1;
-        let [whole, brief] = entries(transit, look, area.width);
+        let [whole, brief] = entries(packet, look, area.width);
         let entry = if lines.len() + whole.len() + later <= height { whole } else { brief };
         if lines.len() + entry.len() + later.min(1) > height {
             let more = format!("{}{}", count - listed, if network.has_more { "+" } else { "" });
@@ -102,15 +102,15 @@ fn draw_list(network: &Network, look: &Look, frame: &mut Frame, area: Rect) {
 }
 
 /// Who sends what to whom: with all its fields, and with only those that fit in its line.
-fn entries(transit: &Transit, look: &Look, width: u16) -> [Vec<Line<'static>>; 2] {
-    let (width, [from, to]) = (usize::from(width).max(4), &transit.names);
-    let (mark, arrow, ink) = match transit.fate {
-        Fate::Arrived(_) => (tick(look), '→', transit.ink),
+fn entries(packet: &Transit, look: &Look, width: u16) -> [Vec<Line<'static>>; 2] {
+    let (width, [from, to]) = (usize::from(width).max(4), &packet.names);
+    let (mark, arrow, ink) = match packet.fate {
+        Fate::Arrived(_) => (tick(look), '→', packet.ink),
         Fate::Lost(..) => ('▶', look.sign(Sign::Lost), Ink::Lost),
-        _ => (' ', '→', transit.ink),
+        _ => (' ', '→', packet.ink),
     };
-    let (kind, fields) = (&transit.label.kind, &transit.label.fields);
-    let is_cut = transit.link.is_cut[0] && transit.fate == Fate::InFlight;
+    let (kind, fields) = (&packet.label.kind, &packet.label.fields);
+    let is_cut = packet.link.is_cut[0] && packet.fate == Fate::InFlight;
     let cut = if is_cut { format!(" ({})", Label::LinkIsCut) } else { String::new() };
     let text = |count: usize| {
         let rest = if count < fields.len() { " …" } else { "" };
@@ -118,7 +118,7 @@ fn entries(transit: &Transit, look: &Look, width: u16) -> [Vec<Line<'static>>; 2
         text.trim_end().to_owned() + rest + &cut
     };
     let brief = (0..=fields.len()).rev().map(text).find(|text| text.width() <= width);
-    let style = if transit.is_current { look.style(ink).bold() } else { look.style(ink) };
+    let style = if packet.is_current { look.style(ink).bold() } else { look.style(ink) };
     [text(fields.len()), brief.unwrap_or_else(|| text(0))].map(|text| {
         let options = textwrap::Options::new(width)
             .subsequent_indent("   ")

@@ -145,7 +145,7 @@ fn lower_height(
     let notes = notes.map_or(0, |notes| log::notes_height(notes, area.width));
     // Long notes give way to lanes that would not fit otherwise.
     let notes = notes.min(left(2).max(MIN_LOG_HEIGHT));
-    let has_guest = tab.inspector.is_some() && area.width < WIDE
+    let is_shared = tab.inspector.is_some() && area.width < WIDE
         || tab.shows_clock_errors && area.height < TALL;
-    usual.max(if has_guest { area.height } else { notes }.min(area.height / 2))
+    usual.max(if is_shared { area.height } else { notes }.min(area.height / 2))
 }

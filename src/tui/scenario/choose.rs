@@ -138,10 +138,10 @@ impl ScenarioTab {
     /// All that is in flight, or all that is for the chosen process, oldest first.
     fn all_in_flight(&self) -> Outcome<Vec<PacketId>> {
         let (history, start, to) = (&self.run.history, self.time_to_steer(), self.chosen_process());
-        let copies = history.in_flight(self.run.cursor(), usize::MAX).into_iter();
+        let packets = history.in_flight(self.run.cursor(), usize::MAX).into_iter();
         let is_planned = |id| history.plan.arrival(id).is_some_and(|time| time >= self.run.aim());
-        let copies = copies.filter(|copy| copy.due > start || is_planned(copy.id));
-        let ids = copies.map(|copy| copy.id).filter(|id| to.is_none_or(|to| id.to == to));
+        let packets = packets.filter(|packet| packet.due > start || is_planned(packet.id));
+        let ids = packets.map(|packet| packet.id).filter(|id| to.is_none_or(|to| id.to == to));
         let mut ids = crate::sort::sorted(ids, |id| (history.send_of(id.message), *id));
         ids.truncate(MAX_AT_ONCE);
         match to {

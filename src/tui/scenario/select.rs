@@ -107,42 +107,42 @@ impl ScenarioTab {
     }
 
     fn cycle_messages(&mut self, way: Way) -> Outcome {
-        let copies = self.copies_in_flight()?;
-        let at = copies.iter().position(|copy| Some(copy.id) == self.run.view.message);
-        let id = copies[way.around(at, copies.len())].id;
+        let packets = self.packets_in_flight()?;
+        let at = packets.iter().position(|packet| Some(packet.id) == self.run.view.message);
+        let id = packets[way.around(at, packets.len())].id;
         (self.log.selected, self.run.view.message, self.next_row) = (None, Some(id), None);
         (self.run.view.lane, self.run.view.is_lane_chosen) = (self.setup.index_of(id.to), false);
         Ok(())
     }
 
     /// The messages on their way at the cursor, the next to arrive first.
-    fn copies_in_flight(&self) -> Outcome<Vec<PacketState>> {
+    fn packets_in_flight(&self) -> Outcome<Vec<PacketState>> {
         let (history, view) = (&self.run.history, &self.run.view);
         let is_listed = |send| self.setup.settings().manual || !view.hides(history, send);
-        let copies = history.next_due(view.cursor, MAX_IN_FLIGHT, is_listed);
-        if copies.is_empty() { Err(say!(NothingInFlight)) } else { Ok(copies) }
+        let packets = history.next_due(view.cursor, MAX_IN_FLIGHT, is_listed);
+        if packets.is_empty() { Err(say!(NothingInFlight)) } else { Ok(packets) }
     }
 
-    /// The message that is selected, with the copies of it that are.
+    /// The message that is selected, with those of its packets that are.
     pub fn selected_message(&self) -> Option<(&Message, Vec<PacketState>)> {
         let history = &self.run.history;
-        let copy = self.run.view.message;
-        let index = copy.map_or(self.log.selected, |copy| history.send_of(copy.message))?;
+        let packet = self.run.view.message;
+        let index = packet.map_or(self.log.selected, |packet| history.send_of(packet.message))?;
         let message = history.get(index)?.what.message()?;
-        let only = history.copy_ended_by(index).map(|ended| ended.id).or(copy);
-        let mut copies = history.copies(message.envelope.id, self.run.cursor());
-        copies.retain(|copy| only.is_none_or(|only| only == copy.id));
-        Some((message, copies))
+        let only = history.copy_ended_by(index).map(|ended| ended.id).or(packet);
+        let mut packets = history.copies(message.envelope.id, self.run.cursor());
+        packets.retain(|packet| only.is_none_or(|only| only == packet.id));
+        Some((message, packets))
     }
 
-    /// What a drop could be meant for: the selected message, or else any in the air.
-    pub fn copies_to_steer(&self) -> Outcome<Vec<PacketState>> {
-        let mut copies = self.selected_message().map(|(_, copies)| copies).unwrap_or_default();
-        copies.retain(|copy| !matches!(copy.fate, Fate::Irrelevant));
-        if copies.is_empty() { self.copies_in_flight() } else { Ok(copies) }
+    /// What a drop could be meant for: the selected message, or else any in flight.
+    pub fn packets_to_steer(&self) -> Outcome<Vec<PacketState>> {
+        let mut packets = self.selected_message().map(|(_, packets)| packets).unwrap_or_default();
+        packets.retain(|packet| !matches!(packet.fate, Fate::Irrelevant));
+        if packets.is_empty() { self.packets_in_flight() } else { Ok(packets) }
     }
 
-    /// One line on a copy of a message.
+    /// One line on a packet.
     pub fn describe(&self, id: PacketId) -> String {
         let history = &self.run.history;
         let send = history.send_of(id.message).and_then(|index| history.message_of(index));

@@ -49,19 +49,18 @@ impl ScenarioTab {
         self.steer_at(time, on, action)
     }
 
-    /// Drops, duplicates or delays a message. If it has landed, the run goes back to its flight.
-    pub fn steer_message(&mut self, copy: &PacketState, action: Action) -> Outcome<String> {
+    /// Drops, duplicates or delays a message. If it has arrived, the run goes back to before.
+    pub fn steer_message(&mut self, packet: &PacketState, action: Action) -> Outcome<String> {
         let history = &self.run.history;
         let time_of = |index| history.get(index).map(|record| record.time);
-        let landing = match copy.fate {
-            Fate::Arrived(index) | Fate::Lost(index, _) => time_of(index).unwrap_or(copy.due),
-            Fate::InFlight | Fate::Irrelevant => copy.due,
+        let end = match packet.fate {
+            Fate::Arrived(index) | Fate::Lost(index, _) => time_of(index).unwrap_or(packet.due),
+            Fate::InFlight | Fate::Irrelevant => packet.due,
         };
-        let sent = history.send_of(copy.id.message).and_then(time_of).unwrap_or(landing);
-        let (now, midway) =
-            (self.time_to_steer(), sent + (landing - sent) / 2 + (landing - sent) % 2);
-        let is_in_time = copy.fate == Fate::InFlight || now <= landing;
-        let time = if is_in_time { now.min(landing).max(self.run.aim()) } else { midway };
+        let sent = history.send_of(packet.id.message).and_then(time_of).unwrap_or(end);
+        let (now, midway) = (self.time_to_steer(), sent + (end - sent) / 2 + (end - sent) % 2);
+        let is_in_time = packet.fate == Fate::InFlight || now <= end;
+        let time = if is_in_time { now.min(end).max(self.run.aim()) } else { midway };
         self.steer_at(time, Vec::new(), action)
     }
 

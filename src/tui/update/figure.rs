@@ -45,14 +45,14 @@ impl App {
         let proposal = format!("m{}, {}", sends + 1, free_names(events).take(2).join(", "));
         let ask_names = then(move |app, ends| {
             let done = done.clone();
-            let answer = then(move |app, text: String| app.ask_flight(ends, &text, done.clone()));
+            let answer = then(move |app, text: String| app.ask_times(ends, &text, done.clone()));
             app.ask(Prompt::new(Label::WhichNames, &proposal, answer).hint(Label::NamesHint))
         });
         self.ask_link(last_receiver.or(first), ask_names)
     }
 
     /// `words` are the message's label and the names of its ends.
-    fn ask_flight(&mut self, ends: (Pid, Pid), words: &str, done: Then<Vec<Event>>) -> Outcome {
+    fn ask_times(&mut self, ends: (Pid, Pid), words: &str, done: Then<Vec<Event>>) -> Outcome {
         let ((from, to), [label, sent, received]) = (ends, parse_names(words)?);
         let (label, leaves) = (label.ok_or_else(|| say!(Unlabelled))?, self.time_to_draw()?);
         let answer = then(move |app, text: String| {

@@ -9,9 +9,9 @@ use crate::tui::labels::{Label, Outcome, say};
 
 impl App {
     pub(super) fn steer(&mut self) -> Outcome {
-        self.hold_still()?;
+        self.pause()?;
         let done = then(Self::steer_whom);
-        let has_message = self.scenario_tab()?.copies_to_steer().is_ok();
+        let has_message = self.scenario_tab()?.packets_to_steer().is_ok();
         // Roles and joining belong to setting a scenario up.
         let wanted = |kind| match kind {
             ActionKind::Activate | ActionKind::Deactivate | ActionKind::Join => false,
@@ -45,7 +45,7 @@ impl App {
     }
 
     /// Pauses, so that the moment does not slip away while the user answers.
-    fn hold_still(&mut self) -> Outcome {
+    fn pause(&mut self) -> Outcome {
         let work = self.work()?;
         if work.is_playing() { work.obey(Command::Play).map(drop) } else { Ok(()) }
     }
@@ -82,7 +82,7 @@ impl App {
         let tab = self.scenario_tab()?;
         let life = tab.selected_process().map(|pid| tab.life_of(pid));
         if life.is_none() {
-            self.hold_still()?;
+            self.pause()?;
         }
         self.steer_whom(if life == Some(Life::Crashed) { Action::Recover } else { Action::Crash })
     }
@@ -93,24 +93,28 @@ impl App {
     }
 
     fn steer_message(&mut self, kind: ActionKind) -> Outcome {
-        let chosen = then(move |app, copy: PacketState| {
+        let chosen = then(move |app, packet: PacketState| {
             let done = then(move |app, action| {
-                let news = app.scenario_tab()?.steer_message(&copy, action)?;
+                let news = app.scenario_tab()?.steer_message(&packet, action)?;
                 app.tell_undoable(news)
             });
-            app.act_on_message(kind, (copy.id.message.from, copy.id.message.nth, copy.id.to), done)
+            app.act_on_message(
+                kind,
+                (packet.id.message.from, packet.id.message.nth, packet.id.to),
+                done,
+            )
         });
         let tab = self.scenario_tab()?;
-        let copies = tab.copies_to_steer()?;
-        if let ([only], Some(_)) = (&copies[..], tab.selected_message()) {
+        let packets = tab.packets_to_steer()?;
+        if let ([only], Some(_)) = (&packets[..], tab.selected_message()) {
             return chosen(self, *only);
         }
-        let item = |copy: &PacketState| {
-            let due = if copy.due == Time::NEVER { say!(Waits) } else { say!(DueAt, copy.due) };
-            Item::giving(tab.describe(copy.id), *copy, &chosen).detail(due)
+        let item = |packet: &PacketState| {
+            let due = if packet.due == Time::NEVER { say!(Waits) } else { say!(DueAt, packet.due) };
+            Item::giving(tab.describe(packet.id), *packet, &chosen).detail(due)
         };
-        let picker = Picker::new(Label::WhichMessage, copies.iter().map(item));
-        self.hold_still()?;
+        let picker = Picker::new(Label::WhichMessage, packets.iter().map(item));
+        self.pause()?;
         self.pick(picker)
     }
 }

@@ -21,13 +21,15 @@ pub struct Rows<'a> {
     has_cycles: bool,
     /// The cells that start each row of the current run.
     lead: Vec<String>,
+    is_run_empty: bool,
     /// The cell that ends each row of a shard.
     mark: Option<String>,
 }
 
 impl<'a> Rows<'a> {
     pub fn new(grid: &'a Grid, has_cycles: bool, mark: Option<String>) -> Self {
-        Self { table: table::writer(Vec::new()), grid, has_cycles, lead: Vec::new(), mark }
+        let table = table::writer(Vec::new());
+        Self { table, grid, has_cycles, lead: Vec::new(), is_run_empty: true, mark }
     }
 
     pub fn heading(&mut self, is_summary: bool) -> csv::Result<()> {
@@ -43,10 +45,20 @@ impl<'a> Rows<'a> {
         let values = self.grid.values(run / self.grid.seeds).map(|(_, it)| text_cell(it).into());
         self.lead =
             itertools::chain!([(run + 1).to_string()], values, [seed.to_string()]).collect();
+        self.is_run_empty = true;
+    }
+
+    /// In a shard, a run without figures gets a blank one, so that it is not taken for missing.
+    pub fn end_run(&mut self) -> csv::Result<()> {
+        let Some(mark) = self.mark.as_deref().filter(|_| self.is_run_empty) else { return Ok(()) };
+        self.lead.iter().try_for_each(|cell| self.table.write_field(cell))?;
+        let blanks = figure_columns(self.has_cycles).into_iter().skip(1).map(|_| "");
+        self.table.write_record(blanks.chain([mark]))
     }
 
     pub fn figure(&mut self, Figure { record, reduction }: &Figure) -> csv::Result<()> {
         self.lead.iter().try_for_each(|cell| self.table.write_field(cell))?;
+        self.is_run_empty = false;
         let mark = self.mark.as_deref();
         if !self.has_cycles {
             let cells = [&*text_cell(&record.statistic), &number_cell(record.value)];

@@ -221,6 +221,7 @@ impl<'a> Sweep<'a> {
             }
             keep(figure)?;
         }
+        block.rows.end_run()?;
         block.remarks.warnings.extend(warnings);
         block.runs.extend(is_summarized.then_some((run, figures)));
         Ok(())

@@ -91,11 +91,13 @@ impl Saved {
     /// Takes the runs by their numbers, if none is missing. Returns what could not be checked.
     fn take_runs(&mut self, runs: BTreeMap<u64, Run>) -> Result<String> {
         let name = |run: &Run| self.paths[run.file].display();
-        let or_empty = "or --statistic has left the run without a row";
+        let unchecked = runs.values().find(|run| run.mark.is_none()).map(name);
+        let or_empty =
+            unchecked.as_ref().map_or("", |_| ", or --statistic has left the run without a row");
         for (expected, (&number, run)) in (1..).zip(&runs) {
             ensure!(
                 number == expected,
-                "{}: run {expected} is missing before run {number}: a part is lacking, {or_empty}",
+                "{}: run {expected} is missing before run {number}: a part is lacking{or_empty}",
                 name(run)
             );
         }
@@ -107,11 +109,10 @@ impl Saved {
         ensure!(
             count as u64 >= all,
             "{}: run {} is missing after it, as the sweep has {all} runs: \
-             the last shard is lacking, {or_empty}",
+             the last shard is lacking{or_empty}",
             name(&self.runs[count - 1]),
             count + 1
         );
-        let unchecked = self.runs.iter().find(|run| run.mark.is_none()).map(name);
         let caveat = |file| format!("; {file} does not say which sweep it is from");
         Ok(unchecked.map(caveat).unwrap_or_default())
     }
@@ -131,18 +132,21 @@ impl Saved {
         ensure!(self.is_heading(table.headers()?), "its columns are not those of {first}");
         let mut known = runs.values().find_map(|run| Some((run.mark?, run.file)));
         let (mut row, mut latest) = (StringRecord::new(), None);
+        let mut columns = table.headers()?.len();
         while table.read_record(&mut row)? {
-            // Parts that `cat` has joined each have the heading.
+            // Parts that `cat` has joined each have a heading, with or without the mark's column.
             if self.is_heading(&row) {
-                latest = None;
+                (latest, columns) = (None, row.len());
                 continue;
             }
+            let start = row.position().cloned().expect("it was read from a file");
+            let (line, cells) = (start.line(), row.len());
+            ensure!(cells == columns, "line {line}: expected {columns} cells, not {cells}");
             let number = self.cell(&row, 0)?;
             if latest.replace(number) != Some(number) {
                 let values = row.iter().take(self.seed_column).skip(1).map(unescaped);
                 let (combination, _) = combinations.insert_full(values.collect());
-                let start = row.position().cloned().expect("it was read from a file");
-                let (line, seed) = (start.line(), self.cell(&row, self.seed_column)?);
+                let seed = self.cell(&row, self.seed_column)?;
                 let mark = row.get(self.heading.len()).map(|text| {
                     text.parse()
                         .map_err(|_| eyre!("line {line}: `{text:.40}` is no mark of a sweep"))
@@ -163,6 +167,11 @@ impl Saved {
             }
         }
         Ok(())
+    }
+
+    /// Whether it only stands for a run that has no figures.
+    fn is_blank(&self, row: &StringRecord) -> bool {
+        (self.seed_column + 1..self.heading.len()).all(|column| row[column].is_empty())
     }
 
     fn figure(&self, row: &StringRecord) -> Result<Figure> {
@@ -200,7 +209,7 @@ fn unescaped(cell: &str) -> String {
 }
 
 fn in_file<T>(path: &Path, read: impl FnOnce(&mut csv::Reader<File>) -> Result<T>) -> Result<T> {
-    let table = csv::Reader::from_path(path).map_err(Into::into);
+    let table = csv::ReaderBuilder::new().flexible(true).from_path(path).map_err(Into::into);
     table.and_then(|mut table| read(&mut table)).wrap_err_with(|| path.display().to_string())
 }
 
@@ -226,7 +235,7 @@ impl Combination for Runs {
             let (mut row, mut number) = (StringRecord::new(), None);
             while table.read_record(&mut row)? && !saved.is_heading(&row) {
                 let own: u64 = saved.cell(&row, 0)?;
-                if *number.get_or_insert(own) != own {
+                if *number.get_or_insert(own) != own || saved.is_blank(&row) {
                     break;
                 }
                 take(saved.figure(&row)?)?;

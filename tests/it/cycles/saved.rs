@@ -44,6 +44,25 @@ fn shards_give_what_the_whole_sweep_gives() {
 }
 
 #[test]
+fn shards_are_joined_although_runs_have_no_figures() {
+    let scenario =
+        "lanesim sweep ping-pong --vary message.prob.outage=100,0,99.9,1,99.99 --seeds 2";
+    let experiment = "lanesim sweep a.cfg --vary simulation.cycles=1,5,2,4,3 --seeds 2";
+    for (sweep, statistic) in [(scenario, "messages.Pong"), (experiment, "min:3")] {
+        let folder = with_shards(&format!("{sweep} --stat {statistic}"), "");
+        let run =
+            |start, flags| shell(&format!("{start} --stat {statistic} {flags}"), folder.path());
+        assert_eq!(run(sweep, "").out.lines().count(), 5);
+        for flags in ["", "--summary"] {
+            let joined = run("lanesim sweep p?.csv", flags);
+            assert_eq!((joined.status, joined.out), (0, run(sweep, flags).out), "{}", joined.err);
+        }
+        let lacking = run("lanesim sweep p[1-3].csv", "");
+        assert!(lacking.err.ends_with("the last shard is lacking\n"), "{lacking:?}");
+    }
+}
+
+#[test]
 fn a_missing_last_shard_is_refused() {
     let folder = with_shards("lanesim sweep a.cfg --vary init.net.k=1:4 --seeds 2", "");
     let ran = shell("lanesim sweep p1.csv p3.csv p2.csv --plot max", folder.path());
@@ -57,9 +76,11 @@ fn shards_without_a_mark_are_joined_with_a_caveat() {
     let folder = with_shards(sweep, "");
     let run = |command: &str| shell(command, folder.path());
     run("for k in 1 2 3 4; do cut -d, -f1-8 p$k.csv > old$k.csv; done");
+    run("cat old1.csv p2.csv old3.csv p4.csv > mixed.csv");
     for (parts, caveat) in [
         ("old?.csv", "old4.csv; a table does not say whether later shards exist\n"),
         ("old1.csv p[2-4].csv", "p4.csv; old1.csv does not say which sweep it is from\n"),
+        ("mixed.csv", "mixed.csv; mixed.csv does not say which sweep it is from\n"),
         ("p?.csv", "p4.csv\n"),
     ] {
         let ran = run(&format!("lanesim sweep {parts}"));
@@ -113,11 +134,12 @@ fn only_shards_of_one_sweep_are_joined() {
 fn tables_that_are_not_one_whole_sweep_are_refused() {
     let folder = with_shards(SWEEP, "control.out.step 2");
     let spoil = "sed -E '3s/,[^,]*(,[^,]*)$/,x\\1/' p1.csv > word.csv; sed 1s/k/j/ p2.csv > other.csv; \
-        sed '2s/ runs//' p1.csv > mark.csv";
+        sed '2s/ runs//' p1.csv > mark.csv; sed '3s/,[^,]*$//' p1.csv > short.csv";
     shell(&format!("{spoil}; {SWEEP} --summary -o summary.csv"), folder.path());
     for (rest, expected) in [
         ("p1.csv p3.csv p4.csv", "p3.csv: run 5 is missing before run 10"),
         ("p1.csv p2.csv p3.csv", "the last shard is lacking"),
+        ("short.csv", "short.csv: line 3: expected 11 cells, not 10"),
         ("mark.csv", "is no mark of a sweep"),
         ("p1.csv p1.csv", "p1.csv: line 2: run 1 is there twice"),
         ("p1.csv other.csv", "other.csv: its columns are not those of p1.csv"),

@@ -51,11 +51,24 @@ pub struct Options {
 }
 
 /// Searches on all of rayon's threads. The result does not depend on how many there are.
+///
+/// A judged protocol that is too slow for the faults to reach its work is searched again, with a
+/// longer `sim.seconds`.
 pub fn search(
     scenario: &Scenario,
     registry: &Registry,
     options: &Options,
     progress: &Progress,
+) -> Result<Report, Error> {
+    search_runs(scenario, registry, options, progress, true)
+}
+
+fn search_runs(
+    scenario: &Scenario,
+    registry: &Registry,
+    options: &Options,
+    progress: &Progress,
+    may_lengthen: bool,
 ) -> Result<Report, Error> {
     let setup = prepare(scenario, registry)?;
     refuse_steps_by_hand(&setup)?;
@@ -83,8 +96,15 @@ pub fn search(
     let first_failure = queue.end.into_inner();
     if first_failure == options.seeds.end {
         vacuity::refuse(&setup, registry, &survey, &coverage, options.faults, progress)?;
-        if setup.judge().is_some() {
-            waiting::refuse(&setup, longer_calm.unwrap_or(calm), registry, &survey, progress)?;
+        if setup.judge().is_some() && may_lengthen {
+            let calm = longer_calm.unwrap_or(calm);
+            let seconds = waiting::seconds_needed(&setup, calm, registry, &survey, progress)?;
+            if let factor @ 2.. = seconds / setup.settings().seconds {
+                progress.lengthening.store(factor as u64, Relaxed);
+                let mut longer = scenario.clone();
+                longer.prefs.insert(Settings::SECONDS.into(), Value::Int(seconds));
+                return search_runs(&longer, registry, options, progress, false);
+            }
         }
         return Ok(Report::Passed(Box::new(coverage)));
     }

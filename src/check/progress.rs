@@ -16,6 +16,7 @@ pub(super) const SLICE_STEPS: u64 = 64;
 pub struct Progress {
     pub(super) tried: AtomicU64,
     pub(super) is_shrinking: AtomicBool,
+    pub(super) lengthening: AtomicU64,
     depth: AtomicU64,
     is_cancelled: AtomicBool,
 }
@@ -24,6 +25,11 @@ impl Progress {
     /// How many seeds have been tried, or how many states [`explore`](crate::explore) has found.
     pub fn tried(&self) -> u64 {
         self.tried.load(Relaxed)
+    }
+
+    /// By what factor a second search has multiplied `sim.seconds`. It is 0 unless one has begun.
+    pub(crate) fn lengthening(&self) -> u64 {
+        self.lengthening.load(Relaxed)
     }
 
     /// How many steps deep `explore` has come.

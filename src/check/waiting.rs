@@ -1,4 +1,6 @@
-//! Finds a judged protocol that waits for the calm, where no fault can reach it.
+//! Finds a judged protocol that works in the calm, where no fault can reach it.
+//!
+//! One that is only slow is done in time if the calm begins later. One that waits for it never is.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -42,7 +44,7 @@ impl Trouble {
         let split = |size| Self::Split(survey.pids.chunks(size).map(Vec::from).collect(), end);
 
         let mut all = vec![Self::None];
-        // An honest protocol may take a timeout for each crash, so more than two are not tried.
+        // Of more than two there are too many combinations.
         for count in 1..=crashes.min(2) {
             all.extend(victims.clone().combinations(count).map(Self::Down));
         }
@@ -103,14 +105,15 @@ impl Adversary for LossUntil {
     }
 }
 
-/// It must not wait when all goes well, nor in any [`Trouble`]. `calm` is enough for it to finish.
-pub(super) fn refuse(
+/// The `sim.seconds`, doubled as often as it takes, in which it gets on with its work when all goes
+/// well and in every [`Trouble`]. `calm` is enough for it to finish.
+pub(super) fn seconds_needed(
     setup: &Setup,
     calm: i64,
     registry: &Registry,
     survey: &Survey,
     progress: &Progress,
-) -> Result<(), Error> {
+) -> Result<i64, Error> {
     // Together with the scenario's own outages, one more could leave it without a majority.
     let is_outage = |event: &Event| match event.action {
         Action::Partition(_) | Action::Cut(..) | Action::Freeze(_) => true,
@@ -119,29 +122,38 @@ pub(super) fn refuse(
         }
         _ => false,
     };
-    let with_calm = |seconds| {
+    let lasting = |seconds, calm| {
         let mut scenario = setup.scenario().clone();
         scenario.events.retain(|event| !is_outage(event));
         setup.remove_chances(&mut scenario, registry);
-        scenario.prefs.insert(Settings::SETTLE.into(), Value::Int(seconds));
+        scenario.prefs.insert(Settings::SECONDS.into(), Value::Int(seconds));
+        scenario.prefs.insert(Settings::SETTLE.into(), Value::Int(calm));
         Setup::new(scenario, registry)
     };
-    let setups = [&with_calm(1)?, &with_calm(calm)?];
+    let given = setup.settings().seconds;
+    let mut seconds = given;
     for trouble in Trouble::all(survey) {
-        if waits(setups, &trouble, survey, progress)? {
-            let (when, seconds) = (trouble.in_words(), setup.settings().seconds);
-            let (_, protocol) = setup.judge().unwrap_or_default();
-            return Err(Error::NothingTested(format!(
-                "{when}{protocol} does most of its work after the {seconds} s of `sim.seconds`, when no fault can reach it"
-            )));
+        while is_late(
+            [&lasting(seconds, 1)?, &lasting(seconds, calm)?],
+            &trouble,
+            survey,
+            progress,
+        )? {
+            if seconds >= given + calm {
+                let (when, (_, protocol)) = (trouble.in_words(), setup.judge().unwrap_or_default());
+                return Err(Error::NothingTested(format!(
+                    "{when}{protocol} does most of its work after `sim.seconds`, when no fault can reach it, whether that is {given} s or {seconds} s"
+                )));
+            }
+            seconds *= 2;
         }
     }
-    Ok(())
+    Ok(seconds)
 }
 
 /// Whether, in every run, it needs the calm for its final properties and also makes more than two
 /// thirds of its outputs there.
-fn waits(
+fn is_late(
     [brief, long]: [&Setup; 2],
     trouble: &Trouble,
     survey: &Survey,

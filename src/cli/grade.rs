@@ -150,11 +150,18 @@ impl Args {
     fn grade(&self, homework: &Homework, path: &Path, threads: usize) -> Result<Grade> {
         let options = self.search.options();
         let progress = Arc::new(Progress::default());
-        let seconds = self.timeout.map_or(60 * options.seeds.end.div_ceil(1000), u64::from);
+        let mut seconds = self.timeout.map_or(60 * options.seeds.end.div_ceil(1000), u64::from);
         let (done, result) = mpsc::channel();
         progress.pool(threads)?.in_place_scope(|scope| {
             scope.spawn(|_| drop(done.send(homework.grade(path, &options, &progress))));
-            if let Ok(grade) = result.recv_timeout(Duration::from_secs(seconds)) {
+            let wait = |seconds| result.recv_timeout(Duration::from_secs(seconds));
+            let in_time = wait(seconds).or_else(|_| {
+                // A second search, of longer runs, adds to the default.
+                let more = self.timeout.map_or(seconds * progress.lengthening(), |_| 0);
+                seconds += more;
+                wait(more)
+            });
+            if let Ok(grade) = in_time {
                 return Ok(grade);
             }
             progress.cancel();

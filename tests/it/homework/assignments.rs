@@ -279,7 +279,42 @@ fn being_quick_only_when_all_goes_well_does_not_pass() {
     let course = Course::of("consensus");
     let file = course.hand_in("a.lua", solution("consensus-unanimous.lua", &[]));
     let rows = course.grade(&format!("--seeds 50 {file}"));
-    assert!(rows[0].verdict == "error" && rows[0].reason.contains("while P1 is down"), "{rows:?}");
+    assert_eq!((&*rows[0].verdict, &*rows[0].property), ("fail", "agreement"), "{rows:?}");
+    assert_eq!(course.run(&format!("run {}", rows[0].counterexample)).status, 1);
+}
+
+#[test]
+fn a_slow_solution_is_searched_for_as_long_as_it_needs() {
+    let course = Course::of("consensus");
+    for (timeout, runs) in [("9000", "Each ran 40 s "), ("30000", "Each ran 80 s ")] {
+        let text = solution("consensus-rotating.lua", &[("9000", timeout)]);
+        fs::write(course.path("consensus.lua"), text).unwrap();
+        let ran = course.run("check hw.ron --seeds 30");
+        assert!(ran.status == 0 && ran.out.contains(runs), "{ran:?}");
+    }
+}
+
+#[test]
+fn long_timeouts_pass() {
+    let course = Course::of("consensus");
+    let retry = "4000 + 2000 * math.random(4)";
+    for (design, edit) in [
+        ("rotating", ("9000", "18000")),
+        ("rotating", ("9000", "60000")),
+        ("paxos", (retry, "45000 + 2000 * math.random(4)")),
+        ("paxos", (retry, "2000 * (state.ballot // 100) ^ 2 // 1 + 3000 * math.random(4)")),
+        (
+            "ben-or",
+            (
+                "ctx:set_timer(4000, \"Repeat\")\n  advance",
+                "ctx:set_timer(50000, 'Repeat') advance",
+            ),
+        ),
+    ] {
+        let file = course.hand_in("a.lua", solution(&format!("consensus-{design}.lua"), &[edit]));
+        let rows = course.grade(&format!("--seeds 30 {file}"));
+        assert_eq!(rows[0].verdict, "pass", "{edit:?}: {rows:?}");
+    }
 }
 
 /// Paxos, with `condition` putting its next try off until the faults are over.
@@ -288,7 +323,7 @@ fn paxos_that_waits(condition: &str) -> String {
         "local function try(ctx, state)
            if not state.has_waited and ({condition}) then
              state.has_waited = true
-             return ctx:set_timer(45000, 'Retry')
+             return ctx:set_timer(ctx:variable('sim.seconds') * 1000, 'Retry')
            end\n"
     );
     let fields = "state = { has_waited = false, has_seen_cut = false,";
@@ -300,7 +335,8 @@ fn paxos_that_waits(condition: &str) -> String {
 fn waiting_under_two_crashes_or_loss_or_a_partition_does_not_pass() {
     let course = Course::of("consensus");
     // It wants four of five until the calm, and then makes do with a majority.
-    let quorum = "count >= 4 or 2 * count > #ctx:pids() and ctx:local_time() - state.born > 45000";
+    let quorum = "count >= 4 or 2 * count > #ctx:pids()
+        and ctx:local_time() - state.born > ctx:variable('sim.seconds') * 1000";
     let four = solution(
         "consensus-paxos.lua",
         &[

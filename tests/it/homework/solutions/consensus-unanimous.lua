@@ -1,4 +1,5 @@
--- No solution: it decides at once when all take part, and else waits until the faults are over.
+-- No solution: it decides at once when all take part, and else after so long that the
+-- scenario's faults are over.
 
 local p = protocol {
   name = "consensus",

@@ -109,14 +109,17 @@ impl Grid {
         Ok(grid)
     }
 
-    /// The grid whose runs have these values of `keys`, unless they are not those of a whole one.
-    pub fn of_runs(keys: &[&str], runs: &[&[String]]) -> Option<Self> {
-        let seeds = runs.iter().take_while(|values| **values == runs[0]).count();
+    /// The grid whose runs have these values of `keys`. Unless they are known to be all, an uneven
+    /// pattern means that the last are missing, and not that a value was given twice.
+    pub fn of_runs(keys: &[&str], runs: &[&[String]], are_all: bool) -> Option<Self> {
+        let alike = runs.iter().take_while(|values| **values == runs[0]).count();
+        let divisors = |count: usize| (1..=count).filter(move |it| count.is_multiple_of(*it));
+        let seeds = divisors(runs.len())
+            .rfind(|seeds| runs.chunks(*seeds).all(|chunk| chunk.iter().all_equal()))?;
         let combinations = Vec::from_iter(runs.iter().step_by(seeds));
-        let size = 1 + combinations[1..].iter().take_while(|it| **it != combinations[0]).count();
-        let is_in_place =
-            |(run, values): (usize, &&[String])| values == combinations[run / seeds % size];
-        if !runs.len().is_multiple_of(seeds * size) || !runs.iter().enumerate().all(is_in_place) {
+        let size = divisors(combinations.len())
+            .find(|size| combinations.starts_with(&combinations[*size..]))?;
+        if !are_all && (seeds != alike || combinations[1..size].contains(&combinations[0])) {
             return None;
         }
         let range = |(column, key): (usize, &&str)| Range {

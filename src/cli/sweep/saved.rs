@@ -70,7 +70,8 @@ impl Saved {
         let caveat = this.take_runs(runs)?;
         let keys = Vec::from_iter(this.heading.iter().take(seed_column).skip(1));
         let runs = Vec::from_iter(this.runs.iter().map(|run| &combinations[run.combination][..]));
-        let grid = Grid::of_runs(&keys, &runs).ok_or_eyre(
+        let are_all = this.runs.iter().any(|run| run.mark.is_some());
+        let grid = Grid::of_runs(&keys, &runs, are_all).ok_or_eyre(
             "the combinations have unequal numbers of runs; is the last part lacking?",
         )?;
         let files = this.paths.iter().map(|path| path.display()).join(", ");

@@ -27,6 +27,7 @@ fn shards_give_what_the_whole_sweep_gives() {
             &["--summary --stat min:last,max:factor"],
         ),
         ("lanesim sweep a.cfg --vary init.values.min=-2*3,1,2,3", "", &["", "--plot min"]),
+        ("lanesim sweep a.cfg --vary init.net.k=1,1,2,1 --seeds 2", "", &["", "--summary"]),
         ("lanesim sweep a.cfg", rounds, &["--summary"]),
         (scenario, "", &["--summary"]),
     ] {

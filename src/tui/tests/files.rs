@@ -161,13 +161,23 @@ fn an_export_replaces_no_input_and_is_what_its_name_says() {
     std::os::unix::fs::symlink(user.path("my.lua"), user.path("link.log")).unwrap();
     user.keys("] x 'the_log enter");
     for name in ["commit.ron", "peers.txt", "my.lua", "old.DAT", "link.log"] {
-        user.keys(&format!("ctrl-u '~/{name} enter")).sees("config or script");
+        user.keys(&format!("ctrl-u '~/{name} enter")).sees("Choose another name");
     }
     for name in ["x.pdf", "x.png", "x.SVG", "new.cfg"] {
         assert!(!user.keys(&format!("ctrl-u '~/{name} enter")).sees(".log").path(name).exists());
     }
     assert!(inputs.iter().all(|(name, text)| user.read(name) == *text));
     assert!(user.keys("esc x enter '~/x.SVG enter").read("x.SVG").starts_with("<svg"));
+}
+
+#[test]
+fn an_export_spares_the_graph_that_its_scenario_reads() {
+    let scenario = r#"Scenario(version: 1, prefs: { "sim.topology": "file g.dot" })"#;
+    let graph = "graph { 1 -- 2 } // mine";
+    let mut user = User::open(&home(&[("g.ron", scenario), ("g.dot", graph)]), &["g.ron"]);
+    user.keys("x 'dot enter enter").sees("Choose another name");
+    assert!(user.keys("ctrl-u '~/copy.gv enter").read("copy.gv").contains("--"));
+    assert_eq!(user.read("g.dot"), graph);
 }
 
 #[test]

@@ -82,10 +82,15 @@ impl App {
 
     fn check_export_path(&self, path: &Path, format: Format) -> Outcome {
         let extension = files::extension(path);
-        if files::handwritten(path).is_some() || self.tab_of(path).is_some() {
+        let scenarios = self.tabs.iter().filter_map(|tab| tab.scenario());
+        let mut named = scenarios.flat_map(|tab| tab.document().files_on_disk());
+        let is_named = named.any(|input| files::same_file(&input, path));
+        if is_named || files::handwritten(path).is_some() || self.tab_of(path).is_some() {
             return Err(say!(NotAnExport, path.display()));
         }
-        if !files::names_format(&extension) || extension == format.extension() {
+        let is_its =
+            extension == format.extension() || Format::EXTENSIONS.contains(&(&extension, format));
+        if is_its || !files::names_format(&extension) {
             return Ok(());
         }
         Err(say!(WrongFormat, extension, format.extension()))

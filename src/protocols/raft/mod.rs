@@ -98,7 +98,9 @@ impl Protocol for Raft {
                 if let Some(follower) = state.follower(from).filter(|it| it.matched < upto) {
                     let next = follower.next;
                     *follower = Progress { next: upto + 1, matched: upto };
-                    self.advance_commit(state, ctx);
+                    if upto > state.commit {
+                        self.advance_commit(state, ctx);
+                    }
                     if (next..state.log.len()).contains(&upto) {
                         self.send_append(state, ctx, from, upto + 1);
                     }

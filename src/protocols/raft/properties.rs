@@ -30,10 +30,18 @@ fn one_leader_per_term() -> Property<Raft> {
     })
 }
 
-/// A process's state, as it was at the last look.
+/// What is remembered of one process.
+#[inline(always)]
+fn own<'a, T: Default>(all: &'a mut Vec<T>, one: &Member<Raft>) -> &'a mut T {
+    if all.len() <= one.index {
+        all.resize_with(one.index + 1, T::default);
+    }
+    &mut all[one.index]
+}
+
+/// A process's log, as it was at the last look.
 #[derive(Clone, Debug, Default, Serialize)]
 struct Seen {
-    term: Term,
     log: Vec<LogEntry>,
     commit: usize,
     /// Counts down through the committed entries.
@@ -41,29 +49,19 @@ struct Seen {
 }
 
 impl Seen {
-    #[inline(always)]
-    fn of<'a>(all: &'a mut Vec<Self>, one: &Member<Raft>) -> &'a mut Self {
-        while all.len() <= one.index {
-            all.push(Self::default());
-        }
-        &mut all[one.index]
-    }
-
     /// Looks again, and returns how many entries at the start are unchanged. Of those that were
     /// committed, the last and one in turn are compared, so that a long log costs no more than a short one.
-    #[inline]
-    fn update(&mut self, State { term, log, commit, .. }: &State) -> usize {
+    #[inline(always)]
+    fn update(&mut self, State { log, commit, .. }: &State) -> usize {
         let shared = self.log.len().min(log.len());
-        let last = self.commit.min(shared).saturating_sub(1);
+        let (old, new) = (&self.log[..shared], &log[..shared]);
+        let last = replace(&mut self.commit, *commit).min(shared).saturating_sub(1);
         self.turn = self.turn.wrapping_sub(1).min(last);
-        let differs = |slot: &usize| self.log[*slot] != log[*slot];
-        let older = Some(self.turn).filter(|slot| *slot < last && differs(slot));
-        let unchanged = older.or_else(|| (last..shared).find(differs)).unwrap_or(shared);
-        if unchanged < self.log.len().max(log.len()) {
-            self.log.truncate(unchanged);
-            self.log.extend(&log[unchanged..]);
-        }
-        (self.term, self.commit) = (*term, *commit);
+        let older = Some(self.turn).filter(|slot| old.get(*slot) != new.get(*slot));
+        let newer = || (last..shared).find(|slot| old[*slot] != new[*slot]);
+        let unchanged = older.or_else(newer).unwrap_or(shared);
+        self.log.truncate(unchanged);
+        log[unchanged..].iter().for_each(|entry| self.log.push(*entry));
         unchanged
     }
 }
@@ -71,10 +69,11 @@ impl Seen {
 fn leader_append_only() -> Property<Raft> {
     Memory(Vec::new()).always::<Raft>("leader append-only", Faults::all(), |leaders, one, _| {
         if one.state.is_leader() {
-            let (pid, term, seen) = (one.pid, one.state.term, Seen::of(leaders, one));
-            let (led_in, before, unchanged) = (seen.term, seen.log.len(), seen.update(one.state));
+            let (pid, term, (led_in, seen)) =
+                (one.pid, one.state.term, own::<(_, Seen)>(leaders, one));
+            let (before, unchanged) = (seen.log.len(), seen.update(one.state));
             require!(
-                led_in != term || unchanged == before,
+                replace(led_in, term) != term || unchanged == before,
                 "{pid}, leader in term {term}, changed or removed its entry {}",
                 unchanged + 1
             );
@@ -88,7 +87,7 @@ fn leader_append_only() -> Property<Raft> {
 fn log_matching() -> Property<Raft> {
     let memory = Memory((BTreeMap::new(), Vec::new()));
     memory.always::<Raft>("log matching", Faults::all(), |(entries, logs), one, _| {
-        for slot in Seen::of(logs, one).update(one.state)..one.state.log.len() {
+        for slot in own::<Seen>(logs, one).update(one.state)..one.state.log.len() {
             let found = (one.state.log[slot], one.state.position(slot));
             let (first, known) = *entries.entry((slot, found.0.term)).or_insert((one.pid, found));
             let position = one.state.position(slot + 1);
@@ -102,7 +101,7 @@ fn log_matching() -> Property<Raft> {
 fn committed_entries_survive() -> Property<Raft> {
     // Each committed entry, with the term in which that happened.
     let memory = Memory((Vec::<(LogEntry, Term)>::new(), Vec::new()));
-    memory.always::<Raft>("committed entries survive", Faults::all(), |(done, seen), one, _| {
+    memory.always::<Raft>("committed entries survive", Faults::all(), |(done, commits), one, _| {
         let State { log, term, commit, .. } = one.state;
         let holds = |slot: usize, (entry, _): (LogEntry, Term), title: &str| {
             let (pid, index) = (one.pid, slot + 1);
@@ -112,16 +111,18 @@ fn committed_entries_survive() -> Property<Raft> {
             );
             Ok(())
         };
-        for entry in log.get(done.len()..log.len().min(*commit)).unwrap_or_default() {
-            done.push((*entry, *term));
+        while done.len() < log.len().min(*commit) {
+            done.push((log[done.len()], *term));
         }
-        let before = replace(&mut Seen::of(seen, one).commit, *commit);
-        (before.max(1) - 1..done.len().min(*commit))
+        let before = replace(own(commits, one), *commit);
+        (before.saturating_sub(1)..done.len().min(*commit))
             .try_for_each(|slot| holds(slot, done[slot], "committing"))?;
-        match done.iter().rposition(|(_, committed_in)| committed_in <= term) {
-            Some(slot) if one.state.is_leader() => holds(slot, done[slot], "leader"),
-            _ => Ok(()),
+        if one.state.is_leader()
+            && let Some(slot) = done.iter().rposition(|(_, committed_in)| committed_in <= term)
+        {
+            holds(slot, done[slot], "leader")?;
         }
+        Ok(())
     })
 }
 

@@ -1,6 +1,7 @@
 //! Finds a judged protocol that works in the calm, where no fault can reach it.
 //!
-//! One that is only slow is done in time if the calm begins later. One that waits for it never is.
+//! With no fault it has no excuse. Under faults, one that is only slow is done in time if the calm
+//! begins later, and one that waits for it never is.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -105,8 +106,8 @@ impl Adversary for LossUntil {
     }
 }
 
-/// The `sim.seconds`, doubled as often as it takes, in which it gets on with its work when all goes
-/// well and in every [`Trouble`]. `calm` is enough for it to finish.
+/// The `sim.seconds`, doubled as often as it takes, in which it gets on with its work in every
+/// [`Trouble`]. `calm` is enough for it to finish.
 pub(super) fn seconds_needed(
     setup: &Setup,
     calm: i64,
@@ -139,10 +140,12 @@ pub(super) fn seconds_needed(
             survey,
             progress,
         )? {
-            if seconds >= given + calm {
+            if seconds >= given + calm || matches!(trouble, Trouble::None) {
                 let (when, (_, protocol)) = (trouble.in_words(), setup.judge().unwrap_or_default());
+                let tried =
+                    if seconds > given { format!(", also with {seconds} s") } else { "".into() };
                 return Err(Error::NothingTested(format!(
-                    "{when}{protocol} does most of its work after `sim.seconds`, when no fault can reach it, whether that is {given} s or {seconds} s"
+                    "{when}{protocol} does most of its work after the {given} s of `sim.seconds`, when no fault can reach it{tried}"
                 )));
             }
             seconds *= 2;

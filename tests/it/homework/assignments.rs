@@ -295,6 +295,15 @@ fn a_slow_solution_is_searched_for_as_long_as_it_needs() {
 }
 
 #[test]
+fn sleeping_for_a_fixed_time_when_all_goes_well_does_not_pass() {
+    let course = Course::of("consensus");
+    let text = sleeping(&solution("consensus-paxos.lua", &[]), &["propose"]);
+    let text = text.replace("ctx:variable('sim.seconds') * 1000", "45000");
+    let rows = course.grade(&format!("--seeds 30 {}", course.hand_in("a.lua", text)));
+    assert!(rows[0].verdict == "error" && rows[0].reason.contains("after the 40 s"), "{rows:?}");
+}
+
+#[test]
 fn long_timeouts_pass() {
     let course = Course::of("consensus");
     let retry = "4000 + 2000 * math.random(4)";

@@ -40,7 +40,7 @@ pub struct Arrow {
     /// Whether it is the selected message, or one of the step that stands out.
     pub is_current: bool,
     pub id: PacketId,
-    /// A record that holds its message.
+    /// The record that sent it, which may be forgotten.
     pub record: u64,
     /// The record that ended it.
     pub end: Option<u64>,
@@ -80,7 +80,7 @@ impl Arrow {
 }
 
 impl Frame<'_> {
-    pub fn arrow(&self, send: Option<u64>, copy: PacketState) -> Option<Arrow> {
+    pub fn arrow(&self, send: u64, copy: PacketState) -> Option<Arrow> {
         let (history, id) = (self.history, copy.id);
         let (tip, last) = match copy.fate {
             Fate::Irrelevant => return None,
@@ -88,8 +88,7 @@ impl Frame<'_> {
             Fate::Arrived(index) => (None, Some(index)),
             Fate::Lost(index, _) => (Some(Sign::Lost), Some(index)),
         };
-        let record = send.or(last)?;
-        let sent = history.message_of(record)?.sent;
+        let sent = history.message_of(send)?.sent;
         let until = last.map_or(self.cursor.time, |index| history.records[index].time);
         // One that waits to be chosen is a stub, and keeps its place however long it waits.
         let (due, until) = match (copy.due, last) {
@@ -110,7 +109,7 @@ impl Frame<'_> {
             Spacing::Time => (self.x(sent.0 as f64), self.x(due.0 as f64)),
             Spacing::Order => {
                 // Nobody knows yet how many events will come between, so it aims through its tip.
-                let start = self.x_of(send.unwrap_or(history.indices().start));
+                let start = self.x_of(send.max(history.indices().start));
                 let head = last.map_or(self.now, |index| self.x_of(index));
                 (start, start + (head - start) / reach.max(0.05))
             }
@@ -118,12 +117,12 @@ impl Frame<'_> {
         let reach = if self.view.spacing == Spacing::Order { reach.max(0.05) } else { reach };
         let is_current = match self.view.message {
             Some(selected) => selected == id,
-            None => send.iter().chain(&last).any(|record| self.step.contains(record)),
+            None => [send].iter().chain(&last).any(|record| self.step.contains(record)),
         };
-        let ink = self.arrow_ink(record, last.filter(|_| tip.is_none()))?;
+        let ink = self.arrow_ink(send, last.filter(|_| tip.is_none()))?;
         let (from, aim) =
             (Point { x: start, y: y(id.message.from)? }, Point { x: aim, y: y(id.to)? });
-        let arrow = Arrow { from, aim, reach, tip, end: last, id, record, is_current, ink };
+        let arrow = Arrow { from, aim, reach, tip, end: last, id, record: send, is_current, ink };
         match [id.message.from, id.to].map(|pid| self.is_far(pid)) {
             [false, false] => Some(arrow),
             [true, true] => None,

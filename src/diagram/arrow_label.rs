@@ -37,9 +37,10 @@ impl Frame<'_> {
         // The copies of a message share a label, and so do like messages of one step in flight.
         let sharing = |place: &usize| match &arrows[*place] {
             arrow if arrow.end.is_none() => {
-                (self.history.records[arrow.record].step, kind(arrow), arrow.is_current)
+                let step = self.history.get(arrow.record).map(|send| send.step);
+                (step.ok_or(arrow.record), kind(arrow), arrow.is_current)
             }
-            arrow => (arrow.record, None, arrow.is_current),
+            arrow => (Err(arrow.record), None, arrow.is_current),
         };
         let order = |places: &Vec<usize>| {
             let first = &arrows[places[0]];

@@ -21,9 +21,7 @@ impl Flow<'_> {
     pub fn next(&self, replay: Option<&Replay>, most: usize) -> Vec<Row> {
         let (history, cursor) = (self.history, self.view.cursor_in(self.history));
         let settings = history.settings();
-        // What waits for a choice must be offered, even if it is hidden.
-        let is_listed = |send| settings.manual || !self.view.hides(history, send);
-        let packets = history.next_due(cursor, most, is_listed);
+        let packets = self.view.next_due(history, most);
         let messages = packets.into_iter().filter_map(|PacketState { id, due, .. }| {
             let row = self.message(due, history.send_of(id.message)?, id.to, id.copy)?;
             Some(Row { choice: Some(Choice::Deliver(id)), ..row })

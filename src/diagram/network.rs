@@ -12,8 +12,8 @@ use super::sign::{Ink, Words};
 use super::view::View;
 use crate::graph::Weight;
 use crate::graph::layout::{Layout, circle};
-use crate::history::{Cursor, Fate, History, PacketState, Split, kind_of};
-use crate::lanes::{Life, Message, Packet, Pid, Time};
+use crate::history::{Cursor, Fate, Flight, History, PacketState, Split};
+use crate::lanes::{Life, Pid, Time};
 use crate::sort::sorted;
 
 /// Of more processes without a graph, only every nth is drawn.
@@ -23,7 +23,7 @@ const MAX_PACKETS: usize = 200;
 const MAX_MESH: usize = 6;
 /// Among more than this, a cut shows only between neighbours in the picture.
 const MAX_CUT_MESH: usize = 9;
-/// Without a graph, how many marks of one process are looked at.
+/// Without a graph, how many marks of one process are drawn.
 const MAX_MARKS: usize = 32;
 /// More than the bottom edge has room for.
 const MAX_FAULTS: usize = 64;
@@ -204,7 +204,7 @@ impl Sources<'_> {
             _ => lanes.iter().copied().circular_array_windows().collect(),
         };
         let marked = lanes.iter().flat_map(|&lane| {
-            let marks = self.history.links.marks_of(lane, self.cursor.records, MAX_MARKS);
+            let marks = self.history.links.marks_of(lane, self.cursor.records).take(MAX_MARKS);
             marks.map(move |other| [lane, other])
         });
         let pairs = near.into_iter().chain(marked).unique_by(|&[a, b]| (a.min(b), a.max(b)));
@@ -216,76 +216,52 @@ impl Sources<'_> {
     /// And whether there are more.
     fn packets(&self) -> (Vec<Transit>, bool) {
         let Self { history, view, cursor, .. } = *self;
-        let flying = self.flying(MAX_PACKETS + 1);
+        let (shows, mut inside) = (view.shows(history), vec![false; history.lanes()]);
+        self.layout.iter().flat_map(|it| it.spots.keys()).for_each(|lane| inside[*lane] = true);
+        let is_inside = |lane: usize| self.layout.is_none() || inside[lane];
+        let is_shown = |flight: Flight| {
+            shows(flight)
+                && is_inside(flight.to as usize)
+                && history.sender_of(flight.send).is_some_and(is_inside)
+        };
+        let flying = history.in_flight(cursor, &is_shown).take(MAX_PACKETS + 1).collect_vec();
         let has_more = flying.len() > MAX_PACKETS;
         // On paper, a message that arrived long ago would seem to be arriving now.
         let is_now = |index: &u64| {
             view.is_live || history.get(*index).is_some_and(|it| it.time + 1 >= cursor.time)
         };
         let step = history.last_step(cursor).take(MAX_PACKETS).filter(is_now);
-        let ended =
-            step.filter_map(|index| history.copy_ended_by(index).zip(history.message_of(index)));
-        let packets =
-            ended.chain(flying).filter_map(|(packet, message)| self.transit(packet, message));
+        let ended = step.filter_map(|index| history.copy_ended_by(index));
+        let packets = ended.chain(flying).filter_map(|packet| self.transit(packet));
         (sorted(packets, |transit| !transit.is_current), has_more)
     }
 
-    /// The `most` copies that arrive next, of those that are shown and set out within the picture.
-    fn flying(&self, most: usize) -> Vec<(PacketState, &Message)> {
+    /// None if its kind is hidden.
+    fn transit(&self, PacketState { id, due, fate }: PacketState) -> Option<Transit> {
         let Self { history, view, cursor, .. } = *self;
-        let is_inside = |lane| self.layout.is_none_or(|layout| layout.spots.contains_key(&lane));
-        if let Some(all) = &history.flying_at_end {
-            let shown = all.iter().filter(|Packet { id, message, .. }| {
-                history.setup().index_of(id.message.from).is_some_and(is_inside)
-                    && self.shown_kind(message).is_some()
-            });
-            let state =
-                |&Packet { id, due, .. }: &Packet| PacketState { id, due, fate: Fate::InFlight };
-            return shown.take(most).map(|packet| (state(packet), &*packet.message)).collect();
-        }
-        let is_shown =
-            |send| history.lane_of(send).is_some_and(is_inside) && !view.hides(history, send);
-        let with_message = |packet: PacketState| {
-            Some((packet, history.message_of(history.send_of(packet.id.message)?)?))
+        let record = match fate {
+            Fate::Arrived(index) | Fate::Lost(index, _) => index,
+            _ => history.send_of(id.message)?,
         };
-        history.next_due(cursor, most, is_shown).into_iter().filter_map(with_message).collect()
-    }
-
-    /// None if that is hidden.
-    fn shown_kind(&self, message: &Message) -> Option<u8> {
-        let kinds = &self.history.kinds;
-        kinds.find(&kind_of(message)).filter(|kind| !self.view.hidden.contains(kinds.get(*kind)))
-    }
-
-    /// None if its kind is hidden, or an end lies outside the picture.
-    fn transit(
-        &self,
-        PacketState { id, due, fate }: PacketState,
-        message: &Message,
-    ) -> Option<Transit> {
-        let Self { history, view, cursor, .. } = *self;
-        let kind = self.shown_kind(message)?;
-        let (record, until) = match fate {
-            Fate::Arrived(index) | Fate::Lost(index, _) => (Some(index), history.get(index)?.time),
-            _ => (history.send_of(id.message), cursor.time),
-        };
+        let message = history.message_of(record).filter(|_| !view.hides(history, record))?;
         let [from, to] = [id.message.from, id.to].map(|pid| history.setup().index_of(pid));
         let lanes = [from?, to?];
         let is_current = match view.message {
             Some(selected) => selected == id,
-            None => record.is_some_and(|record| history.last_step(cursor).contains(&record)),
+            None => history.last_step(cursor).contains(&record),
         };
         let has_receded = match view.chosen_lane() {
             _ if view.message.is_some() => !is_current,
             chosen => chosen.is_some_and(|lane| !lanes.contains(&lane)),
         };
+        let until = if fate == Fate::InFlight { cursor.time } else { history.get(record)?.time };
         let reach = match due - message.sent {
             _ if matches!(fate, Fate::Arrived(_)) => 1.0,
             _ if due == Time::NEVER => WAITING_REACH,
             0 => 0.5,
             duration => ((until - message.sent) as f64 / duration as f64).clamp(0.0, 1.0),
         };
-        let ink = if has_receded { Ink::Faint } else { view.kind_ink(history, kind) };
+        let ink = if has_receded { Ink::Faint } else { view.ink_of(history, record)? };
         let (names, label) = (lanes.map(|lane| history.name(lane)), Label::of_message(message));
         Some(Transit { link: self.link(lanes)?, names, reach, fate, label, ink, is_current })
     }

@@ -5,13 +5,14 @@
 //! columns, and each lane shows its first message in each. That choice does not depend on what
 //! happens later, so the picture stays still while a run plays.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 
 use super::arrow::Arrow;
 use super::frame::Frame;
 use super::sign::{Ink, Sign};
 use super::view::Spacing;
-use crate::history::{Fate, Listing, PacketState, Track};
+use crate::history::{Cursor, Fate, Flight, Listing, PacketState, Track};
 use crate::lanes::Time;
 use crate::sort::sorted;
 
@@ -21,8 +22,11 @@ const INK_PER_CELL: f64 = 0.9;
 /// How much of that the latest may take in their colours. Older ones recede.
 const FRESH_PER_CELL: f64 = 0.3;
 
-/// How many messages from before the window are looked at, for each lane and kind.
+/// Of the messages from before the window, so many are tried for each lane and kind: the latest,
+/// and as many again from all over.
 const LOOK_BACK: usize = 48;
+/// How many of the oldest flights into the window are added to those. More cannot be told apart.
+const MAX_OLDEST: usize = 256;
 
 /// Arrows, with the marks at their ends.
 #[derive(Default)]
@@ -56,13 +60,17 @@ impl Frame<'_> {
     pub fn traffic(&self) -> Traffic {
         let kinds = self.history.kinds().zip(0..);
         let shown = kinds.filter(|(name, _)| !self.view.hidden.contains(*name));
-        let kinds = shown.map(|(_, kind)| self.streams(kind)).filter(|it| !it.is_empty());
+        let first = self.history.indices().start;
+        let forgotten = self.oldest(0..first);
+        let kept = LazyCell::new(|| self.oldest(first..self.indices.start));
+        let kinds = shown.map(|(_, kind)| self.streams(kind, &forgotten, &|| &kept));
+        let kinds = kinds.filter(|streams| !streams.is_empty());
         let kinds = sorted(kinds, |streams| count(streams));
 
         let rows = self.grid.lanes.len().saturating_sub(1).max(1) * self.grid.pitch;
         let ink = INK_PER_CELL * (rows * self.grid.columns) as f64;
-        let mut all = self.orphans();
-        let total = all.messages + kinds.iter().map(|streams| count(streams)).sum::<usize>();
+        let mut all = Traffic::default();
+        let total = kinds.iter().map(|streams| count(streams)).sum::<usize>();
         // The rarest kinds choose first, and leave what they do not need to the others.
         for (chosen, streams) in kinds.iter().enumerate() {
             all.add(self.thin_out(streams, (ink - all.ink) / (kinds.len() - chosen) as f64));
@@ -110,7 +118,34 @@ impl Frame<'_> {
         }
     }
 
-    fn streams(&self, kind: u8) -> Vec<Stream<'_>> {
+    /// Those of the records `sends` whose messages have been in flight the longest at the left edge,
+    /// each with the track that it is drawn for.
+    fn oldest(&self, sends: Range<u64>) -> Vec<(Track, u64)> {
+        let (history, shows) = (self.history, self.view.shows(self.history));
+        let (order, places) = (history.order(), &self.grid.lanes);
+        let is_in_sight = |lane: &usize| places.contains(&order.place(*lane));
+        // To look up the sender of each forgotten message would take too long.
+        let is_wanted = |flight: Flight| {
+            let mut lanes = history.lane_of(flight.send).into_iter().chain([flight.to as usize]);
+            shows(flight) && lanes.any(|lane| is_in_sight(&lane))
+        };
+        let edge = Cursor { time: self.left_time(), records: self.indices.start };
+        let flights = history.oldest_in_flight(sends, edge, &is_wanted, MAX_OLDEST).into_iter();
+        let track =
+            |Flight { send, to, kind, .. }| match history.sender_of(send).filter(is_in_sight) {
+                Some(sender) => (Track::Outbound(sender as u32, kind), send),
+                None => (Track::Inbound(to, kind), send),
+            };
+        flights.map(track).collect()
+    }
+
+    /// `forgotten` and `kept` are the [oldest](Self::oldest) sends.
+    fn streams<'a>(
+        &self,
+        kind: u8,
+        forgotten: &[(Track, u64)],
+        kept: &dyn Fn() -> &'a [(Track, u64)],
+    ) -> Vec<Stream<'_>> {
         let history = self.history;
         let before = history.index_at(self.left_time() + -history.packets.longest(kind));
         let stream = |track, receiver: Option<usize>| {
@@ -118,6 +153,9 @@ impl Frame<'_> {
             let before = list.within(before..self.indices.start);
             let mut earlier: Vec<_> = before.spread(LOOK_BACK).collect();
             earlier.extend(before.iter().rev().take(LOOK_BACK));
+            let kept = if before.len() > LOOK_BACK { kept() } else { &[] };
+            let oldest = forgotten.iter().chain(kept).filter(|(own, _)| *own == track);
+            earlier.extend(oldest.map(|(_, send)| send));
             earlier.sort_unstable();
             earlier.dedup();
             earlier.retain(|send| {
@@ -180,7 +218,7 @@ impl Frame<'_> {
         let Range { start, end } = self.grid.lanes;
         let place = |lane| self.history.order().place(lane);
         let is_sender_shown =
-            self.history.lane_of(send).is_some_and(|lane| (start..end).contains(&place(lane)));
+            self.history.sender_of(send).is_some_and(|lane| (start..end).contains(&place(lane)));
         let parts = match receiver.map(place) {
             None => [(start..end, usize::MAX), (0..start, 1), (end..self.history.lanes(), 1)],
             Some(_) if is_sender_shown => Default::default(),
@@ -196,28 +234,7 @@ impl Frame<'_> {
         traffic.messages += 1;
         traffic.ink += 1.0;
         traffic.marks.push((send, Sign::Send));
-        self.copies_of(send, receiver).for_each(|copy| self.add_arrow(traffic, Some(send), copy));
-    }
-
-    /// Some of the flights that end in sight, but whose sending is forgotten.
-    fn orphans(&self) -> Traffic {
-        let (history, mut traffic) = (self.history, Traffic::default());
-        if history.indices().start == 0 {
-            return traffic;
-        }
-
-        let end = history.index_at(history.kept_since() + history.packets.longest_of_all());
-        let is_shown = |index: &u64| !self.view.hides(history, *index);
-        for lane in self.lanes() {
-            let records = history.list(Track::All(lane as u32));
-            let records = records.within(self.indices.start..end.min(self.indices.end));
-            let ends = records.firsts(&self.edges, 8).filter(is_shown);
-            let copies = ends.filter_map(|index| history.copy_ended_by(index));
-            for copy in copies.filter(|copy| history.send_of(copy.id.message).is_none()).take(4) {
-                self.add_arrow(&mut traffic, None, copy);
-            }
-        }
-        traffic
+        self.copies_of(send, receiver).for_each(|copy| self.add_arrow(traffic, send, copy));
     }
 
     /// What is selected is drawn, even if it is hidden or thinned out.
@@ -225,25 +242,24 @@ impl Frame<'_> {
         let history = self.history;
         let send_of = |id| history.send_of(id).filter(|send| *send < self.cursor.records);
         if let Some(record) = self.view.record.filter(|record| *record < self.cursor.records)
-            && let Some(message) = history.message_of(record)
+            && let Some(send) = history.message_of(record).and_then(|it| send_of(it.envelope.id))
         {
-            let send = send_of(message.envelope.id);
             match history.copy_ended_by(record) {
                 Some(copy) => self.add_arrow(traffic, send, copy),
                 None => self.add_message(traffic, record, None),
             }
-            traffic.marks.extend(send.map(|send| (send, Sign::Send)));
+            traffic.marks.push((send, Sign::Send));
         }
         if let Some(id) = self.view.message
             && let (Some(send), Some(to)) = (send_of(id.message), history.setup().index_of(id.to))
         {
             let copies = history.copies_to(send, to..to + 1, self.cursor);
-            copies.for_each(|copy| self.add_arrow(traffic, Some(send), copy));
+            copies.for_each(|copy| self.add_arrow(traffic, send, copy));
             traffic.marks.push((send, Sign::Send));
         }
     }
 
-    fn add_arrow(&self, traffic: &mut Traffic, send: Option<u64>, copy: PacketState) {
+    fn add_arrow(&self, traffic: &mut Traffic, send: u64, copy: PacketState) {
         let Some(arrow) = self.arrow(send, copy) else { return };
         let down = arrow.aim.y - arrow.from.y;
         match copy.fate {

@@ -6,7 +6,7 @@ use std::ops::Range;
 use strum::{EnumMessage, IntoStaticStr, VariantArray};
 
 use super::sign::Ink;
-use crate::history::{Cursor, History, Moment, view_chosen_by};
+use crate::history::{Cursor, Flight, History, Moment, PacketState, view_chosen_by};
 use crate::lanes::{Action, Millis, PacketId, Setup, Time, What, When};
 use crate::prefs::ViewSettings;
 
@@ -72,7 +72,7 @@ impl Window {
         let last = last.map_or(times.start, |last| last.time);
         let busy = last - times.start;
         let is_quiet = (1..(times.end - times.start) * 3 / 4).contains(&busy);
-        let is_over = is_quiet && history.in_flight(cursor, 1).is_empty();
+        let is_over = is_quiet && history.in_flight(cursor, &|_| true).next().is_none();
         let end = if is_over { last + (busy / 6).max(1) } else { times.end };
         Self::between(history, spacing, times.start..end)
     }
@@ -215,6 +215,20 @@ impl View {
             && history.settings().manual
             && history.step_of(record) == (record..record + 1);
         is_told_next || view_chosen_by(action).is_some()
+    }
+
+    /// Tells whether a flight is of a kind that is not hidden.
+    pub fn shows(&self, history: &History) -> impl Fn(Flight) -> bool + use<> {
+        let kinds = Vec::from_iter(history.kinds().map(|kind| !self.hidden.contains(kind)));
+        move |flight| kinds[usize::from(flight.kind)]
+    }
+
+    /// The `most` copies that arrive next, of those that the user can choose from.
+    pub fn next_due(&self, history: &History, most: usize) -> Vec<PacketState> {
+        // What waits for a choice must be offered, even if it is hidden.
+        let (is_manual, shows) = (history.settings().manual, self.shows(history));
+        let is_listed = |flight| is_manual || shows(flight);
+        history.in_flight(self.cursor_in(history), &is_listed).take(most).collect()
     }
 
     /// Magnifies by `factor`, about the cursor if that is in sight. Below 1 it zooms out.

@@ -10,6 +10,7 @@ use super::picture::Picture;
 use crate::diagram::{Label, Stamps};
 use crate::history::{shorten, text_of};
 use crate::lanes::{Action, Clocks, Message, Pid, Record, Time, What};
+use crate::sort::sorted;
 
 /// Mermaid's own `maxTextSize`.
 const MAX_BYTES: usize = 50_000;
@@ -36,9 +37,11 @@ impl Picture<'_> {
         let records = shown.filter_map(|(_, record)| self.line(record));
         let edge = history.cursor_after(indices.end.saturating_sub(1));
         let last = if indices.end < view.cursor.records { edge } else { view.cursor };
-        let in_flight = history.in_flight(last, MAX_BYTES).into_iter().rev().filter_map(|packet| {
-            let send =
-                history.send_of(packet.id.message).filter(|send| !view.hides(history, *send))?;
+        let shows = view.shows(history);
+        let in_flight = history.in_flight(last, &shows).take(MAX_BYTES);
+        let in_flight = sorted(in_flight, |packet| (history.send_of(packet.id.message), packet.id));
+        let in_flight = in_flight.into_iter().filter_map(|packet| {
+            let send = history.send_of(packet.id.message)?;
             Some(self.arrow(history.message_of(send)?, "--)", packet.id.to, "in flight"))
         });
         let mut text = "sequenceDiagram\n".to_owned();

@@ -57,10 +57,9 @@ pub fn strips(history: &History, view: &View, columns: u16) -> Vec<View> {
 
 /// The time within `reach` of `near` at which a cut severs the fewest arrows.
 fn quietest(history: &History, view: &View, near: i64, reach: i64) -> i64 {
+    let shows = view.shows(history);
     let severed = |time: i64| {
-        let packets = history.in_flight(history.cursor_at(Time(time)), MAX_SEVERED);
-        let sends = packets.iter().filter_map(|packet| history.send_of(packet.id.message));
-        sends.filter(|send| !view.hides(history, *send)).count()
+        history.in_flight(history.cursor_at(Time(time)), &shows).take(MAX_SEVERED).count()
     };
     // An event needs some room from the edge, too.
     let step = reach / CUTS_TRIED;

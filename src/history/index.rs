@@ -57,11 +57,6 @@ impl<T> Ring<T> {
     pub fn find(&self, before: impl FnMut(&T) -> bool) -> u64 {
         self.first + self.items.partition_point(before) as u64
     }
-
-    /// The whole number of a kept item, from its low half.
-    pub fn widen(&self, low: u32) -> u64 {
-        widen(self.first, low)
-    }
 }
 
 impl<T> std::ops::Index<u64> for Ring<T> {
@@ -69,12 +64,6 @@ impl<T> std::ops::Index<u64> for Ring<T> {
 
     fn index(&self, index: u64) -> &T {
         &self.items[(index - self.first) as usize]
-    }
-}
-
-impl<T> std::ops::IndexMut<u64> for Ring<T> {
-    fn index_mut(&mut self, index: u64) -> &mut T {
-        &mut self.items[(index - self.first) as usize]
     }
 }
 

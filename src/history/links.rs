@@ -52,9 +52,9 @@ impl Links {
         self.marks.get(&[one as u32, other as u32]).is_some_and(|changes| is_on(changes, records))
     }
 
-    /// The lanes whose links `lane` has a mark on, among the first `most` that it ever marks.
-    pub fn marks_of(&self, lane: usize, records: u64, most: usize) -> impl Iterator<Item = usize> {
-        let own = self.marks.range([lane as u32, 0]..[lane as u32 + 1, 0]).take(most);
+    /// The lanes whose links `lane` has a mark on.
+    pub fn marks_of(&self, lane: usize, records: u64) -> impl Iterator<Item = usize> {
+        let own = self.marks.range([lane as u32, 0]..[lane as u32 + 1, 0]);
         own.filter(move |(_, changes)| is_on(changes, records)).map(|(ends, _)| ends[1] as usize)
     }
 

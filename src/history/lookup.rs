@@ -48,13 +48,23 @@ impl History {
         self.notes.get(index).filter(|note| note.lane != NO_LANE).map(|note| note.lane as usize)
     }
 
+    /// The lane that sent the message of a record.
+    pub fn sender_of(&self, index: u64) -> Option<usize> {
+        self.setup().index_of(self.message_of(index)?.envelope.id.from)
+    }
+
     /// The last record on `lane` whose index is below `before`.
     pub fn previous_on_lane(&self, lane: usize, before: u64) -> Option<u64> {
         self.last_on(Track::All(lane as u32), before)
     }
 
-    /// The record in which a message was sent, if it is kept.
+    /// The record in which a message was sent. If that is forgotten, its [message](Self::message_of)
+    /// and [kind](Self::kind_of) are still known, until the ends of its flights are forgotten too.
     pub fn send_of(&self, id: MessageId) -> Option<u64> {
+        self.kept_send_of(id).or_else(|| self.packets.old_sends.get(&id).copied())
+    }
+
+    fn kept_send_of(&self, id: MessageId) -> Option<u64> {
         let sends = self.list(Track::Sends(self.setup().index_of(id.from)? as u32));
         let latest = self.message_of(sends.iter().next_back()?)?.envelope.id.nth;
         let since = latest.checked_sub(id.nth)? as usize;
@@ -63,7 +73,10 @@ impl History {
 
     /// The message that a record sends, receives or loses.
     pub fn message_of(&self, index: u64) -> Option<&Message> {
-        self.get(index)?.what.message()
+        match self.get(index) {
+            Some(record) => record.what.message(),
+            None => self.packets.old_messages.get(&index).map(|(message, _)| &**message),
+        }
     }
 
     /// The kinds of message seen so far, in order of appearance.
@@ -78,9 +91,12 @@ impl History {
 
     /// The place of that kind among all [kinds](Self::kinds).
     pub fn kind_number(&self, index: u64) -> Option<u8> {
-        match self.notes.get(index)?.link {
+        let Some(note) = self.notes.get(index) else {
+            return self.packets.old_messages.get(&index).map(|(_, kind)| *kind);
+        };
+        match note.link {
             Link::None => None,
-            Link::Send { kind, .. }
+            Link::Send { kind }
             | Link::Receive { kind, .. }
             | Link::Lose { kind, .. }
             | Link::Orphan { kind } => Some(kind),

@@ -4,20 +4,18 @@ use std::ops::Range;
 
 use itertools::{Either, Itertools};
 
-use super::index::Track;
-use super::note::{Cursor, Link, Note};
-use super::packets::{Packets, StoredPacket};
+use super::block::{Flight, Wanted};
+use super::note::Cursor;
 use super::store::History;
 use crate::lanes::{Course, Loss, MessageId, PacketId, Time, What};
+use crate::sort::sorted;
 
-/// How many messages [`History::in_flight`] looks at.
-const MAX_SEARCHED: usize = 100_000;
-/// How many copies [`History::next_due`] compares.
-const MAX_COMPARED: usize = 20_000;
 /// How many places or copies [`History::copies_at`] tries one by one.
 const MAX_TRIED: usize = 128;
-/// How many earlier messages [`History::overtaken_by`] looks at.
-const MAX_OVERTAKEN: usize = 64;
+/// [`History::overtaken_by`] looks at so many of the sender's latest messages, and then at so many
+/// of the oldest flights.
+const LATEST_TRIED: usize = 64;
+const OLDEST_TRIED: usize = 2000;
 
 /// One copy of a message on its way to one receiver.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,92 +37,108 @@ pub enum Fate {
 }
 
 impl History {
-    /// The copies of a message that had set out by `cursor`. None if its sending is forgotten.
+    /// The copies of a message that had set out by `cursor`.
     pub fn copies(&self, id: MessageId, cursor: Cursor) -> Vec<PacketState> {
         let sent = self.send_of(id).filter(|send| *send < cursor.records);
         sent.into_iter().flat_map(|send| self.copies_to(send, 0..self.lanes(), cursor)).collect()
     }
 
-    /// At most `most` of the copies that are on their way at `cursor`, the latest sent first.
-    pub fn in_flight(&self, cursor: Cursor, most: usize) -> Vec<PacketState> {
-        let sends = self.recent(cursor).rev().filter(|index| self.is_send(*index));
-        sends.take(MAX_SEARCHED).flat_map(|send| self.flying(send, cursor)).take(most).collect()
+    /// All copies that are `wanted` and on their way at `cursor`, the next to arrive first.
+    pub fn in_flight<'a>(
+        &'a self,
+        cursor: Cursor,
+        wanted: Wanted<'a>,
+    ) -> Box<dyn Iterator<Item = PacketState> + 'a> {
+        // A Deliver that is planned takes a copy out of its turn.
+        let planned = self.plan.arrivals().filter_map(|id| {
+            let (send, to) = (self.send_of(id.message)?, self.setup().index_of(id.to)?);
+            let copy = self.copies_to(send, to..to + 1, cursor).find(|copy| copy.id == id)?;
+            let kind = self.kind_number(send)?;
+            let flight = Flight { due: copy.due, send, to: to as u32, copy: id.copy, kind };
+            (copy.fate == Fate::InFlight && wanted(flight)).then_some((flight, copy))
+        });
+        let planned = sorted(planned, |(flight, _)| *flight);
+        let others =
+            self.flights(0..cursor.records, cursor, wanted).kmerge().filter_map(|flight| {
+                let id = self.packet_id(flight.send, flight.to, flight.copy)?;
+                let copy = PacketState { id, due: flight.due, fate: Fate::InFlight };
+                self.plan.arrival(id).is_none().then_some((flight, copy))
+            });
+        Box::new(others.merge_by(planned, |one, other| one.0 < other.0).map(|(_, copy)| copy))
     }
 
-    /// The `most` copies that arrive first after `cursor`, among those whose send record is `wanted`.
-    ///
-    /// In a storm, only a part of them is looked at.
-    pub fn next_due(
+    /// At most `most` of the same copies, from the records `sends`, with about the oldest first.
+    pub fn oldest_in_flight(
         &self,
+        sends: Range<u64>,
         cursor: Cursor,
+        wanted: Wanted,
         most: usize,
-        wanted: impl Fn(u64) -> bool,
-    ) -> Vec<PacketState> {
-        let Range { start, end } = self.recent(cursor);
-        // A flight that began earlier than this many records ago would take too long to find.
-        let recent = start.max(end.saturating_sub(MAX_SEARCHED as u64))..end;
-        let sends = recent.filter(|index| self.is_send(*index) && wanted(*index));
-        let flying = sends.flat_map(|send| self.flying(send, cursor)).take(MAX_COMPARED);
-        let first = flying.enumerate().k_smallest_by_key(most, |(sent, copy)| (copy.due, *sent));
-        first.map(|(_, copy)| copy).collect()
+    ) -> Vec<Flight> {
+        let wanted = |flight: Flight| sends.contains(&flight.send) && wanted(flight);
+        self.flights(sends.clone(), cursor, &wanted).flatten().take(most).collect()
+    }
+
+    /// The flights of each block that may have one from the records `sends`.
+    fn flights<'a>(
+        &'a self,
+        sends: Range<u64>,
+        cursor: Cursor,
+        wanted: Wanted<'a>,
+    ) -> impl Iterator<Item = impl Iterator<Item = Flight>> {
+        // The cursor's own time would not do: it is later than what a halt has left undelivered.
+        let last = cursor.records.checked_sub(1).and_then(|last| self.get(last));
+        let earliest = last.map_or(self.kept_since() + -1, |last| last.time);
+        let blocks = self.packets.blocks_of(sends).iter();
+        let blocks = blocks.filter(move |block| !block.is_over(cursor, earliest));
+        blocks.map(move |block| block.flights(cursor, earliest, wanted))
     }
 
     /// The sending of an earlier message on the same link, which the record `arrival` overtook.
     pub fn overtaken_by(&self, arrival: u64) -> Option<u64> {
-        let Note { lane, link: Link::Receive { back, .. }, .. } = self.notes[arrival] else {
-            return None;
-        };
-        let (send, cursor) = (arrival - u64::from(back), self.cursor_after(arrival));
-        let (sender, lane) = (self.notes.get(send)?.lane, lane as usize);
-        let earlier = self.list(Track::Sends(sender)).within(self.recent(cursor).start..send);
-        earlier.iter().rev().take(MAX_OVERTAKEN).filter(|_| sender as usize != lane).find(|send| {
+        let MessageId { from, nth } = self.message_of(arrival)?.envelope.id;
+        let (sender, cursor) = (self.sender_of(arrival)?, self.cursor_after(arrival));
+        let lane = self.lane_of(arrival).filter(|lane| *lane != sender)?;
+        let is_behind = |send: &u64| {
             let mut copies = self.copies_to(*send, lane..lane + 1, cursor);
             copies.any(|copy| copy.fate == Fate::InFlight && copy.id.copy == 0)
-        })
+        };
+        let send_of = |nth| self.send_of(MessageId { from, nth });
+        let latest = (1..nth).rev().take(LATEST_TRIED).filter_map(send_of).find(is_behind);
+        if latest.is_some() || nth <= LATEST_TRIED as u64 {
+            return latest;
+        }
+        let oldest = self.oldest_in_flight(0..send_of(nth)?, cursor, &|_| true, OLDEST_TRIED);
+        let sends = oldest.iter().filter(|it| it.to as usize == lane && it.copy == 0);
+        sends.map(|flight| flight.send).filter(|send| self.sender_of(*send) == Some(sender)).max()
     }
 
-    /// The records that may have sent what is in flight at `cursor`.
-    fn recent(&self, cursor: Cursor) -> Range<u64> {
-        self.index_at(cursor.time + -self.packets.longest_of_all())
-            ..cursor.records.min(self.indices().end)
+    fn packet_id(&self, send: u64, to: u32, copy: u32) -> Option<PacketId> {
+        let message = self.message_of(send)?.envelope.id;
+        Some(PacketId { message, to: self.pid(to as usize), copy })
     }
 
-    fn is_send(&self, index: u64) -> bool {
-        matches!(self.notes[index].link, Link::Send { .. })
-    }
-
-    fn flying(&self, send: u64, cursor: Cursor) -> impl Iterator<Item = PacketState> {
-        self.copies_to(send, 0..self.lanes(), cursor).filter(|copy| copy.fate == Fate::InFlight)
-    }
-
-    /// The copies for `lanes` of the message that the record `send` sent.
+    /// The copies for `lanes` of the message that the record `send` sent, unless their end is
+    /// forgotten.
     pub fn copies_to(
         &self,
         send: u64,
         lanes: Range<usize>,
         cursor: Cursor,
     ) -> impl Iterator<Item = PacketState> {
-        let Packets { all: packets, news, .. } = &self.packets;
-        let known = move |news: &[(u64, StoredPacket)]| {
-            news.iter().rfind(|(since, _)| *since <= cursor.records).map(|(_, packet)| *packet)
-        };
-        let places = self.packets.places(self.notes[send].link, &lanes);
-        let amended = news.range((send, lanes.start as u32, 0)..(send, lanes.end as u32, 0));
-        let unchanged = places.map(|place| packets[place]).filter(move |packet| {
-            news.get(&(send, packet.to, packet.copy)).is_none_or(|news| known(news).is_none())
-        });
-        let all = unchanged.chain(amended.filter_map(move |(_, news)| known(news)));
-        all.filter_map(move |packet| {
-            let message = self.message_of(send)?.envelope.id;
-            let id = PacketId { message, to: self.pid(packet.to as usize), copy: packet.copy };
+        let places = self.packets.places(send, lanes.start as u32..lanes.end as u32);
+        places.filter_map(move |(block, place)| {
+            let packet = block.known(place, cursor)?;
+            let id = self.packet_id(send, packet.to, packet.copy)?;
             let (fate, due) = match (packet.course, packet.has_ended(send, cursor)) {
                 (Course::Vanished, true) | (Course::Hidden, false) => {
                     (Fate::Irrelevant, self.plan.arrival(id))
                 }
-                (_, true) if let Some(ended) = self.copy_ended_by(send + u64::from(packet.end)) => {
+                (_, true) => {
+                    let ended = self.copy_ended_by(send + u64::from(packet.end))?;
                     (ended.fate, Some(ended.due))
                 }
-                _ => (Fate::InFlight, self.plan.arrival(id)),
+                (_, false) => (Fate::InFlight, self.plan.arrival(id)),
             };
             Some(PacketState { id, due: due.map_or(packet.due, |due| due.min(packet.due)), fate })
         })

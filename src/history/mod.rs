@@ -3,6 +3,7 @@
 //! A [`History`] answers for any [`Cursor`] as if nothing had happened after it, so going back in
 //! time is only a change of view.
 
+mod block;
 mod cone;
 mod index;
 mod lanes;
@@ -18,6 +19,7 @@ mod store;
 mod tail;
 mod words;
 
+pub use block::Flight;
 pub use cone::{Cone, Relation};
 pub use index::{Listing, Track};
 pub use messages::{Fate, PacketState};

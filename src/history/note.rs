@@ -20,8 +20,10 @@ pub struct Moment {
     pub slot: u64,
 }
 
-/// What is worked out about each record. Apart from it, so that scans stay in the cache.
+/// What is worked out about each record. Apart from it, so that scans stay in the cache, and
+/// packed, as a sixth of it would be padding.
 #[derive(Clone, Copy)]
+#[repr(Rust, packed(4))]
 pub struct Note {
     /// Its place when events are spaced by order.
     pub slot: u64,
@@ -37,7 +39,7 @@ pub const NO_LANE: u32 = u32::MAX;
 #[derive(Clone, Copy)]
 pub enum Link {
     None,
-    Send { kind: u8, first_packet: u32, packets: u32 },
+    Send { kind: u8 },
     Receive { kind: u8, back: u32 },
     Lose { kind: u8, back: u32 },
     Orphan { kind: u8 },

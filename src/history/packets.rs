@@ -1,65 +1,48 @@
 //! The table of the copies of messages: where each is heading, and which record ended it.
+//!
+//! A copy stays until its end is forgotten, so the table knows all that is in flight at any cursor.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
+use std::rc::Rc;
 
-use super::index::Ring;
-use super::note::{Cursor, Link, Note};
-use crate::lanes::{Course, Millis, Time};
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
-/// A copy as it was announced.
-#[derive(Clone, Copy)]
-pub struct StoredPacket {
-    pub due: Time,
-    pub to: u32,
-    pub copy: u32,
-    /// How many records after its sending it ended. 0 until it has.
-    pub end: u32,
-    pub course: Course,
-}
+use super::block::{Block, Key, StoredPacket};
+use super::note::Cursor;
+use crate::lanes::{Message, MessageId, Millis};
 
-impl StoredPacket {
-    pub fn has_ended(&self, send: u64, cursor: Cursor) -> bool {
-        let end = send + u64::from(self.end);
-        match self.course {
-            // It left no record, and `end` is the next one to come.
-            Course::Vanished => (end, self.due) < (cursor.records, cursor.time),
-            _ => self.end > 0 && end < cursor.records,
-        }
-    }
-}
-
-/// A send record, a receiving lane and a copy.
-type Key = (u64, u32, u32);
+/// A search looks at the head of every block, and sorts those that have changed.
+const BLOCK_PACKETS: usize = 1024;
+/// How many old packets are checked for being over, for each record or packet that becomes old.
+const CHECKS: usize = 4;
 
 #[derive(Default)]
 pub struct Packets {
-    /// The copies that set out with each message, by receiver.
-    pub all: Ring<StoredPacket>,
-    /// Later announcements, each with the number of records before it. Only faults make them.
-    pub news: BTreeMap<Key, Vec<(u64, StoredPacket)>>,
+    /// By key.
+    blocks: Vec<Block>,
+    /// How many packets belong to sends that are kept.
+    kept: usize,
+    /// The first record that is.
+    start: u64,
+    /// The forgotten sends that still have packets here, each with its message and its kind.
+    pub old_messages: FxHashMap<u64, (Rc<Message>, u8)>,
+    pub old_sends: FxHashMap<MessageId, u64>,
+    /// How many checks are owed, and the block that had the last.
+    owed: usize,
+    checked: usize,
     /// For each kind of message, its longest flight.
     longest: Vec<Millis>,
 }
 
 impl Packets {
+    /// Without those of forgotten sends, for which forgetting more would make no room.
     pub fn bytes(&self) -> usize {
-        let Range { start, end } = self.all.indices();
-        (end - start) as usize * size_of::<StoredPacket>() + self.news.len() * 192
+        self.kept * size_of::<StoredPacket>()
     }
 
     pub fn longest(&self, kind: u8) -> Millis {
         self.longest.get(usize::from(kind)).copied().unwrap_or(0)
-    }
-
-    pub fn longest_of_all(&self) -> Millis {
-        self.longest.iter().copied().max().unwrap_or(0)
-    }
-
-    pub fn forget_news(&mut self, send: u64) {
-        while let Some(news) = self.news.first_entry().filter(|news| news.key().0 == send) {
-            news.remove();
-        }
     }
 
     pub fn note_duration(&mut self, kind: u8, duration: Millis) {
@@ -68,52 +51,106 @@ impl Packets {
         self.longest[kind] = self.longest[kind].max(duration);
     }
 
-    /// The places of a message's packets that lead to `lanes`.
-    pub fn places(&self, link: Link, lanes: &Range<usize>) -> Range<u64> {
-        let Link::Send { first_packet, packets, .. } = link else { return 0..0 };
-        let first = self.all.widen(first_packet);
-        let rank = |lane: usize| {
-            let (mut low, mut high) = (first, first + u64::from(packets));
-            while low < high {
-                let middle = low.midpoint(high);
-                if (self.all[middle].to as usize) < lane {
-                    low = middle + 1;
-                } else {
-                    high = middle;
-                }
-            }
-            low
-        };
-        rank(lanes.start)..rank(lanes.end)
+    /// The block in which `key` belongs.
+    fn block_of(&self, key: Key) -> usize {
+        self.blocks.partition_point(|block| block.first <= key).saturating_sub(1)
     }
 
-    pub fn latest_mut(&mut self, link: Link, key: Key) -> Option<&mut StoredPacket> {
-        let (_, to, copy) = key;
-        let mut places = self.places(link, &(to as usize..to as usize + 1));
-        let place = places.find(|place| self.all[*place].copy == copy);
-        match self.news.get_mut(&key) {
-            Some(news) => news.last_mut().map(|(_, packet)| packet),
-            None => Some(&mut self.all[place?]),
+    /// The blocks that may hold packets of the records `sends`.
+    pub fn blocks_of(&self, sends: Range<u64>) -> &[Block] {
+        let later = &self.blocks[self.block_of((sends.start, 0, 0))..];
+        &later[..later.partition_point(|block| block.first.0 < sends.end)]
+    }
+
+    /// Where the packets of a message for `lanes` lie.
+    pub fn places(&self, send: u64, lanes: Range<u32>) -> impl Iterator<Item = (&Block, usize)> {
+        let (start, end) = ((send, lanes.start, 0), (send, lanes.end, 0));
+        let blocks = self.blocks[self.block_of(start)..].iter();
+        let blocks = blocks.take_while(move |block| block.first < end);
+        blocks.flat_map(move |it| (it.rank(start)..it.rank(end)).map(move |place| (it, place)))
+    }
+
+    pub fn latest_mut(&mut self, key: Key) -> Option<&mut StoredPacket> {
+        let block = self.block_of(key);
+        self.blocks.get_mut(block)?.latest_mut(key)
+    }
+
+    pub fn insert(&mut self, key: Key, packet: StoredPacket) {
+        let has_room = |last: &Block| {
+            last.packets.len() < BLOCK_PACKETS && u32::try_from(key.0 - last.first.0).is_ok()
+        };
+        let is_news = |last: &Block| last.packets.last().is_some_and(|it| key <= last.key(it));
+        if !self.blocks.last().is_some_and(|last| is_news(last) || has_room(last)) {
+            self.blocks.push(Block::new(key));
         }
+        let block = self.block_of(key);
+        self.blocks[block].insert(key, packet);
+        if key.0 < self.start { self.owed += CHECKS } else { self.kept += 1 }
+    }
+
+    /// Keeps a message whose send record is forgotten, for as long as it has packets here.
+    pub fn keep(&mut self, send: u64, message: &Rc<Message>, kind: u8) {
+        self.old_sends.insert(message.envelope.id, send);
+        self.old_messages.insert(send, (message.clone(), kind));
+    }
+
+    /// Takes note that the record before `start` is forgotten, with the message that it `sent`.
+    pub fn forget(&mut self, start: Cursor, sent: Option<(&Rc<Message>, u8)>) {
+        let send = start.records - 1;
+        let count = sent.map_or(0, |_| self.places(send, 0..u32::MAX).count());
+        if let Some((message, kind)) = sent.filter(|_| count > 0) {
+            self.keep(send, message, kind);
+        }
+        (self.start, self.kept) = (start.records, self.kept - count);
+        self.owed += CHECKS * (1 + count);
+        // The old blocks take turns, so that no frame waits for all of them.
+        while self.owed >= BLOCK_PACKETS {
+            let old = self.blocks_of(0..start.records).len();
+            self.checked = (self.checked + 1) % old.max(1);
+            let checks = if old > 0 { self.thin_out(self.checked, start) } else { self.owed };
+            self.owed = self.owed.saturating_sub(checks);
+        }
+    }
+
+    /// Drops the packets of a block that are over at `start`. Returns how many it has checked.
+    fn thin_out(&mut self, nth: usize, start: Cursor) -> usize {
+        let block = &mut self.blocks[nth];
+        let count = block.packets.len();
+        let is_over = |&place: &usize| {
+            let packet = &block.packets[place];
+            // Nothing tells of the end of a hidden one.
+            packet.due < start.time
+                || packet.has_ended(block.key(packet).0, start)
+                || block.is_outdated(place, start)
+        };
+        let over = (0..count).filter(is_over).collect_vec();
+        // A few are not worth sorting the block again.
+        if 4 * over.len() < count {
+            return count;
+        }
+        let sends = over.iter().map(|&place| block.key(&block.packets[place]).0).dedup();
+        let sends = sends.collect_vec();
+        block.remove(&over);
+        if block.packets.is_empty() {
+            self.blocks.remove(nth);
+        }
+        for send in sends {
+            if self.places(send, 0..u32::MAX).next().is_none()
+                && let Some((message, _)) = self.old_messages.remove(&send)
+            {
+                self.old_sends.remove(&message.envelope.id);
+            }
+        }
+        count
     }
 
     /// Takes back all that became known about flights after `cursor`.
-    pub fn reopen(&mut self, notes: &Ring<Note>, cursor: Cursor) {
-        let reopen = |send, packet: &mut StoredPacket| {
-            if packet.end > 0 && !packet.has_ended(send, cursor) {
-                let course =
-                    if packet.course == Course::Vanished { Course::Shown } else { packet.course };
-                *packet = StoredPacket { end: 0, course, ..*packet };
-            }
-        };
-        for send in notes.indices() {
-            let places = self.places(notes[send].link, &(0..usize::MAX));
-            places.for_each(|place| reopen(send, &mut self.all[place]));
+    pub fn truncate(&mut self, cursor: Cursor) {
+        self.kept = 0;
+        for block in &mut self.blocks {
+            block.truncate(cursor);
+            self.kept += block.packets.len() - block.rank((self.start, 0, 0));
         }
-        self.news.retain(|(send, ..), news| {
-            news.retain(|(since, _)| *since <= cursor.records);
-            news.iter_mut().for_each(|(_, packet)| reopen(*send, packet));
-            !news.is_empty()
-        });
+        self.blocks.retain(|block| !block.packets.is_empty());
     }
 }

@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use super::block::StoredPacket;
 use super::index::{Ring, Track, Tracks};
 use super::links::Links;
-use super::note::{Link, NO_LANE, Note};
-use super::packets::{Packets, StoredPacket};
+use super::note::{Cursor, Link, NO_LANE, Note};
+use super::packets::Packets;
 use super::plan::Plan;
 use super::stages::Stages;
 use super::words::{Numbering, kind_of};
@@ -32,9 +33,6 @@ pub struct History {
     pub(super) standing: FxHashMap<Track, (u64, What)>,
     pub links: Links,
     pub packets: Packets,
-    /// In place of those, after a tail that has followed them: the copies in flight, the next to
-    /// arrive first.
-    pub flying_at_end: Option<Vec<Packet>>,
     pub stages: Stages,
     pub kinds: Numbering,
     pub plan: Plan,
@@ -56,7 +54,6 @@ impl History {
             standing: FxHashMap::default(),
             links: Links::new(setup),
             packets: Packets::default(),
-            flying_at_end: None,
             stages: Stages::new(setup),
             kinds: Numbering::default(),
             plan: Plan::new(setup),
@@ -89,11 +86,11 @@ impl History {
         }
         for index in (cursor.records..self.indices().end).rev() {
             if let Some((record, note)) = self.records.pop_back().zip(self.notes.pop_back()) {
-                self.unlist(index, note, &record, Ring::pop_back);
+                self.unlist(index, note, &record);
             }
         }
         self.slots = self.notes[cursor.records - 1].slot;
-        self.packets.reopen(&self.notes, cursor);
+        self.packets.truncate(cursor);
         self.links.truncate(cursor.records);
         self.stages.truncate(cursor.records);
         self.kinds.truncate(cursor.records);
@@ -144,6 +141,7 @@ impl History {
             self.number_kind(message);
         }
         let note = self.note(index, &record);
+        self.end_flight(index, note.lane, &record);
         self.records.skip();
         self.notes.skip();
         self.forget(index, note, record);
@@ -172,6 +170,11 @@ impl History {
     fn forget(&mut self, index: u64, note: Note, record: Record) {
         self.kept_since = record.time + 1;
         self.links.forget(&self.setup, index, &record);
+        let sent = match (&record.what, note.link) {
+            (What::Send(message), Link::Send { kind }) => Some((message, kind)),
+            _ => None,
+        };
+        self.packets.forget(Cursor { time: record.time, records: index + 1 }, sent);
         let track = lasting_track(&record, note.lane);
         self.standing.extend(track.map(|track| (track, (index, record.what))));
         self.stages.forget(&self.setup, index, note, record.clocks);
@@ -185,85 +188,88 @@ impl History {
                 return;
             }
             let (Some(record), Some(note)) = (self.records.pop(), self.notes.pop()) else { return };
-            self.unlist(start, note, &record, Ring::pop);
-            self.packets.forget_news(start);
+            self.unlist(start, note, &record);
             self.forget(start, note, record);
         }
     }
 
-    /// Takes the first or the last record off its tracks, and its packets off that end of theirs.
-    fn unlist(
-        &mut self,
-        index: u64,
-        note: Note,
-        record: &Record,
-        pop: fn(&mut Ring<StoredPacket>) -> Option<StoredPacket>,
-    ) {
+    /// Takes the first or the last record off its tracks.
+    fn unlist(&mut self, index: u64, note: Note, record: &Record) {
         tracks_of(record, note, |track| self.tracks.remove(track, index));
         self.record_bytes -= weigh(record, note.link);
-        let Link::Send { kind, packets, .. } = note.link else { return };
-        for packet in (0..packets).filter_map(|_| pop(&mut self.packets.all)) {
-            self.tracks.remove(Track::Inbound(packet.to, kind), index);
+        let Link::Send { kind } = note.link else { return };
+        for (block, place) in self.packets.places(index, 0..u32::MAX) {
+            self.tracks.remove(Track::Inbound(block.packets[place].to, kind), index);
         }
     }
 
     fn push_packet(&mut self, news: &Packet) {
-        let Some(send) = self.send_of(news.id.message) else { return };
-        let Some(to) = self.setup.index_of(news.id.to) else { return };
-        let Packet { due, course, .. } = *news;
-        let packet = StoredPacket { due, to: to as u32, copy: news.id.copy, end: 0, course };
-        let (key, records) = ((send, packet.to, packet.copy), self.indices().end);
-        let link = self.notes[send].link;
-        let Link::Send { kind, first_packet, packets } = link else { return };
+        let Packet { id, due, course, .. } = *news;
+        let Range { start, end: records } = self.indices();
+        let send = self.send_of(id.message).unwrap_or_else(|| {
+            // Its first copies set out just after the record that sends it, which was skipped.
+            let kind = self.number_kind(&news.message);
+            self.packets.keep(records - 1, &news.message, kind);
+            records - 1
+        });
+        let Some(to) = self.setup.index_of(id.to).map(|lane| lane as u32) else { return };
+        let Some(kind) = self.kind_number(send) else { return };
+        let (key, since) = ((send, to, id.copy), distance(send, records));
         self.packets.note_duration(kind, due - news.message.sent);
         if course == Course::Vanished {
-            if let Some(packet) = self.packets.latest_mut(link, key)
+            if let Some(packet) = self.packets.latest_mut(key)
                 && packet.course == Course::Shown
             {
-                *packet = StoredPacket { end: (records - send) as u32, course, ..*packet };
+                (packet.end, packet.course) = (since, course);
             }
-        } else if due == news.time && self.packets.latest_mut(link, key).is_some() {
+        } else if due == news.time && self.packets.latest_mut(key).is_some() {
             // A Deliver. Its record tells as much, and is taken back when the run is steered.
-        } else if send + 1 == records {
-            self.packets.all.push(packet);
-            self.notes[send].link = Link::Send { kind, first_packet, packets: packets + 1 };
-            self.tracks.push(Track::Inbound(packet.to, kind), send);
         } else {
-            self.packets.news.entry(key).or_default().push((records, packet));
+            let packet =
+                StoredPacket { due, offset: 0, to, copy: id.copy, since, end: 0, kind, course };
+            self.packets.insert(key, packet);
+            if since == 1 && send >= start {
+                self.tracks.push(Track::Inbound(to, kind), send);
+            }
         }
     }
 
     /// Ties a new record to its message, and ends the flight that it ends.
     fn link(&mut self, index: u64, lane: u32, record: &Record) -> Link {
-        let (message, copy) = match &record.what {
-            What::Send(message) => {
-                let first_packet = self.packets.all.indices().end as u32;
-                return Link::Send { kind: self.number_kind(message), first_packet, packets: 0 };
-            }
-            What::Receive { message, copy, .. } | What::Lose { message, copy, .. } => {
-                (message, copy)
-            }
-            _ => return Link::None,
-        };
-        let sent = self.send_of(message.envelope.id).map(|send| (send, self.notes[send].link));
-        let Some((send, link @ Link::Send { kind, .. })) = sent else {
-            let kind = self.number_kind(message);
-            self.packets.note_duration(kind, record.time - message.sent);
-            return Link::Orphan { kind };
-        };
-        let back = (index - send) as u32;
-        if let Some(packet) = self.packets.latest_mut(link, (send, lane, *copy)) {
-            packet.end = back;
+        let Some(message) = record.what.message() else { return Link::None };
+        let send = self.end_flight(index, lane, record);
+        let kind = send.and_then(|send| self.kind_number(send));
+        let kind = kind.unwrap_or_else(|| self.number_kind(message));
+        let kept = send.filter(|send| self.indices().contains(send));
+        match (&record.what, kept.map(|send| distance(send, index))) {
+            (What::Send(_), _) => Link::Send { kind },
+            (_, None) => Link::Orphan { kind },
+            (What::Receive { .. }, Some(back)) => Link::Receive { kind, back },
+            (_, Some(back)) => Link::Lose { kind, back },
         }
-        match record.what {
-            What::Receive { .. } => Link::Receive { kind, back },
-            _ => Link::Lose { kind, back },
+    }
+
+    /// If a new record ends a flight, notes that, and returns the record that began it.
+    fn end_flight(&mut self, index: u64, lane: u32, record: &Record) -> Option<u64> {
+        let (What::Receive { message, copy, .. } | What::Lose { message, copy, .. }) = &record.what
+        else {
+            return None;
+        };
+        let send = self.send_of(message.envelope.id)?;
+        if let Some(packet) = self.packets.latest_mut((send, lane, *copy)) {
+            packet.end = distance(send, index);
         }
+        Some(send)
     }
 
     fn number_kind(&mut self, message: &Message) -> u8 {
         self.kinds.number(self.indices().end, &kind_of(message))
     }
+}
+
+/// In records. Only from a send that is long forgotten can it be too far to count.
+fn distance(send: u64, index: u64) -> u32 {
+    u32::try_from(index - send).unwrap_or(u32::MAX)
 }
 
 /// The text of an action that sets `sim.view.show`.
@@ -304,7 +310,7 @@ fn tracks_of(record: &Record, Note { lane, link, .. }: Note, mut visit: impl FnM
     visit(Track::All(lane));
     lasting.into_iter().for_each(&mut visit);
     match (&record.what, link) {
-        (_, Link::Send { kind, .. }) => {
+        (_, Link::Send { kind }) => {
             visit(Track::Sends(lane));
             visit(Track::Outbound(lane, kind));
         }

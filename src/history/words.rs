@@ -14,7 +14,6 @@ use crate::value::Value;
 
 const MAX_NAMES: usize = 48;
 const MAX_WORD: usize = 32;
-const OTHER: &str = "other";
 
 /// Numbers words in the order in which they first appear. Too many become `other`.
 #[derive(Default)]
@@ -32,11 +31,6 @@ impl Numbering {
         self.known.get_index(number.into()).map_or("", |(name, _)| name)
     }
 
-    /// The number of a word that has been used.
-    pub fn find(&self, word: &str) -> Option<u8> {
-        self.known.get_index_of(word).or_else(|| self.known.get_index_of(OTHER)).map(|it| it as u8)
-    }
-
     pub fn truncate(&mut self, records: u64) {
         self.known.retain(|_, first| *first < records);
     }
@@ -44,7 +38,7 @@ impl Numbering {
     /// The number of `word`, which the record `record` has used.
     pub fn number(&mut self, record: u64, word: &str) -> u8 {
         let number = self.known.get_index_of(word).unwrap_or_else(|| {
-            let name = if self.known.len() < MAX_NAMES { word } else { OTHER };
+            let name = if self.known.len() < MAX_NAMES { word } else { "other" };
             let entry = self.known.entry(name.into());
             let number = entry.index();
             entry.or_insert(record);

@@ -310,7 +310,7 @@ fn network_at(to: i64) -> Options {
 
 #[test]
 fn a_network_has_the_messages_in_flight_however_long_ago_they_were_sent() {
-    // The first trace is too short for the flood, and the second too long to search.
+    // The first trace is too short for the flood, and the second holds all of it.
     for values in
         [["sim.process.num=101", "sim.limit.trace=1"], ["sim.process.num=3", "sim.limit.trace=256"]]
     {
@@ -330,6 +330,8 @@ fn a_network_has_the_messages_in_flight_however_long_ago_they_were_sent() {
         let svg = attempt(&setup, Format::Svg, &network_at(50_000)).unwrap();
         let kinds = ["Slow", "Dropped", "Quick", "Flood"].map(|kind| svg.contains(kind));
         assert_eq!(kinds, [true, false, false, false], "{values:?}");
+        let view = view_at(&record(&setup), 50_000);
+        assert_eq!(shown_as(&setup, view, Format::Svg, network_at(0).figure), svg, "{values:?}");
     }
 }
 

@@ -5,13 +5,6 @@ use crate::diagram::Spacing;
 use crate::history::{Cone, Cursor, Fate, Relation};
 use crate::lanes::{Loss, MessageId, What};
 
-fn time_of(entry: &Entry) -> Time {
-    match entry {
-        Entry::Record(record) => record.time,
-        Entry::Packet(packet) => packet.time,
-    }
-}
-
 fn assert_lanes_match(history: &History, times: impl Iterator<Item = i64>) {
     let mut simulation = Simulation::new(history.setup()).unwrap();
     for time in times.map(Time) {
@@ -43,7 +36,7 @@ fn a_cursor_steps_within_one_millisecond() {
         let cursor = history.cursor_after(send);
         assert_eq!(cursor.time, Time(5));
         assert_eq!(history.clocks_at(0, cursor).lamport, count as u64);
-        assert_eq!(history.in_flight(cursor, 9).len(), count);
+        assert_eq!(history.in_flight(cursor, &|_| true).count(), count);
     }
     assert_eq!(history.previous_on_lane(0, sends[1] - 1), Some(sends[0]));
     let arrival = history.previous_on_lane(2, u64::MAX).unwrap();

@@ -1,6 +1,7 @@
 //! The history of a run, its diagram and its exports.
 
 mod exports;
+mod flights;
 mod flow;
 mod history;
 mod lanes;
@@ -22,7 +23,7 @@ use crate::lanes::{
 use crate::scenario::{Document, Source};
 
 /// Does as it is told: `send PID TEXT`, `shout TEXT`, `status TEXT`, `drift VARIANCE`,
-/// `tick` or `break`.
+/// `point PID` (which moves a mark on from the PID before), `tick` or `break`.
 struct Puppet;
 
 /// A payload that shows as it is, control characters and all.
@@ -60,6 +61,13 @@ impl Protocol for Puppet {
                 ctx.tick_lamport();
                 ctx.tick_vector();
             }
+            ("point", _) => {
+                let pid = argument.parse().unwrap();
+                ctx.mark(Pid(pid));
+                if pid > 2 {
+                    ctx.unmark(Pid(pid - 1));
+                }
+            }
             ("drift", _) => ctx.set_variance(argument.parse().unwrap()),
             _ => *broken = true,
         }
@@ -78,7 +86,7 @@ impl Protocol for Puppet {
 fn registry() -> Registry {
     let mut registry = crate::protocols::registry();
     let puppet = Definition::new("puppet", "Does as it is told", |_| Puppet);
-    let requests = ["send", "shout", "status", "drift", "tick", "break"];
+    let requests = ["send", "shout", "status", "drift", "point", "tick", "break"];
     registry.add(requests.iter().fold(puppet, |puppet, name| puppet.request(name, "Does it")));
     registry
 }
@@ -154,6 +162,13 @@ fn trace(setup: &Setup) -> Vec<Entry> {
     };
     Simulation::traced(setup).unwrap().run_traced(keep).unwrap();
     entries
+}
+
+fn time_of(entry: &Entry) -> Time {
+    match entry {
+        Entry::Record(record) => record.time,
+        Entry::Packet(packet) => packet.time,
+    }
 }
 
 fn history_of(setup: &Setup, entries: impl IntoIterator<Item = Entry>) -> History {

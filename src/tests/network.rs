@@ -13,6 +13,15 @@ fn every_cut_shows_however_many_stand() {
 }
 
 #[test]
+fn a_mark_shows_however_many_have_come_and_gone() {
+    let moves = (2..=50).map(|pid| tell(pid, 1, &format!("point {pid}")));
+    let history = record(&puppets(&["sim.process.num=50"], moves));
+    let network = Network::new(&history, &view_at(&history, 500), ENGLISH);
+    let marks = network.links.iter().filter_map(|link| link.pointing);
+    assert!(marks.eq([[network.nodes[0].at, network.nodes[49].at]]));
+}
+
+#[test]
 fn a_mark_points_away_from_the_end_that_set_it() {
     let history = record(&example("echo", &[]));
     let network = Network::new(&history, &view_at(&history, 8000), ENGLISH);

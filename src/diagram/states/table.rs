@@ -98,7 +98,7 @@ impl States {
         fields.extend(own_fields(history, &snapshots, replay.shapes(), limit));
         let marks = |row: &Row| {
             let [now, was] = moments.map(|records| {
-                let lanes = history.links.marks_of(row.lane, records, MAX_MARKS);
+                let lanes = history.links.marks_of(row.lane, records).take(MAX_MARKS);
                 let pids = lanes.map(|lane| history.pid(lane));
                 shorten(pids.format(" "), limit)
             });

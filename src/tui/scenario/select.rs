@@ -117,9 +117,7 @@ impl ScenarioTab {
 
     /// The messages on their way at the cursor, the next to arrive first.
     fn packets_in_flight(&self) -> Outcome<Vec<PacketState>> {
-        let (history, view) = (&self.run.history, &self.run.view);
-        let is_listed = |send| self.setup.settings().manual || !view.hides(history, send);
-        let packets = history.next_due(view.cursor, MAX_IN_FLIGHT, is_listed);
+        let packets = self.run.view.next_due(&self.run.history, MAX_IN_FLIGHT);
         if packets.is_empty() { Err(say!(NothingInFlight)) } else { Ok(packets) }
     }
 
@@ -128,7 +126,7 @@ impl ScenarioTab {
         let history = &self.run.history;
         let packet = self.run.view.message;
         let index = packet.map_or(self.log.selected, |packet| history.send_of(packet.message))?;
-        let message = history.get(index)?.what.message()?;
+        let message = history.message_of(index)?;
         let only = history.copy_ended_by(index).map(|ended| ended.id).or(packet);
         let mut packets = history.copies(message.envelope.id, self.run.cursor());
         packets.retain(|packet| only.is_none_or(|only| only == packet.id));

@@ -57,7 +57,8 @@ impl ScenarioTab {
             Fate::Arrived(index) | Fate::Lost(index, _) => time_of(index).unwrap_or(packet.due),
             Fate::InFlight | Fate::Irrelevant => packet.due,
         };
-        let sent = history.send_of(packet.id.message).and_then(time_of).unwrap_or(end);
+        let message = history.send_of(packet.id.message).and_then(|send| history.message_of(send));
+        let sent = message.map_or(end, |message| message.sent);
         let (now, midway) = (self.time_to_steer(), sent + (end - sent) / 2 + (end - sent) % 2);
         let is_in_time = packet.fate == Fate::InFlight || now <= end;
         let time = if is_in_time { now.min(end).max(self.run.aim()) } else { midway };

@@ -1,0 +1,164 @@
+//! What is in flight, in runs that are too long to search or to keep.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+
+use super::*;
+use crate::diagram::{ENGLISH, Flow, Network, Spacing};
+use crate::history::Cursor;
+use crate::lanes::{Course, PacketId, What};
+use crate::sort::sorted;
+
+/// Compares `history` at every `nth` of its records with what the whole trace says, read in order.
+fn assert_flights_match(history: &History, nth: u64) {
+    let (mut flying, mut sends) = (BTreeMap::<PacketId, Time>::new(), BTreeMap::new());
+    let (mut index, mut most, mut vanished) = (0, 0, Vec::new());
+    for entry in trace(history.setup()) {
+        let record = match entry {
+            Entry::Record(record) => record,
+            Entry::Packet(news) => {
+                match news.course {
+                    Course::Shown if news.due == news.time && flying.contains_key(&news.id) => {}
+                    Course::Shown => _ = flying.insert(news.id, news.due),
+                    Course::Hidden => _ = flying.remove(&news.id),
+                    Course::Vanished => vanished.push(news.id),
+                }
+                continue;
+            }
+        };
+        // One that leaves no record counts until it is due, or until the next record.
+        vanished
+            .iter()
+            .for_each(|id| _ = flying.extract_if(id..=id, |_, due| *due < record.time).next());
+        if index % nth == 0 && index >= history.indices().start {
+            let cursor = Cursor { time: record.time, records: index };
+            let due = |id, due: Time| history.plan.arrival(id).map_or(due, |it| it.min(due));
+            let all = flying.iter().map(|(id, time)| (due(*id, *time), *id));
+            let expected = sorted(all, |(due, id)| (*due, sends[&id.message]));
+            let found = history.in_flight(cursor, &|_| true).map(|copy| (copy.due, copy.id));
+            assert_eq!(found.collect_vec(), expected, "before record {index}");
+            most = most.max(expected.len());
+        }
+        vanished.drain(..).for_each(|id| _ = flying.remove(&id));
+        match (&record.what, record.pid()) {
+            (What::Send(message), _) => _ = sends.insert(message.envelope.id, index),
+            (What::Receive { message, copy, .. } | What::Lose { message, copy, .. }, Some(to)) => {
+                flying.remove(&PacketId { message: message.envelope.id, to, copy: *copy });
+            }
+            _ => {}
+        }
+        index += 1;
+    }
+    assert!(most > 1);
+}
+
+/// Thousands of messages in flight, with every fault, and a history that holds a second of them.
+fn crowded(more: Option<Event>) -> Setup {
+    let talk = (1..=20).map(|pid| {
+        let request = if pid % 2 == 0 { "shout Hello" } else { "send 2 Reply" };
+        Event { every: Some(40), ..tell(pid.into(), pid, request) }
+    });
+    let delays = (1..=9).map(|nth| {
+        let delay = Action::Delay { from: Pid(4), nth: 20 * nth, to: Pid(1), by: 1500 };
+        at(800 * nth as i64, &[], delay)
+    });
+    let story = [
+        at(9100, &[3], Action::Freeze(400)),
+        at(9200, &[], Action::Duplicate { from: Pid(2), nth: 230, to: Pid(7) }),
+        at(9300, &[5], Action::Deactivate("puppet".into(), Role::Peer)),
+        at(9400, &[6], Action::Crash),
+    ];
+    let values = [
+        "sim.process.num=20",
+        "sim.vectortime=false",
+        "sim.limit.trace=1",
+        "message.sendingtime.min=10",
+        "message.sendingtime.max=3000",
+        "message.prob.outage=10",
+        "message.prob.duplicate=10",
+    ];
+    puppets(&values, talk.chain(delays).chain(story).chain(more))
+}
+
+#[test]
+fn what_is_in_flight_is_what_the_trace_says() {
+    for setup in [eventful(1), eventful(2), example("paxos-duel", &[])] {
+        assert_flights_match(&record(&setup), 1);
+    }
+    let shouts = [tell(0, 1, "shout A"), tell(0, 2, "shout B"), tell(1000, 3, "shout C")];
+    let rounds =
+        puppets(&["sim.process.num=1500", "sim.rounds=true", "sim.vectortime=false"], shouts);
+    assert_flights_match(&record(&rounds), 97);
+    let history = record(&crowded(None));
+    assert!(history.kept_since() > Time(8000));
+    assert_flights_match(&history, 251);
+}
+
+#[test]
+fn flights_from_forgotten_records_go_on_when_the_run_is_steered() {
+    let steered = crowded(Some(at(9600, &[1], Action::Crash)));
+    let mut history = record(&crowded(None));
+    history.set_setup(&steered);
+    assert_eq!(history.truncate(Time(9600)), Time(9600));
+    let rest = trace(&steered).into_iter().filter(|entry| time_of(entry) >= Time(9600));
+    rest.for_each(|entry| history.push(entry));
+    assert_flights_match(&history, 251);
+}
+
+/// P1's first message to P2 takes 100 seconds. It sends 40,000 more in the first 40, and every
+/// message is a Word.
+fn slow_among_many(values: &[&str]) -> History {
+    let events = [
+        at(0, &[], Action::Delay { from: Pid(1), nth: 21, to: Pid(2), by: 99_000 }),
+        tell(20, 1, "send 2 Word slow"),
+        Event { every: Some(1), until: Some(40_000), ..tell(0, 1, "send 2 Word quick") },
+    ];
+    record(&puppets(&[&["sim.seconds=120", "sim.vectortime=false"], values].concat(), events))
+}
+
+#[test]
+fn every_view_has_a_slow_message_however_long_ago_it_was_sent() {
+    for limit in ["sim.limit.trace=256", "sim.limit.trace=1"] {
+        let history = slow_among_many(&[limit]);
+        assert!(history.indices().end > 120_000);
+        let mut view = view_at(&history, 50_000);
+        let network = Network::new(&history, &view, ENGLISH);
+        let [transit] = &network.packets[..] else { panic!("{limit}") };
+        assert!(transit.label.to_string().contains("slow") && (transit.reach - 0.5).abs() < 0.01);
+
+        let flow = Flow { history: &history, view: &view };
+        assert_eq!(flow.next(None, 9).iter().map(|row| row.time).collect_vec(), [Time(100_020)]);
+        let last = flow.row(view.cursor.records - 1).unwrap();
+        assert_eq!(last.remarks[0].0, "overtook Word", "{limit}");
+
+        (view.window.start, view.window.end) = (45_000, 55_000);
+        assert!(screen(&history, &view).contains("P1→P2 Word"), "{}", screen(&history, &view));
+        view.set_spacing(&history, Spacing::Order);
+        view.message = Some(view.next_due(&history, 9)[0].id);
+        assert!(screen(&history, &view).contains('►'), "{}", screen(&history, &view));
+    }
+}
+
+#[test]
+fn a_forgotten_message_is_let_go_after_its_end() {
+    let history = slow_among_many(&["sim.limit.trace=1"]);
+    // A second's worth was in flight where the history begins.
+    assert!((1000..3000).contains(&history.packets.old_messages.len()));
+    assert_eq!(history.packets.old_messages.len(), history.packets.old_sends.len());
+}
+
+#[test]
+fn the_next_to_arrive_is_found_among_very_many() {
+    let shouts = (1..=200).map(|pid| tell(0, pid, "shout Slow"));
+    let values =
+        ["sim.process.num=201", "sim.vectortime=false", "sim.message.sendingtime.mean=false"];
+    let quick = ["201:message.sendingtime.min=5", "201:message.sendingtime.max=5"];
+    let events = shouts.chain([tell(1, 201, "send 1 Quick")]);
+    let history = record(&puppets(&[&values[..], &quick].concat(), events));
+    let mut view = view_at(&history, 2);
+    assert_eq!(view.next_due(&history, usize::MAX).len(), 40_001);
+    assert_eq!(view.next_due(&history, 1)[0].id.message.from, Pid(201));
+    view.hidden.insert("Slow".into());
+    assert_eq!(view.next_due(&history, usize::MAX).len(), 1);
+}

@@ -35,7 +35,7 @@ impl Overtaking {
             let id = message.envelope.id;
             in_flight.remove(&(id.from, to, id.nth, *copy));
             let earlier = in_flight.range((id.from, to, 0, 0)..(id.from, to, id.nth, 0));
-            let last = earlier.map(|(_, flight)| flight).max_by_key(|packet| packet.due);
+            let last = earlier.map(|(_, packet)| packet).max_by_key(|packet| packet.due);
             if let (What::Receive { .. }, Some(slow)) = (&record.what, last)
                 && slow.due >= record.time
             {

@@ -294,7 +294,7 @@ impl Shrinker<'_> {
         draft.faults.splice(..0, own);
         self.attempt(draft)?;
         let mut draft = self.best.clone();
-        draft.split_requests(self.settings.seconds * 1000);
+        draft.split_requests(self.settings.end_of_events().0);
         self.attempt(draft).map(drop)
     }
 

@@ -63,7 +63,7 @@ impl Survey {
             return Err(Error::NoProperties);
         }
         claims.iter_mut().for_each(|claim| claim.faults = faults.unwrap_or(claim.faults));
-        let calm = Time(setup.settings().seconds * 1000);
+        let calm = setup.settings().end_of_events();
         let sets = sorted(claims.iter().map(|claim| claim.faults), |faults| *faults);
         let mut survey = Self {
             fault_sets: sets.into_iter().dedup().collect(),

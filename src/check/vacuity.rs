@@ -60,7 +60,7 @@ pub(super) fn refuse(
 
 /// Names a role of a protocol with `claims` that no process takes before the calm.
 pub(crate) fn missing_role(setup: &Setup, claims: &[Claim]) -> Option<String> {
-    let end = Some(setup.settings().seconds * 1000);
+    let end = Some(setup.settings().end_of_events().0);
     let is_in_time = |event: &Event| {
         setup.pids().iter().enumerate().any(|(index, pid)| {
             (event.on.is_empty() || event.on.contains(pid))
@@ -106,7 +106,7 @@ fn expects_request(
         return Ok(!definition.starts_itself);
     }
     let mut started = setup.scenario().clone();
-    let last = When::Global(setup.settings().seconds * 1000 - 1);
+    let last = When::Global(setup.settings().end_of_events().0 - 1);
     started.events.push(Event::new(last, [], Action::Start(protocol.to_owned())));
     let steps = |setup: &Setup| {
         let mut simulation = Simulation::new(setup)?;

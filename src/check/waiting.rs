@@ -175,7 +175,7 @@ fn is_late(
             return Ok(false);
         }
         let mut simulation = begin(long)?.keep_trace();
-        let early = outputs(&mut simulation, Time(long.settings().seconds * 1000), progress)?;
+        let early = outputs(&mut simulation, long.settings().end_of_events(), progress)?;
         if early > 0 && 2 * early >= outputs(&mut simulation, Time::NEVER, progress)? {
             return Ok(false);
         }

@@ -1,4 +1,4 @@
-//! One copy of a message, as a line from its sending to its end.
+//! A packet, as a line from its sending to its end.
 
 use super::frame::Frame;
 use super::sign::{Ink, Sign};
@@ -80,9 +80,9 @@ impl Arrow {
 }
 
 impl Frame<'_> {
-    pub fn arrow(&self, send: u64, copy: PacketState) -> Option<Arrow> {
-        let (history, id) = (self.history, copy.id);
-        let (tip, last) = match copy.fate {
+    pub fn arrow(&self, send: u64, packet: PacketState) -> Option<Arrow> {
+        let (history, id) = (self.history, packet.id);
+        let (tip, last) = match packet.fate {
             Fate::Irrelevant => return None,
             Fate::InFlight => (Some(Sign::InFlight), None),
             Fate::Arrived(index) => (None, Some(index)),
@@ -91,7 +91,7 @@ impl Frame<'_> {
         let sent = history.message_of(send)?.sent;
         let until = last.map_or(self.cursor.time, |index| history.records[index].time);
         // One that waits to be chosen is a stub, and keeps its place however long it waits.
-        let (due, until) = match (copy.due, last) {
+        let (due, until) = match (packet.due, last) {
             (Time::NEVER, None) => (sent + 2 * history.plan.gap, sent + history.plan.gap * 3 / 4),
             (Time::NEVER, Some(_)) => (until + (until - sent).max(1), until),
             (due, _) => (due, until),

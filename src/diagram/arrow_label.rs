@@ -34,7 +34,7 @@ impl Frame<'_> {
         };
         let kind = |arrow: &Arrow| self.history.kind_number(arrow.record);
         let counts = arrows.iter().map(kind).counts();
-        // The copies of a message share a label, and so do like messages of one step in flight.
+        // The packets of a message share a label, and so do like messages of one step in flight.
         let sharing = |place: &usize| match &arrows[*place] {
             arrow if arrow.end.is_none() => {
                 let step = self.history.get(arrow.record).map(|send| send.step);

@@ -106,7 +106,7 @@ impl Flow<'_> {
             let nth = event.every.map_or(0, |every| ((now - first).max(0) + every - 1) / every);
             let time = event
                 .occurrence(nth)
-                .filter(|time| (now..setup.settings().seconds * 1000).contains(time))?;
+                .filter(|time| (now..setup.settings().end_of_events().0).contains(time))?;
             Some((Time(time), event))
         });
         due.k_smallest_by_key(most, |(time, _)| *time).map(|(time, event)| {

@@ -29,7 +29,7 @@ pub use frame::Grid;
 pub use label::Label;
 pub use lane::{Lane, Mark, Stroke};
 pub use log::LogLine;
-pub use network::{Extent, Link, Network, Node, Transit};
+pub use network::{DrawnPacket, Extent, Link, Network, Node};
 pub use scene::{Scene, Weight};
 pub use sign::{ENGLISH, Ink, Sign, Word, Words};
 pub use stamp::vector_text;

@@ -12,7 +12,7 @@ use super::sign::{Ink, Words};
 use super::view::View;
 use crate::graph::Weight;
 use crate::graph::layout::{Layout, circle};
-use crate::history::{Cursor, Fate, Flight, History, PacketState, Split};
+use crate::history::{Cursor, DuePacket, Fate, History, PacketState, Split};
 use crate::lanes::{Life, Pid, Time};
 use crate::sort::sorted;
 
@@ -36,7 +36,7 @@ pub struct Network {
     pub nodes: Vec<Node>,
     pub links: Vec<Link>,
     /// Those of the current step first, and then the next to arrive.
-    pub packets: Vec<Transit>,
+    pub packets: Vec<DrawnPacket>,
     /// Whether still more are in flight.
     pub has_more: bool,
     /// The partitions and cuts that stand.
@@ -85,8 +85,8 @@ pub struct Link {
     pub weight: Option<String>,
 }
 
-/// A copy of a message that is on its way, or whose way the current step has ended.
-pub struct Transit {
+/// A packet that is on its way, or whose way the current step has ended.
+pub struct DrawnPacket {
     /// From the sender to the receiver.
     pub link: Link,
     pub names: [String; 2],
@@ -214,15 +214,15 @@ impl Sources<'_> {
     }
 
     /// And whether there are more.
-    fn packets(&self) -> (Vec<Transit>, bool) {
+    fn packets(&self) -> (Vec<DrawnPacket>, bool) {
         let Self { history, view, cursor, .. } = *self;
         let (shows, mut inside) = (view.shows(history), vec![false; history.lanes()]);
         self.layout.iter().flat_map(|it| it.spots.keys()).for_each(|lane| inside[*lane] = true);
         let is_inside = |lane: usize| self.layout.is_none() || inside[lane];
-        let is_shown = |flight: Flight| {
-            shows(flight)
-                && is_inside(flight.to as usize)
-                && history.sender_of(flight.send).is_some_and(is_inside)
+        let is_shown = |packet: DuePacket| {
+            shows(packet)
+                && is_inside(packet.to as usize)
+                && history.sender_of(packet.send).is_some_and(is_inside)
         };
         let flying = history.in_flight(cursor, &is_shown).take(MAX_PACKETS + 1).collect_vec();
         let has_more = flying.len() > MAX_PACKETS;
@@ -231,13 +231,13 @@ impl Sources<'_> {
             view.is_live || history.get(*index).is_some_and(|it| it.time + 1 >= cursor.time)
         };
         let step = history.last_step(cursor).take(MAX_PACKETS).filter(is_now);
-        let ended = step.filter_map(|index| history.copy_ended_by(index));
-        let packets = ended.chain(flying).filter_map(|packet| self.transit(packet));
-        (sorted(packets, |transit| !transit.is_current), has_more)
+        let ended = step.filter_map(|index| history.packet_ended_by(index));
+        let packets = ended.chain(flying).filter_map(|packet| self.packet(packet));
+        (sorted(packets, |packet| !packet.is_current), has_more)
     }
 
     /// None if its kind is hidden.
-    fn transit(&self, PacketState { id, due, fate }: PacketState) -> Option<Transit> {
+    fn packet(&self, PacketState { id, due, fate }: PacketState) -> Option<DrawnPacket> {
         let Self { history, view, cursor, .. } = *self;
         let record = match fate {
             Fate::Arrived(index) | Fate::Lost(index, _) => index,
@@ -263,7 +263,7 @@ impl Sources<'_> {
         };
         let ink = if has_receded { Ink::Faint } else { view.ink_of(history, record)? };
         let (names, label) = (lanes.map(|lane| history.name(lane)), Label::of_message(message));
-        Some(Transit { link: self.link(lanes)?, names, reach, fate, label, ink, is_current })
+        Some(DrawnPacket { link: self.link(lanes)?, names, reach, fate, label, ink, is_current })
     }
 }
 

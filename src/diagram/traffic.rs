@@ -12,7 +12,7 @@ use super::arrow::Arrow;
 use super::frame::Frame;
 use super::sign::{Ink, Sign};
 use super::view::Spacing;
-use crate::history::{Cursor, Fate, Flight, Listing, PacketState, Track};
+use crate::history::{Cursor, DuePacket, Fate, Listing, PacketState, Track};
 use crate::lanes::Time;
 use crate::sort::sorted;
 
@@ -25,7 +25,7 @@ const FRESH_PER_CELL: f64 = 0.3;
 /// Of the messages from before the window, so many are tried for each lane and kind: the latest,
 /// and as many again from all over.
 const LOOK_BACK: usize = 48;
-/// How many of the oldest flights into the window are added to those. More cannot be told apart.
+/// How many of the oldest packets into the window are added to those. More cannot be told apart.
 const MAX_OLDEST: usize = 256;
 
 /// Arrows, with the marks at their ends.
@@ -125,18 +125,18 @@ impl Frame<'_> {
         let (order, places) = (history.order(), &self.grid.lanes);
         let is_in_sight = |lane: &usize| places.contains(&order.place(*lane));
         // To look up the sender of each forgotten message would take too long.
-        let is_wanted = |flight: Flight| {
-            let mut lanes = history.lane_of(flight.send).into_iter().chain([flight.to as usize]);
-            shows(flight) && lanes.any(|lane| is_in_sight(&lane))
+        let is_wanted = |packet: DuePacket| {
+            let mut lanes = history.lane_of(packet.send).into_iter().chain([packet.to as usize]);
+            shows(packet) && lanes.any(|lane| is_in_sight(&lane))
         };
         let edge = Cursor { time: self.left_time(), records: self.indices.start };
-        let flights = history.oldest_in_flight(sends, edge, &is_wanted, MAX_OLDEST).into_iter();
+        let packets = history.oldest_in_flight(sends, edge, &is_wanted, MAX_OLDEST).into_iter();
         let track =
-            |Flight { send, to, kind, .. }| match history.sender_of(send).filter(is_in_sight) {
+            |DuePacket { send, to, kind, .. }| match history.sender_of(send).filter(is_in_sight) {
                 Some(sender) => (Track::Outbound(sender as u32, kind), send),
                 None => (Track::Inbound(to, kind), send),
             };
-        flights.map(track).collect()
+        packets.map(track).collect()
     }
 
     /// `forgotten` and `kept` are the [oldest](Self::oldest) sends.
@@ -159,7 +159,7 @@ impl Frame<'_> {
             earlier.sort_unstable();
             earlier.dedup();
             earlier.retain(|send| {
-                self.copies_of(*send, receiver).any(|copy| copy.due >= self.left_time())
+                self.packets_to_draw(*send, receiver).any(|packet| packet.due >= self.left_time())
             });
             Stream { receiver, in_sight: list.within(self.indices.clone()), earlier }
         };
@@ -213,8 +213,12 @@ impl Frame<'_> {
         Some(traffic)
     }
 
-    /// The copies to draw. Of those for lanes out of sight, one on each side stands for all.
-    fn copies_of(&self, send: u64, receiver: Option<usize>) -> impl Iterator<Item = PacketState> {
+    /// The packets to draw. Of those for lanes out of sight, one on each side stands for all.
+    fn packets_to_draw(
+        &self,
+        send: u64,
+        receiver: Option<usize>,
+    ) -> impl Iterator<Item = PacketState> {
         let Range { start, end } = self.grid.lanes;
         let place = |lane| self.history.order().place(lane);
         let is_sender_shown =
@@ -226,7 +230,7 @@ impl Frame<'_> {
         };
         let parts = parts.into_iter().filter(|(places, _)| !places.is_empty());
         parts.flat_map(move |(places, most)| {
-            self.history.copies_at(send, places, self.cursor).take(most)
+            self.history.packets_at(send, places, self.cursor).take(most)
         })
     }
 
@@ -234,7 +238,8 @@ impl Frame<'_> {
         traffic.messages += 1;
         traffic.ink += 1.0;
         traffic.marks.push((send, Sign::Send));
-        self.copies_of(send, receiver).for_each(|copy| self.add_arrow(traffic, send, copy));
+        self.packets_to_draw(send, receiver)
+            .for_each(|packet| self.add_arrow(traffic, send, packet));
     }
 
     /// What is selected is drawn, even if it is hidden or thinned out.
@@ -244,8 +249,8 @@ impl Frame<'_> {
         if let Some(record) = self.view.record.filter(|record| *record < self.cursor.records)
             && let Some(send) = history.message_of(record).and_then(|it| send_of(it.envelope.id))
         {
-            match history.copy_ended_by(record) {
-                Some(copy) => self.add_arrow(traffic, send, copy),
+            match history.packet_ended_by(record) {
+                Some(packet) => self.add_arrow(traffic, send, packet),
                 None => self.add_message(traffic, record, None),
             }
             traffic.marks.push((send, Sign::Send));
@@ -253,16 +258,16 @@ impl Frame<'_> {
         if let Some(id) = self.view.message
             && let (Some(send), Some(to)) = (send_of(id.message), history.setup().index_of(id.to))
         {
-            let copies = history.copies_to(send, to..to + 1, self.cursor);
-            copies.for_each(|copy| self.add_arrow(traffic, send, copy));
+            let packets = history.packets_to(send, to..to + 1, self.cursor);
+            packets.for_each(|packet| self.add_arrow(traffic, send, packet));
             traffic.marks.push((send, Sign::Send));
         }
     }
 
-    fn add_arrow(&self, traffic: &mut Traffic, send: u64, copy: PacketState) {
-        let Some(arrow) = self.arrow(send, copy) else { return };
+    fn add_arrow(&self, traffic: &mut Traffic, send: u64, packet: PacketState) {
+        let Some(arrow) = self.arrow(send, packet) else { return };
         let down = arrow.aim.y - arrow.from.y;
-        match copy.fate {
+        match packet.fate {
             Fate::Arrived(end) if down < 0.0 => traffic.marks.push((end, Sign::FromBelow)),
             Fate::Arrived(end) if down > 0.0 => traffic.marks.push((end, Sign::FromAbove)),
             Fate::Lost(end, _) if arrow.reach >= 1.0 => traffic.marks.push((end, Sign::Lost)),

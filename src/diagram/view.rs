@@ -6,7 +6,7 @@ use std::ops::Range;
 use strum::{EnumMessage, IntoStaticStr, VariantArray};
 
 use super::sign::Ink;
-use crate::history::{Cursor, Flight, History, Moment, PacketState, view_chosen_by};
+use crate::history::{Cursor, DuePacket, History, Moment, PacketState, view_chosen_by};
 use crate::lanes::{Action, Millis, PacketId, Setup, Time, What, When};
 use crate::prefs::ViewSettings;
 
@@ -124,7 +124,7 @@ pub struct View {
     pub is_lane_chosen: bool,
     /// The selected record. If it is about a message, that lights up too.
     pub record: Option<u64>,
-    /// The selected copy of a message.
+    /// The selected packet.
     pub message: Option<PacketId>,
     /// Whether the lanes show the causal past and future of the selected record.
     pub causality: bool,
@@ -217,17 +217,17 @@ impl View {
         is_told_next || view_chosen_by(action).is_some()
     }
 
-    /// Tells whether a flight is of a kind that is not hidden.
-    pub fn shows(&self, history: &History) -> impl Fn(Flight) -> bool + use<> {
+    /// Tells whether a packet is of a kind that is not hidden.
+    pub fn shows(&self, history: &History) -> impl Fn(DuePacket) -> bool + use<> {
         let kinds = Vec::from_iter(history.kinds().map(|kind| !self.hidden.contains(kind)));
-        move |flight| kinds[usize::from(flight.kind)]
+        move |packet| kinds[usize::from(packet.kind)]
     }
 
-    /// The `most` copies that arrive next, of those that the user can choose from.
+    /// The `most` packets that arrive next, of those that the user can choose from.
     pub fn next_due(&self, history: &History, most: usize) -> Vec<PacketState> {
         // What waits for a choice must be offered, even if it is hidden.
         let (is_manual, shows) = (history.settings().manual, self.shows(history));
-        let is_listed = |flight| is_manual || shows(flight);
+        let is_listed = |packet| is_manual || shows(packet);
         history.in_flight(self.cursor_in(history), &is_listed).take(most).collect()
     }
 

@@ -354,7 +354,7 @@ fn settings_first(setup: &Setup, registry: &Registry) -> Result<Setup, Error> {
 
 /// All that the scenario makes happen before its calm, in the order of the timed engine.
 fn happenings(setup: &Setup) -> Result<Vec<Happening>, Error> {
-    let (end, mut all) = (setup.settings().seconds * 1000, Vec::new());
+    let (end, mut all) = (setup.settings().end_of_events().0, Vec::new());
     for event @ Event { at, on, action, .. } in &setup.scenario().events {
         let name = || in_words(action);
         if matches!(at, When::Lamport(_) | When::Vector(_)) {

@@ -108,7 +108,7 @@ pub fn run_with(
     let tail = match options.figure.subject {
         Subject::Lanes if format != Format::States => None,
         Subject::Lanes | Subject::States => Some(Tail::default()),
-        Subject::Network => Some(Tail::with_flights()),
+        Subject::Network => Some(Tail::with_packets()),
     };
     let (history, end, outcome) = rerun.record(tail, options.stamps != Stamps::Off)?;
     let mut view = options.view(&history, end)?;

@@ -54,5 +54,5 @@ fn too_late(setup: &Setup) -> Option<String> {
 }
 
 fn is_late(setup: &Setup, time: i64) -> bool {
-    time >= setup.settings().seconds * 1000
+    time >= setup.settings().end_of_events().0
 }

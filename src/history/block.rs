@@ -1,4 +1,4 @@
-//! Some copies of messages that set out at about the same time, and the order in which they are due.
+//! Some packets that set out at about the same time, and the order in which they are due.
 
 use std::cell::OnceCell;
 
@@ -11,7 +11,7 @@ use crate::sort::sorted;
 /// A send record, a receiving lane and a copy.
 pub type Key = (u64, u32, u32);
 
-/// One announcement of a copy. Only faults make later ones, which take its place.
+/// One announcement of a packet. Only faults make later ones, which take its place.
 #[derive(Clone, Copy)]
 pub struct StoredPacket {
     pub due: Time,
@@ -38,9 +38,9 @@ impl StoredPacket {
     }
 }
 
-/// A copy on its way. Flights are ordered as they arrive.
+/// A packet in flight. These sort in the order in which they arrive.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Flight {
+pub struct DuePacket {
     pub due: Time,
     /// The record that sent it, which may be forgotten.
     pub send: u64,
@@ -50,8 +50,8 @@ pub struct Flight {
     pub kind: u8,
 }
 
-/// Chooses among flights. It may be asked about all that there are, so it must be quick.
-pub type Wanted<'a> = &'a dyn Fn(Flight) -> bool;
+/// Chooses among packets. It may be asked about all that there are, so it must be quick.
+pub type Wanted<'a> = &'a dyn Fn(DuePacket) -> bool;
 
 pub struct Block {
     /// No key in it is lower.
@@ -128,14 +128,14 @@ impl Block {
         self.key(packet).0 + u64::from(packet.since) <= cursor.records
     }
 
-    /// Whether there is later news of the same copy at `cursor`.
+    /// Whether there is later news of the same packet at `cursor`.
     pub fn is_outdated(&self, place: usize, cursor: Cursor) -> bool {
         self.packets.get(place + 1).is_some_and(|next| {
             self.key(next) == self.key(&self.packets[place]) && self.is_announced(next, cursor)
         })
     }
 
-    /// The packet at `place`, if it is the latest news of its copy at `cursor`.
+    /// The packet at `place`, if it is the latest news of it at `cursor`.
     pub fn known(&self, place: usize, cursor: Cursor) -> Option<&StoredPacket> {
         let packet = &self.packets[place];
         (self.is_announced(packet, cursor) && !self.is_outdated(place, cursor)).then_some(packet)
@@ -156,30 +156,30 @@ impl Block {
             || self.last_end.get_or_init(last_end).is_some_and(|end| end < cursor.records)
     }
 
-    fn flight(&self, packet: &StoredPacket) -> Flight {
+    fn due_packet(&self, packet: &StoredPacket) -> DuePacket {
         let (send, to, copy) = self.key(packet);
-        Flight { due: packet.due, send, to, copy, kind: packet.kind }
+        DuePacket { due: packet.due, send, to, copy, kind: packet.kind }
     }
 
     /// Those that are `wanted` and in flight at `cursor`, in order. None is due before `earliest`.
-    pub fn flights<'a>(
+    pub fn flying<'a>(
         &'a self,
         cursor: Cursor,
         earliest: Time,
         wanted: Wanted<'a>,
-    ) -> impl Iterator<Item = Flight> {
+    ) -> impl Iterator<Item = DuePacket> {
         let due = |place: &u32| self.packets[*place as usize].due;
         let sort = || sorted(0..self.packets.len() as u32, due).into();
         // To look through them as they lie costs far less than to sort them, or to go by their order.
-        let has_any = self.packets.iter().any(|packet| wanted(self.flight(packet)));
+        let has_any = self.packets.iter().any(|packet| wanted(self.due_packet(packet)));
         let by_due: &[u32] = if has_any { self.by_due.get_or_init(sort) } else { &[] };
         let ahead = &by_due[by_due.partition_point(|place| due(place) < earliest)..];
         ahead.iter().filter_map(move |&place| {
-            let packet = self.known(place as usize, cursor)?;
-            let flight = self.flight(packet);
+            let stored = self.known(place as usize, cursor)?;
+            let packet = self.due_packet(stored);
             let is_flying =
-                packet.course != Course::Hidden && !packet.has_ended(flight.send, cursor);
-            (is_flying && wanted(flight)).then_some(flight)
+                stored.course != Course::Hidden && !stored.has_ended(packet.send, cursor);
+            (is_flying && wanted(packet)).then_some(packet)
         })
     }
 }

@@ -59,7 +59,7 @@ impl History {
     }
 
     /// The record in which a message was sent. If that is forgotten, its [message](Self::message_of)
-    /// and [kind](Self::kind_of) are still known, until the ends of its flights are forgotten too.
+    /// and [kind](Self::kind_of) are still known, until the ends of its packets are forgotten too.
     pub fn send_of(&self, id: MessageId) -> Option<u64> {
         self.kept_send_of(id).or_else(|| self.packets.old_sends.get(&id).copied())
     }

@@ -1,19 +1,19 @@
-//! What became of each copy of a message, as it was known at any cursor.
+//! What became of each packet, as it was known at any cursor.
 
 use std::ops::Range;
 
 use itertools::{Either, Itertools};
 
-use super::block::{Flight, Wanted};
+use super::block::{DuePacket, Wanted};
 use super::note::Cursor;
 use super::store::History;
 use crate::lanes::{Course, Loss, MessageId, PacketId, Time, What};
 use crate::sort::sorted;
 
-/// How many places or copies [`History::copies_at`] tries one by one.
+/// How many places or packets [`History::packets_at`] tries one by one.
 const MAX_TRIED: usize = 128;
 /// [`History::overtaken_by`] looks at so many of the sender's latest messages, and then at so many
-/// of the oldest flights.
+/// of the oldest packets.
 const LATEST_TRIED: usize = 64;
 const OLDEST_TRIED: usize = 2000;
 
@@ -26,7 +26,7 @@ pub struct PacketState {
     pub fate: Fate,
 }
 
-/// How a flight stands. One that has ended names the record of its end.
+/// How a packet stands. One that has ended names the record of its end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fate {
     InFlight,
@@ -37,61 +37,60 @@ pub enum Fate {
 }
 
 impl History {
-    /// The copies of a message that had set out by `cursor`.
-    pub fn copies(&self, id: MessageId, cursor: Cursor) -> Vec<PacketState> {
+    /// The packets of a message that had set out by `cursor`.
+    pub fn packets_of(&self, id: MessageId, cursor: Cursor) -> Vec<PacketState> {
         let sent = self.send_of(id).filter(|send| *send < cursor.records);
-        sent.into_iter().flat_map(|send| self.copies_to(send, 0..self.lanes(), cursor)).collect()
+        sent.into_iter().flat_map(|send| self.packets_to(send, 0..self.lanes(), cursor)).collect()
     }
 
-    /// All copies that are `wanted` and on their way at `cursor`, the next to arrive first.
+    /// All packets that are `wanted` and on their way at `cursor`, the next to arrive first.
     pub fn in_flight<'a>(
         &'a self,
         cursor: Cursor,
         wanted: Wanted<'a>,
     ) -> Box<dyn Iterator<Item = PacketState> + 'a> {
-        // A Deliver that is planned takes a copy out of its turn.
+        // A Deliver that is planned takes a packet out of its turn.
         let planned = self.plan.arrivals().filter_map(|id| {
             let (send, to) = (self.send_of(id.message)?, self.setup().index_of(id.to)?);
-            let copy = self.copies_to(send, to..to + 1, cursor).find(|copy| copy.id == id)?;
+            let state = self.packets_to(send, to..to + 1, cursor).find(|it| it.id == id)?;
             let kind = self.kind_number(send)?;
-            let flight = Flight { due: copy.due, send, to: to as u32, copy: id.copy, kind };
-            (copy.fate == Fate::InFlight && wanted(flight)).then_some((flight, copy))
+            let packet = DuePacket { due: state.due, send, to: to as u32, copy: id.copy, kind };
+            (state.fate == Fate::InFlight && wanted(packet)).then_some((packet, state))
         });
-        let planned = sorted(planned, |(flight, _)| *flight);
-        let others =
-            self.flights(0..cursor.records, cursor, wanted).kmerge().filter_map(|flight| {
-                let id = self.packet_id(flight.send, flight.to, flight.copy)?;
-                let copy = PacketState { id, due: flight.due, fate: Fate::InFlight };
-                self.plan.arrival(id).is_none().then_some((flight, copy))
-            });
-        Box::new(others.merge_by(planned, |one, other| one.0 < other.0).map(|(_, copy)| copy))
+        let planned = sorted(planned, |(packet, _)| *packet);
+        let others = self.flying(0..cursor.records, cursor, wanted).kmerge().filter_map(|packet| {
+            let id = self.packet_id(packet.send, packet.to, packet.copy)?;
+            let state = PacketState { id, due: packet.due, fate: Fate::InFlight };
+            self.plan.arrival(id).is_none().then_some((packet, state))
+        });
+        Box::new(others.merge_by(planned, |one, other| one.0 < other.0).map(|(_, state)| state))
     }
 
-    /// At most `most` of the same copies, from the records `sends`, with about the oldest first.
+    /// At most `most` of the same packets, from the records `sends`, with about the oldest first.
     pub fn oldest_in_flight(
         &self,
         sends: Range<u64>,
         cursor: Cursor,
         wanted: Wanted,
         most: usize,
-    ) -> Vec<Flight> {
-        let wanted = |flight: Flight| sends.contains(&flight.send) && wanted(flight);
-        self.flights(sends.clone(), cursor, &wanted).flatten().take(most).collect()
+    ) -> Vec<DuePacket> {
+        let wanted = |packet: DuePacket| sends.contains(&packet.send) && wanted(packet);
+        self.flying(sends.clone(), cursor, &wanted).flatten().take(most).collect()
     }
 
-    /// The flights of each block that may have one from the records `sends`.
-    fn flights<'a>(
+    /// The packets of each block that may have one from the records `sends`.
+    fn flying<'a>(
         &'a self,
         sends: Range<u64>,
         cursor: Cursor,
         wanted: Wanted<'a>,
-    ) -> impl Iterator<Item = impl Iterator<Item = Flight>> {
+    ) -> impl Iterator<Item = impl Iterator<Item = DuePacket>> {
         // The cursor's own time would not do: it is later than what a halt has left undelivered.
         let last = cursor.records.checked_sub(1).and_then(|last| self.get(last));
         let earliest = last.map_or(self.kept_since() + -1, |last| last.time);
         let blocks = self.packets.blocks_of(sends).iter();
         let blocks = blocks.filter(move |block| !block.is_over(cursor, earliest));
-        blocks.map(move |block| block.flights(cursor, earliest, wanted))
+        blocks.map(move |block| block.flying(cursor, earliest, wanted))
     }
 
     /// The sending of an earlier message on the same link, which the record `arrival` overtook.
@@ -100,8 +99,8 @@ impl History {
         let (sender, cursor) = (self.sender_of(arrival)?, self.cursor_after(arrival));
         let lane = self.lane_of(arrival).filter(|lane| *lane != sender)?;
         let is_behind = |send: &u64| {
-            let mut copies = self.copies_to(*send, lane..lane + 1, cursor);
-            copies.any(|copy| copy.fate == Fate::InFlight && copy.id.copy == 0)
+            let mut packets = self.packets_to(*send, lane..lane + 1, cursor);
+            packets.any(|it| it.fate == Fate::InFlight && it.id.copy == 0)
         };
         let send_of = |nth| self.send_of(MessageId { from, nth });
         let latest = (1..nth).rev().take(LATEST_TRIED).filter_map(send_of).find(is_behind);
@@ -110,7 +109,7 @@ impl History {
         }
         let oldest = self.oldest_in_flight(0..send_of(nth)?, cursor, &|_| true, OLDEST_TRIED);
         let sends = oldest.iter().filter(|it| it.to as usize == lane && it.copy == 0);
-        sends.map(|flight| flight.send).filter(|send| self.sender_of(*send) == Some(sender)).max()
+        sends.map(|packet| packet.send).filter(|send| self.sender_of(*send) == Some(sender)).max()
     }
 
     fn packet_id(&self, send: u64, to: u32, copy: u32) -> Option<PacketId> {
@@ -118,9 +117,9 @@ impl History {
         Some(PacketId { message, to: self.pid(to as usize), copy })
     }
 
-    /// The copies for `lanes` of the message that the record `send` sent, unless their end is
+    /// The packets for `lanes` of the message that the record `send` sent, unless their end is
     /// forgotten.
-    pub fn copies_to(
+    pub fn packets_to(
         &self,
         send: u64,
         lanes: Range<usize>,
@@ -135,7 +134,7 @@ impl History {
                     (Fate::Irrelevant, self.plan.arrival(id))
                 }
                 (_, true) => {
-                    let ended = self.copy_ended_by(send + u64::from(packet.end))?;
+                    let ended = self.packet_ended_by(send + u64::from(packet.end))?;
                     (ended.fate, Some(ended.due))
                 }
                 (_, false) => (Fate::InFlight, self.plan.arrival(id)),
@@ -144,30 +143,30 @@ impl History {
         })
     }
 
-    /// The same for some `places` in the [order](Self::order) of the lanes. Of very many copies to
+    /// The same for some `places` in the [order](Self::order) of the lanes. Of very many packets to
     /// very many places, it may find only some.
-    pub fn copies_at(
+    pub fn packets_at(
         &self,
         send: u64,
         places: Range<usize>,
         cursor: Cursor,
     ) -> impl Iterator<Item = PacketState> {
-        let copies = move |lanes| self.copies_to(send, lanes, cursor);
+        let packets = move |lanes| self.packets_to(send, lanes, cursor);
         if self.order().is_natural() {
-            return Either::Left(copies(places));
+            return Either::Left(packets(places));
         }
         Either::Right(if places.len() <= MAX_TRIED {
             let lanes = places.map(|place| self.order().node(place));
-            Either::Left(lanes.flat_map(move |lane| copies(lane..lane + 1)))
+            Either::Left(lanes.flat_map(move |lane| packets(lane..lane + 1)))
         } else {
-            let first = copies(0..self.lanes()).take(MAX_TRIED);
+            let first = packets(0..self.lanes()).take(MAX_TRIED);
             let is_there = move |place| places.contains(&place);
             Either::Right(first.filter(move |it| self.place_of(it.id.to).is_some_and(&is_there)))
         })
     }
 
-    /// The flight that a record ends.
-    pub fn copy_ended_by(&self, index: u64) -> Option<PacketState> {
+    /// The packet that a record ends.
+    pub fn packet_ended_by(&self, index: u64) -> Option<PacketState> {
         let record = self.get(index)?;
         let (message, copy, due, fate) = match &record.what {
             What::Receive { message, copy, .. } => {

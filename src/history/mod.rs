@@ -19,7 +19,7 @@ mod store;
 mod tail;
 mod words;
 
-pub use block::Flight;
+pub use block::DuePacket;
 pub use cone::{Cone, Relation};
 pub use index::{Listing, Track};
 pub use messages::{Fate, PacketState};

@@ -35,7 +35,7 @@ pub struct Note {
 pub const NO_LANE: u32 = u32::MAX;
 
 /// A record's part in a message. `back` is how many records ago it was sent. An orphan is the
-/// end of a flight whose sending was forgotten before it.
+/// end of a packet whose sending was forgotten before it.
 #[derive(Clone, Copy)]
 pub enum Link {
     None,

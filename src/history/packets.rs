@@ -1,6 +1,6 @@
-//! The table of the copies of messages: where each is heading, and which record ended it.
+//! The table of packets: where each is heading, and which record ended it.
 //!
-//! A copy stays until its end is forgotten, so the table knows all that is in flight at any cursor.
+//! A packet stays until its end is forgotten, so the table knows all that is in flight at any cursor.
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -144,7 +144,7 @@ impl Packets {
         count
     }
 
-    /// Takes back all that became known about flights after `cursor`.
+    /// Takes back all that became known about packets after `cursor`.
     pub fn truncate(&mut self, cursor: Cursor) {
         self.kept = 0;
         for block in &mut self.blocks {

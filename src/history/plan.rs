@@ -54,7 +54,7 @@ impl Plan {
         sorted(events.filter_map(|event| Some((Self::time_of(event)?, event))), |(time, _)| *time)
     }
 
-    /// Each copy that is delivered, in no order.
+    /// Each packet that is delivered, in no order.
     pub fn arrivals(&self) -> impl Iterator<Item = PacketId> {
         self.arrivals.iter().flat_map(|(&(message, to), times)| {
             (0..times.len() as u32).map(move |copy| PacketId { message, to, copy })

@@ -141,7 +141,7 @@ impl History {
             self.number_kind(message);
         }
         let note = self.note(index, &record);
-        self.end_flight(index, note.lane, &record);
+        self.end_packet(index, note.lane, &record);
         self.records.skip();
         self.notes.skip();
         self.forget(index, note, record);
@@ -183,7 +183,7 @@ impl History {
     fn make_room(&mut self) {
         loop {
             let Range { start, end } = self.indices();
-            // The latest record stays, for its flights may be yet to come.
+            // The latest record stays, for its packets may be yet to come.
             if end - start < 2 || (self.bytes() <= self.max_bytes && end - start < MAX_RECORDS) {
                 return;
             }
@@ -207,7 +207,7 @@ impl History {
         let Packet { id, due, course, .. } = *news;
         let Range { start, end: records } = self.indices();
         let send = self.send_of(id.message).unwrap_or_else(|| {
-            // Its first copies set out just after the record that sends it, which was skipped.
+            // Its first packets set out just after the record that sends it, which was skipped.
             let kind = self.number_kind(&news.message);
             self.packets.keep(records - 1, &news.message, kind);
             records - 1
@@ -234,10 +234,10 @@ impl History {
         }
     }
 
-    /// Ties a new record to its message, and ends the flight that it ends.
+    /// Ties a new record to its message.
     fn link(&mut self, index: u64, lane: u32, record: &Record) -> Link {
         let Some(message) = record.what.message() else { return Link::None };
-        let send = self.end_flight(index, lane, record);
+        let send = self.end_packet(index, lane, record);
         let kind = send.and_then(|send| self.kind_number(send));
         let kind = kind.unwrap_or_else(|| self.number_kind(message));
         let kept = send.filter(|send| self.indices().contains(send));
@@ -249,8 +249,8 @@ impl History {
         }
     }
 
-    /// If a new record ends a flight, notes that, and returns the record that began it.
-    fn end_flight(&mut self, index: u64, lane: u32, record: &Record) -> Option<u64> {
+    /// If a new record ends a packet, notes that, and returns the record that began it.
+    fn end_packet(&mut self, index: u64, lane: u32, record: &Record) -> Option<u64> {
         let (What::Receive { message, copy, .. } | What::Lose { message, copy, .. }) = &record.what
         else {
             return None;

@@ -20,7 +20,7 @@ pub struct Tail {
 
 impl Tail {
     /// One that also tells the history of the messages in flight.
-    pub fn with_flights() -> Self {
+    pub fn with_packets() -> Self {
         Self { has_packets: true, ..Self::default() }
     }
 

@@ -326,6 +326,6 @@ fn random_crashes(World { system, engine, .. }: &World) -> impl Iterator<Item = 
     system.roster.pids.iter().enumerate().filter_map(|(index, pid)| {
         let mut dice = engine.network.streams.member(pid.0.into(), 0).fork(0, 1);
         let strikes = dice.chance(system.settings_of(index).crash_percent);
-        strikes.then(|| (index, Time(dice.within(0..=system.settings.seconds * 1000 - 1))))
+        strikes.then(|| (index, Time(dice.within(0..=system.settings.end_of_events().0 - 1))))
     })
 }

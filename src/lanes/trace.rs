@@ -58,7 +58,7 @@ pub struct Clocks {
 pub enum What {
     /// The process sent a message. A [`Packet`] follows for each copy.
     Send(Rc<Message>),
-    /// The process took in a copy of a message, which ends that flight.
+    /// The process took in a packet, which ends its way.
     Receive {
         /// The message.
         message: Rc<Message>,
@@ -67,7 +67,7 @@ pub enum What {
         /// False if no role was there to handle it.
         handled: bool,
     },
-    /// A copy on its way to the process was lost, which ends that flight.
+    /// A packet on its way to the process was lost.
     Lose {
         /// The message.
         message: Rc<Message>,

@@ -146,9 +146,14 @@ impl Settings {
         format!("{protocol}.{}", property.replace(',', "").trim_end())
     }
 
+    /// The first millisecond after `sim.seconds`. From then on, no event of the scenario happens.
+    pub fn end_of_events(&self) -> Time {
+        Time(self.seconds * 1000)
+    }
+
     /// When the calm begins, if there is one.
     pub fn calm(&self) -> Option<Time> {
-        (self.settle_seconds > 0).then_some(Time(self.seconds * 1000))
+        (self.settle_seconds > 0).then_some(self.end_of_events())
     }
 
     pub(crate) fn is_calm(&self, now: Time) -> bool {

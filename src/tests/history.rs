@@ -54,18 +54,18 @@ fn a_flight_is_as_it_was_known_at_the_cursor() {
         at(600, &[], Action::Duplicate { from, nth: 1, to: Pid(2) }),
     ];
     let history = record(&puppets(&[], events));
-    let flights = |time| {
-        let mut all = history.copies(MessageId { from, nth: 1 }, history.cursor_at(Time(time)));
+    let packets = |time| {
+        let mut all = history.packets_of(MessageId { from, nth: 1 }, history.cursor_at(Time(time)));
         all.sort_by_key(|packet| packet.id);
         all.iter().map(|packet| (packet.id.to.0, packet.due.0, packet.fate)).collect::<Vec<_>>()
     };
     let lost = Fate::Lost(history.index_at(Time(501)) - 1, Loss::Dropped);
     let arrived = |time| Fate::Arrived(history.index_at(Time(time)));
-    assert_eq!(flights(0), []);
-    assert_eq!(flights(400), [(2, 1000, Fate::InFlight), (3, 1000, Fate::InFlight)]);
-    assert_eq!(flights(600), [(2, 3000, Fate::InFlight), (3, 1000, lost)]);
+    assert_eq!(packets(0), []);
+    assert_eq!(packets(400), [(2, 1000, Fate::InFlight), (3, 1000, Fate::InFlight)]);
+    assert_eq!(packets(600), [(2, 3000, Fate::InFlight), (3, 1000, lost)]);
     assert_eq!(
-        flights(9000),
+        packets(9000),
         [(2, 3000, arrived(3000)), (2, 1600, arrived(1600)), (3, 1000, lost)]
     );
 }

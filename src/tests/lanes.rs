@@ -252,7 +252,7 @@ fn the_current_step_stands_out_and_all_but_a_selection_recedes() {
     assert_eq!(inks(&history, &view), [(2, a, false), (3, b, false), (1, a, true)]);
     let process = View { lane: Some(1), is_lane_chosen: true, ..view.clone() };
     assert_eq!(inks(&history, &process), [(2, a, false), (3, b, false), (1, Ink::Faint, false)]);
-    let message = Some(history.copies(MessageId { from: Pid(2), nth: 1 }, view.cursor)[0].id);
+    let message = Some(history.packets_of(MessageId { from: Pid(2), nth: 1 }, view.cursor)[0].id);
     let message = View { message, ..view.clone() };
     assert_eq!(
         inks(&history, &message),

@@ -1,9 +1,9 @@
 //! The history of a run, its diagram and its exports.
 
 mod exports;
-mod flights;
 mod flow;
 mod history;
+mod in_flight;
 mod lanes;
 mod network;
 mod states;

@@ -84,9 +84,9 @@ fn to_mean(p: &mut Params) -> impl Protocol + use<> {
             1.0.. => balance.trade(node, |load| load > mean, sim),
             _ => None,
         };
-        for party in [node].into_iter().chain(peer) {
-            if (sim.state[load][party] - mean).abs() < 1.0 {
-                sim.network.set_up(party, false);
+        for end in [node].into_iter().chain(peer) {
+            if (sim.state[load][end] - mean).abs() < 1.0 {
+                sim.network.set_up(end, false);
             }
         }
         Ok(())

@@ -7,7 +7,7 @@ use itertools::{Itertools, chain, iproduct};
 use super::shape::{Colour, Outline, Spot, Text, polar, turned};
 use super::sheet::{BORDER, Sheet};
 use super::signs::{Sample, colour};
-use crate::diagram::{ENGLISH, Extent, Link, Network, Node, Point, Sign, Transit, View};
+use crate::diagram::{DrawnPacket, ENGLISH, Extent, Link, Network, Node, Point, Sign, View};
 use crate::export::figure::{Figure, Part};
 use crate::history::{Fate, History};
 use crate::lanes::Life;
@@ -164,7 +164,7 @@ impl Map<'_> {
     }
 
     /// Returns the middle of its arrow, and its direction.
-    fn message(&mut self, packet: &Transit) -> (Spot, f64) {
+    fn message(&mut self, packet: &DrawnPacket) -> (Spot, f64) {
         let Link { ends, wraps, .. } = packet.link;
         let pieces = self.pieces(ends, wraps, SIDESTEP.min(self.radius / 2.0));
         let (from, to) = pieces[usize::from(packet.reach > 0.5)];
@@ -190,7 +190,7 @@ impl Map<'_> {
     }
 
     /// Says whether there was room.
-    fn label(&mut self, packet: &Transit, (middle, angle): (Spot, f64)) -> bool {
+    fn label(&mut self, packet: &DrawnPacket, (middle, angle): (Spot, f64)) -> bool {
         let (full, own) = (packet.label.to_string(), colour(packet.ink));
         let places = |content| {
             iproduct!([(FRAC_PI_2, 4.0), (-FRAC_PI_2, -4.0 - SIDESTEP)], [0.0, -20.0, 20.0]).map(

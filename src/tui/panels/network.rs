@@ -4,7 +4,7 @@ use ratatui::widgets::{Block, Borders};
 use unicode_width::UnicodeWidthStr;
 
 use super::parts::*;
-use crate::diagram::{Extent, Ink, Look, Network, Sign, Transit, draw_network, tick};
+use crate::diagram::{DrawnPacket, Extent, Ink, Look, Network, Sign, draw_network, tick};
 use crate::history::Fate;
 use crate::lanes::Life;
 use crate::tui::config::Config;
@@ -61,7 +61,7 @@ pub fn draw(tab: &ScenarioTab, config: &Config, frame: &mut Frame, area: Rect) {
 
 /// What the marks in sight mean.
 fn key(network: &Network, look: &Look) -> Legend {
-    let has = |is_such: fn(&Transit) -> bool| network.packets.iter().any(is_such);
+    let has = |is_such: fn(&DrawnPacket) -> bool| network.packets.iter().any(is_such);
     let entry = |sign: char, word: Label, style| span(format!("{sign} {word}"), style);
     let (cross, red, plain) = (look.sign(Sign::Lost), look.style(Ink::Lost), look.style(Ink::Text));
     let acted = network.nodes.iter().find(|node| node.is_current && node.life == Life::Up);
@@ -102,7 +102,7 @@ fn draw_list(network: &Network, look: &Look, frame: &mut Frame, area: Rect) {
 }
 
 /// Who sends what to whom: with all its fields, and with only those that fit in its line.
-fn entries(packet: &Transit, look: &Look, width: u16) -> [Vec<Line<'static>>; 2] {
+fn entries(packet: &DrawnPacket, look: &Look, width: u16) -> [Vec<Line<'static>>; 2] {
     let (width, [from, to]) = (usize::from(width).max(4), &packet.names);
     let (mark, arrow, ink) = match packet.fate {
         Fate::Arrived(_) => (tick(look), '→', packet.ink),

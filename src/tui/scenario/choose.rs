@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::ScenarioTab;
 use super::panes::Pane;
 use crate::diagram::{Choice, Flow, Place, Row};
-use crate::history::{Flight, Plan};
+use crate::history::{DuePacket, Plan};
 use crate::lanes::{Action, Event, MessageId, Millis, PacketId, Pid, Time, When};
 use crate::tui::labels::{Outcome, say};
 
@@ -138,7 +138,8 @@ impl ScenarioTab {
     /// All that is in flight, or all that is for the chosen process, oldest first.
     fn all_in_flight(&self) -> Outcome<Vec<PacketId>> {
         let (history, start, to) = (&self.run.history, self.time_to_steer(), self.chosen_process());
-        let is_for_it = |flight: Flight| to.is_none_or(|to| history.pid(flight.to as usize) == to);
+        let is_for_it =
+            |packet: DuePacket| to.is_none_or(|to| history.pid(packet.to as usize) == to);
         let packets = history.in_flight(self.run.cursor(), &is_for_it);
         let is_planned = |id| history.plan.arrival(id).is_some_and(|time| time >= self.run.aim());
         let packets = packets.filter(|packet| packet.due > start || is_planned(packet.id));

@@ -127,8 +127,8 @@ impl ScenarioTab {
         let packet = self.run.view.message;
         let index = packet.map_or(self.log.selected, |packet| history.send_of(packet.message))?;
         let message = history.message_of(index)?;
-        let only = history.copy_ended_by(index).map(|ended| ended.id).or(packet);
-        let mut packets = history.copies(message.envelope.id, self.run.cursor());
+        let only = history.packet_ended_by(index).map(|ended| ended.id).or(packet);
+        let mut packets = history.packets_of(message.envelope.id, self.run.cursor());
         packets.retain(|packet| only.is_none_or(|only| only == packet.id));
         Some((message, packets))
     }

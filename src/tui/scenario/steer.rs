@@ -80,7 +80,7 @@ impl ScenarioTab {
         let times = events.iter().filter_map(global_time);
         let Some((first, last)) = times.minmax().into_option() else { return Ok(String::new()) };
         let (from, settings) = (first.min(self.run.aim()), self.setup.settings());
-        let (is_manual, is_too_late) = (settings.manual, last.0 >= settings.seconds * 1000);
+        let (is_manual, is_too_late) = (settings.manual, last >= settings.end_of_events());
         if is_too_late && !is_manual {
             return Err(say!(TooLateToSteer));
         }
@@ -140,7 +140,7 @@ impl ScenarioTab {
 
     /// Adds events from the editor. The run grows to hold one that ends at `until`.
     pub fn add_events(&mut self, events: Vec<Event>, until: Option<Time>) -> Outcome {
-        let late = until.filter(|until| until.0 >= self.setup.settings().seconds * 1000);
+        let late = until.filter(|until| *until >= self.setup.settings().end_of_events());
         self.edit(|scenario| {
             scenario.events.extend(events);
             late.into_iter().for_each(|time| lengthen(scenario, time));

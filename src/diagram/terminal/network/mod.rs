@@ -14,7 +14,7 @@ use self::map::{Map, Way, along};
 use super::canvas::{Canvas, Layer, cell};
 use super::look::Look;
 use crate::diagram::arrow::Point;
-use crate::diagram::network::{Extent, Link, Network, Node, Transit};
+use crate::diagram::network::{DrawnPacket, Extent, Link, Network, Node};
 use crate::diagram::sign::{Ink, Sign};
 use crate::history::Fate;
 use crate::lanes::Life;
@@ -52,15 +52,15 @@ pub fn draw_network(network: &Network, look: &Look, area: Rect, buffer: &mut Buf
         is_crowded: map.is_tight && network.nodes.len() > MAX_LABELLED,
         map,
         is_graph: network.extent != Extent::Circle,
-        ways: network.packets.iter().map(|transit| transit.link.ends).collect(),
+        ways: network.packets.iter().map(|packet| packet.link.ends).collect(),
     };
     if network.extent == Extent::Sample {
         return network.nodes.iter().for_each(|node| painter.dot(node));
     }
     network.links.iter().for_each(|link| painter.link(link));
     // A reply keeps its colour where it runs beside the message that has just arrived.
-    let trails = sorted(network.packets.iter().rev(), |transit| transit.fate == Fate::InFlight);
-    trails.into_iter().for_each(|transit| painter.trail(transit));
+    let trails = sorted(network.packets.iter().rev(), |packet| packet.fate == Fate::InFlight);
+    trails.into_iter().for_each(|packet| painter.trail(packet));
     let nodes =
         sorted(&network.nodes, |node| (!node.is_chosen, !node.is_current, node.pid)).into_iter();
     let named = nodes.filter_map(|node| Some((node, painter.name(node)?))).collect_vec();
@@ -76,11 +76,11 @@ pub fn draw_network(network: &Network, look: &Look, area: Rect, buffer: &mut Buf
         let text = node.output.as_ref().map(|it| format!("{} {it}", look.sign(Sign::Output)));
         text.inspect(|text| painter.note(node, width, text, look.style(Ink::Text)));
     }
-    let heads = network.packets.iter().map(|transit| painter.head(transit)).collect_vec();
+    let heads = network.packets.iter().map(|packet| painter.head(packet)).collect_vec();
     network.links.iter().for_each(|link| painter.cut(link));
     network.links.iter().for_each(|link| painter.pointer(link));
-    for (transit, head) in network.packets.iter().zip(heads) {
-        head.inspect(|head| painter.label(transit, *head));
+    for (packet, head) in network.packets.iter().zip(heads) {
+        head.inspect(|head| painter.label(packet, *head));
     }
 }
 
@@ -171,16 +171,16 @@ impl Painter<'_> {
 
     /// Its way, and how much of that it has come. Without a graph, messages that meet pass each
     /// other on the right.
-    fn course(&self, transit: &Transit) -> (Way, f64) {
-        let has_arrived = matches!(transit.fate, Fate::Arrived(_));
-        let reach = if has_arrived { 1.0 } else { transit.reach.clamp(REACH[0], REACH[1]) };
-        if transit.link.wraps {
+    fn course(&self, packet: &DrawnPacket) -> (Way, f64) {
+        let has_arrived = matches!(packet.fate, Fate::Arrived(_));
+        let reach = if has_arrived { 1.0 } else { packet.reach.clamp(REACH[0], REACH[1]) };
+        if packet.link.wraps {
             let half = usize::from(reach > 0.5);
-            return (self.map.stubs(transit.link.ends)[half], 2.0 * reach - half as f64);
+            return (self.map.stubs(packet.link.ends)[half], 2.0 * reach - half as f64);
         }
-        let [from, to] = transit.link.ends;
+        let [from, to] = packet.link.ends;
         let meets = !self.is_graph && self.ways.contains(&[to, from]);
-        (self.map.way(transit.link.ends, if meets { SIDESTEP } else { 0.0 }), reach)
+        (self.map.way(packet.link.ends, if meets { SIDESTEP } else { 0.0 }), reach)
     }
 
     fn cut(&mut self, link: &Link) {
@@ -211,31 +211,31 @@ impl Painter<'_> {
         [0.5, 0.75, 0.25, 1.0, 0.0].iter().any(|share| self.put_if_free(along(way, *share), glyph));
     }
 
-    fn trail(&mut self, transit: &Transit) {
-        let (way, reach) = self.course(transit);
-        let layer = match transit.ink {
+    fn trail(&mut self, packet: &DrawnPacket) {
+        let (way, reach) = self.course(packet);
+        let layer = match packet.ink {
             Ink::Faint => Layer::Faint,
-            _ if transit.link.is_marked => Layer::Heavy,
-            _ if transit.is_current && !self.is_graph => Layer::Heavy,
+            _ if packet.link.is_marked => Layer::Heavy,
+            _ if packet.is_current && !self.is_graph => Layer::Heavy,
             _ => Layer::Line,
         };
         // The rest of the way tells where it is heading, or that it will not get there.
         let (ink, rest) =
-            if transit.link.is_cut[0] { (Ink::Lost, Ink::Lost) } else { (transit.ink, Ink::Faint) };
-        if transit.link.ends[0] != transit.link.ends[1] {
+            if packet.link.is_cut[0] { (Ink::Lost, Ink::Lost) } else { (packet.ink, Ink::Faint) };
+        if packet.link.ends[0] != packet.link.ends[1] {
             self.line(way, 1.0, rest, Layer::Faint);
             self.line(way, reach, ink, layer);
         }
     }
 
     /// Returns where it is, unless something else is there.
-    fn head(&mut self, transit: &Transit) -> Option<Point> {
-        let (way, reach) = self.course(transit);
-        let Link { ends, wraps, .. } = transit.link;
+    fn head(&mut self, packet: &DrawnPacket) -> Option<Point> {
+        let (way, reach) = self.course(packet);
+        let Link { ends, wraps, .. } = packet.link;
         let [hollow, solid, ascii] = HEADS[self.direction(ends, wraps, HEADS.len())];
         let (from, is_own) = (self.map.spot(ends[0]), ends[0] == ends[1]);
-        let style = self.look.style(transit.ink);
-        let (sign, style) = match transit.fate {
+        let style = self.look.style(packet.ink);
+        let (sign, style) = match packet.fate {
             Fate::Lost(..) => (self.look.sign(Sign::Lost), self.look.style(Ink::Lost)),
             _ if is_own => (self.look.pick('↺', '@'), style),
             Fate::Arrived(_) => (self.look.pick(solid, ascii), style),
@@ -249,20 +249,20 @@ impl Painter<'_> {
     }
 
     /// Whole or not at all, and touching its head. That of a message that has arrived is ticked off.
-    fn label(&mut self, transit: &Transit, head: Point) {
-        let (kind, look) = (&transit.label.kind, self.look);
-        let (text, style) = match transit.fate {
-            Fate::Arrived(_) => (format!("{}{kind}", tick(look)), look.filled(transit.ink)),
-            _ => (kind.clone(), look.style(transit.ink)),
+    fn label(&mut self, packet: &DrawnPacket, head: Point) {
+        let (kind, look) = (&packet.label.kind, self.look);
+        let (text, style) = match packet.fate {
+            Fate::Arrived(_) => (format!("{}{kind}", tick(look)), look.filled(packet.ink)),
+            _ => (kind.clone(), look.style(packet.ink)),
         };
         // A graph's links are what the picture is about, so other labels only go beside them.
         let lowest = if self.is_graph { Layer::Backdrop } else { Layer::Lane };
         let (style, highest) =
-            if transit.is_current { (style.bold(), Layer::Line) } else { (style, lowest) };
+            if packet.is_current { (style.bold(), Layer::Line) } else { (style, lowest) };
         let (x, y, width) = (cell(head.x), cell(head.y), text.width() as i32);
         let rows = iproduct!([0, 1 - width, -width / 2], [-1, 1]);
         let spots = [(2, 0), (-1 - width, 0)].into_iter().chain(rows);
-        if transit.ink != Ink::Faint && (transit.is_current || !self.is_crowded) {
+        if packet.ink != Ink::Faint && (packet.is_current || !self.is_crowded) {
             iproduct!([lowest, highest], spots).any(|(layer, (right, down))| {
                 self.canvas.write(x + right, y + down, &text, style, layer)
             });

@@ -11,7 +11,7 @@ use crate::lanes::{Course, PacketId, What};
 use crate::sort::sorted;
 
 /// Compares `history` at every `nth` of its records with what the whole trace says, read in order.
-fn assert_flights_match(history: &History, nth: u64) {
+fn assert_packets_match(history: &History, nth: u64) {
     let (mut flying, mut sends) = (BTreeMap::<PacketId, Time>::new(), BTreeMap::new());
     let (mut index, mut most, mut vanished) = (0, 0, Vec::new());
     for entry in trace(history.setup()) {
@@ -84,26 +84,26 @@ fn crowded(more: Option<Event>) -> Setup {
 #[test]
 fn what_is_in_flight_is_what_the_trace_says() {
     for setup in [eventful(1), eventful(2), example("paxos-duel", &[])] {
-        assert_flights_match(&record(&setup), 1);
+        assert_packets_match(&record(&setup), 1);
     }
     let shouts = [tell(0, 1, "shout A"), tell(0, 2, "shout B"), tell(1000, 3, "shout C")];
     let rounds =
         puppets(&["sim.process.num=1500", "sim.rounds=true", "sim.vectortime=false"], shouts);
-    assert_flights_match(&record(&rounds), 97);
+    assert_packets_match(&record(&rounds), 97);
     let history = record(&crowded(None));
     assert!(history.kept_since() > Time(8000));
-    assert_flights_match(&history, 251);
+    assert_packets_match(&history, 251);
 }
 
 #[test]
-fn flights_from_forgotten_records_go_on_when_the_run_is_steered() {
+fn packets_from_forgotten_records_go_on_when_the_run_is_steered() {
     let steered = crowded(Some(at(9600, &[1], Action::Crash)));
     let mut history = record(&crowded(None));
     history.set_setup(&steered);
     assert_eq!(history.truncate(Time(9600)), Time(9600));
     let rest = trace(&steered).into_iter().filter(|entry| time_of(entry) >= Time(9600));
     rest.for_each(|entry| history.push(entry));
-    assert_flights_match(&history, 251);
+    assert_packets_match(&history, 251);
 }
 
 /// P1's first message to P2 takes 100 seconds. It sends 40,000 more in the first 40, and every
@@ -124,8 +124,8 @@ fn every_view_has_a_slow_message_however_long_ago_it_was_sent() {
         assert!(history.indices().end > 120_000);
         let mut view = view_at(&history, 50_000);
         let network = Network::new(&history, &view, ENGLISH);
-        let [transit] = &network.packets[..] else { panic!("{limit}") };
-        assert!(transit.label.to_string().contains("slow") && (transit.reach - 0.5).abs() < 0.01);
+        let [packet] = &network.packets[..] else { panic!("{limit}") };
+        assert!(packet.label.to_string().contains("slow") && (packet.reach - 0.5).abs() < 0.01);
 
         let flow = Flow { history: &history, view: &view };
         assert_eq!(flow.next(None, 9).iter().map(|row| row.time).collect_vec(), [Time(100_020)]);

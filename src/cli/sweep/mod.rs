@@ -21,7 +21,7 @@ use std::process::ExitCode;
 use eyre::{Result, bail, ensure};
 
 use self::grid::{Grid, Variations};
-use self::mark::Mark;
+use self::mark::Digest;
 use self::pick::Pick;
 use self::plot::Plan;
 use self::runs::{Remarks, Sweep, Table};
@@ -154,11 +154,11 @@ impl Args {
             picks: &picks,
             table,
             is_plotted,
-            mark: None,
+            digest: None,
         };
         sweep.check()?;
         if table == Table::Figures && !self.shard.is_whole() {
-            sweep.mark = Some(Mark::of(subject, &picks)?.to_string());
+            sweep.digest = Some(Digest::of_sweep(subject, &picks)?);
         }
         let Some(plan) = plan else {
             let first = prepare(grid, 0)?;

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use super::grid::Grid;
-use super::mark;
+use super::mark::{self, Digest, Mark};
 use super::pick::{Figure, label};
 use super::summary::{Estimate, Spread};
 use crate::cli::experiment::{COLUMNS, write_row};
@@ -21,15 +21,16 @@ pub struct Rows<'a> {
     has_cycles: bool,
     /// The cells that start each row of the current run.
     lead: Vec<String>,
-    is_run_empty: bool,
-    /// The cell that ends each row of a shard.
-    mark: Option<String>,
+    /// How many figures that run has had.
+    figures: u64,
+    /// The whole sweep, if this is a shard of it.
+    sweep: Option<Digest>,
 }
 
 impl<'a> Rows<'a> {
-    pub fn new(grid: &'a Grid, has_cycles: bool, mark: Option<String>) -> Self {
+    pub fn new(grid: &'a Grid, has_cycles: bool, sweep: Option<Digest>) -> Self {
         let table = table::writer(Vec::new());
-        Self { table, grid, has_cycles, lead: Vec::new(), is_run_empty: true, mark }
+        Self { table, grid, has_cycles, lead: Vec::new(), figures: 0, sweep }
     }
 
     pub fn heading(&mut self, is_summary: bool) -> csv::Result<()> {
@@ -37,7 +38,7 @@ impl<'a> Rows<'a> {
         let summary = [place, &["statistic", "mean", "sd", "ci95_low", "ci95_high", "count"]];
         let own = if is_summary { summary.concat() } else { figure_columns(self.has_cycles) };
         let names = itertools::chain!((!is_summary).then_some("run"), self.grid.keys(), own);
-        let names = names.chain(self.mark.is_some().then_some(mark::COLUMN));
+        let names = names.chain(self.sweep.is_some().then_some(mark::COLUMN));
         self.table.write_record(names.map(|name| text_cell(name).into_owned()))
     }
 
@@ -45,21 +46,23 @@ impl<'a> Rows<'a> {
         let values = self.grid.values(run / self.grid.seeds).map(|(_, it)| text_cell(it).into());
         self.lead =
             itertools::chain!([(run + 1).to_string()], values, [seed.to_string()]).collect();
-        self.is_run_empty = true;
+        self.figures = 0;
     }
 
-    /// In a shard, a run without figures gets a blank one, so that it is not taken for missing.
-    pub fn end_run(&mut self) -> csv::Result<()> {
-        let Some(mark) = self.mark.as_deref().filter(|_| self.is_run_empty) else { return Ok(()) };
+    /// In a shard, a run ends with a row that has its mark and no figure.
+    pub fn end_run(&mut self, run: u64) -> csv::Result<()> {
+        let Some(sweep) = self.sweep else { return Ok(()) };
+        let values = self.grid.values(run / self.grid.seeds).map(|(_, value)| value);
+        let mark = Mark { run: Digest::of_run(self.figures, values), sweep }.to_string();
         self.lead.iter().try_for_each(|cell| self.table.write_field(cell))?;
         let blanks = figure_columns(self.has_cycles).into_iter().skip(1).map(|_| "");
-        self.table.write_record(blanks.chain([mark]))
+        self.table.write_record(blanks.chain([&*mark]))
     }
 
     pub fn figure(&mut self, Figure { record, reduction }: &Figure) -> csv::Result<()> {
         self.lead.iter().try_for_each(|cell| self.table.write_field(cell))?;
-        self.is_run_empty = false;
-        let mark = self.mark.as_deref();
+        self.figures += 1;
+        let mark = self.sweep.map(|_| "");
         if !self.has_cycles {
             let cells = [&*text_cell(&record.statistic), &number_cell(record.value)];
             return self.table.write_record(cells.into_iter().chain(mark));

@@ -11,6 +11,7 @@ use eyre::{Report, Result, WrapErr};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::grid::Grid;
+use super::mark::Digest;
 use super::pick::{Figure, Pick, Picker, Reduction};
 use super::recorded::Recorded;
 use super::rows::Rows;
@@ -62,8 +63,8 @@ pub struct Sweep<'a> {
     pub table: Table,
     /// Whether the estimates are kept, for a plot.
     pub is_plotted: bool,
-    /// What ends each row of a shard's figures.
-    pub mark: Option<String>,
+    /// That of the whole sweep, if the table is a shard's figures.
+    pub digest: Option<Digest>,
 }
 
 /// What some consecutive runs have produced.
@@ -221,7 +222,7 @@ impl<'a> Sweep<'a> {
             }
             keep(figure)?;
         }
-        block.rows.end_run()?;
+        block.rows.end_run(run)?;
         block.remarks.warnings.extend(warnings);
         block.runs.extend(is_summarized.then_some((run, figures)));
         Ok(())
@@ -232,6 +233,6 @@ impl<'a> Sweep<'a> {
     }
 
     fn rows(&self) -> Rows<'a> {
-        Rows::new(self.grid, self.subject.clock.is_some(), self.mark.clone())
+        Rows::new(self.grid, self.subject.clock.is_some(), self.digest)
     }
 }

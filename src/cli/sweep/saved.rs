@@ -13,7 +13,7 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 
 use super::grid::Grid;
-use super::mark::{self, Mark};
+use super::mark::{self, Digest, Mark};
 use super::pick::{Clock, Figure, Pick};
 use super::rows::figure_columns;
 use super::subject::{Combination, Subject, Take};
@@ -41,7 +41,8 @@ struct Run {
     seed: u64,
     /// The same for all runs that have the same values.
     combination: usize,
-    mark: Option<Mark>,
+    /// What its mark says, if it is from a shard.
+    sweep: Option<Digest>,
 }
 
 impl Saved {
@@ -70,7 +71,7 @@ impl Saved {
         let caveat = this.take_runs(runs)?;
         let keys = Vec::from_iter(this.heading.iter().take(seed_column).skip(1));
         let runs = Vec::from_iter(this.runs.iter().map(|run| &combinations[run.combination][..]));
-        let are_all = this.runs.iter().any(|run| run.mark.is_some());
+        let are_all = this.runs.iter().any(|run| run.sweep.is_some());
         let grid = Grid::of_runs(&keys, &runs, are_all).ok_or_eyre(
             "the combinations have unequal numbers of runs; is the last part lacking?",
         )?;
@@ -92,7 +93,7 @@ impl Saved {
     /// Takes the runs by their numbers, if none is missing. Returns what could not be checked.
     fn take_runs(&mut self, runs: BTreeMap<u64, Run>) -> Result<String> {
         let name = |run: &Run| self.paths[run.file].display();
-        let unchecked = runs.values().find(|run| run.mark.is_none()).map(name);
+        let unchecked = runs.values().find(|run| run.sweep.is_none()).map(name);
         let or_empty =
             unchecked.as_ref().map_or("", |_| ", or --statistic has left the run without a row");
         for (expected, (&number, run)) in (1..).zip(&runs) {
@@ -103,7 +104,7 @@ impl Saved {
             );
         }
         self.runs.extend(runs.into_values());
-        let Some(Mark { runs: all, .. }) = self.runs.iter().find_map(|run| run.mark) else {
+        let Some(Digest { count: all, .. }) = self.runs.iter().find_map(|run| run.sweep) else {
             return Ok("; a table does not say whether later shards exist".into());
         };
         let count = self.runs.len();
@@ -130,49 +131,60 @@ impl Saved {
         combinations: &mut IndexSet<Vec<String>>,
     ) -> Result<()> {
         let first = self.paths[0].display();
-        ensure!(self.is_heading(table.headers()?), "its columns are not those of {first}");
-        let mut known = runs.values().find_map(|run| Some((run.mark?, run.file)));
-        let (mut row, mut latest) = (StringRecord::new(), None);
-        let mut columns = table.headers()?.len();
-        while table.read_record(&mut row)? {
+        let hint = if table.headers()?.len() == 1 { "; it needs commas between them" } else { "" };
+        ensure!(self.is_heading(table.headers()?), "its columns are not those of {first}{hint}");
+        let mut known = runs.values().find_map(|run| Some((run.sweep?, run.file)));
+        let (mut row, mut columns) = (StringRecord::new(), table.headers()?.len());
+        let mut has_row = read_row(table, &mut row)?;
+        while has_row {
             // Parts that `cat` has joined each have a heading, with or without the mark's column.
             if self.is_heading(&row) {
-                (latest, columns) = (None, row.len());
+                (columns, has_row) = (row.len(), read_row(table, &mut row)?);
                 continue;
             }
             let start = row.position().cloned().expect("it was read from a file");
-            let (line, cells) = (start.line(), row.len());
-            ensure!(cells == columns, "line {line}: expected {columns} cells, not {cells}");
-            let number = self.cell(&row, 0)?;
-            if latest.replace(number) != Some(number) {
-                let values = row.iter().take(self.seed_column).skip(1).map(unescaped);
-                let (combination, _) = combinations.insert_full(values.collect());
-                let seed = self.cell(&row, self.seed_column)?;
-                let mark = row.get(self.heading.len()).map(|text| {
-                    text.parse()
-                        .map_err(|_| eyre!("line {line}: `{text:.40}` is no mark of a sweep"))
-                });
-                let mark = mark.transpose()?;
-                if let Some(mark) = mark {
-                    let (other, its_file) = *known.get_or_insert((mark, file));
-                    ensure!(
-                        mark == other,
-                        "line {line}: this is from another sweep (`{mark}`) than {} (`{other}`): \
-                         the file, a script, a value, the seeds or --statistic differ",
-                        self.paths[its_file].display()
-                    );
-                }
-                let is_new =
-                    runs.insert(number, Run { file, start, seed, combination, mark }).is_none();
-                ensure!(is_new, "line {line}: run {number} is there twice");
+            let (first_row, line) = (row.clone(), start.line());
+            let (mut rows, mut mark) = (0, None);
+            while has_row && mark.is_none() && row[0] == first_row[0] {
+                let (line, cells) = (line_of(&row), row.len());
+                ensure!(cells == columns, "line {line}: expected {columns} cells, not {cells}");
+                mark = self.mark(&row)?;
+                rows += u64::from(mark.is_none());
+                has_row = read_row(table, &mut row)?;
             }
+            let (number, seed) =
+                (self.cell(&first_row, 0)?, self.cell(&first_row, self.seed_column)?);
+            let values =
+                Vec::from_iter(first_row.iter().take(self.seed_column).skip(1).map(unescaped));
+            if columns > self.heading.len() {
+                let sweep = check_run(mark, rows, &values)
+                    .wrap_err_with(|| format!("line {line}: run {number}"))?;
+                let (other, its_file) = *known.get_or_insert((sweep, file));
+                ensure!(
+                    sweep == other,
+                    "line {line}: this is from another sweep than {}: \
+                     the file, a script, a value, the seeds or --statistic differ",
+                    self.paths[its_file].display()
+                );
+            }
+            let (combination, sweep) =
+                (combinations.insert_full(values).0, mark.map(|it| it.sweep));
+            let is_new =
+                runs.insert(number, Run { file, start, seed, combination, sweep }).is_none();
+            ensure!(
+                is_new,
+                "line {line}: run {number} is there twice, or the rows have been sorted"
+            );
         }
         Ok(())
     }
 
-    /// Whether it only stands for a run that has no figures.
-    fn is_blank(&self, row: &StringRecord) -> bool {
-        (self.seed_column + 1..self.heading.len()).all(|column| row[column].is_empty())
+    fn mark(&self, row: &StringRecord) -> Result<Option<Mark>> {
+        let Some(text) = row.get(self.heading.len()).filter(|text| !text.is_empty()) else {
+            return Ok(None);
+        };
+        let wrong = |_| eyre!("line {}: `{text:.40}` is no mark of a sweep", line_of(row));
+        text.parse().map(Some).map_err(wrong)
     }
 
     fn figure(&self, row: &StringRecord) -> Result<Figure> {
@@ -192,10 +204,37 @@ impl Saved {
 
     fn cell<T: FromStr>(&self, row: &StringRecord, column: usize) -> Result<T> {
         let (text, name) = (&row[column], &self.heading[column]);
-        let line = row.position().map_or(0, Position::line);
+        let line = line_of(row);
         let wrong = |_| eyre!("line {line}: `{text:.40}` is no number for `{name}`{}", slip(text));
         text.trim().parse().map_err(wrong)
     }
+}
+
+/// Returns the sweep of a shard's run, if its `rows` and `values` are what its `mark` says.
+fn check_run(mark: Option<Mark>, rows: u64, values: &[String]) -> Result<Digest> {
+    let Mark { run, sweep } =
+        mark.ok_or_eyre("its last row is missing; the file is cut short, filtered or sorted")?;
+    ensure!(rows == run.count, "it has {rows} rows of figures, but {} were written", run.count);
+    ensure!(
+        Digest::of_run(rows, values) == run,
+        "its values `{}` are not those written; a spreadsheet respells some, such as 0.0 and false",
+        values.join(",")
+    );
+    Ok(sweep)
+}
+
+/// Passes over rows of only commas, which spreadsheets leave.
+fn read_row(table: &mut csv::Reader<File>, row: &mut StringRecord) -> csv::Result<bool> {
+    while table.read_record(row)? {
+        if !row.as_slice().is_empty() {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+fn line_of(row: &StringRecord) -> u64 {
+    row.position().map_or(0, Position::line)
 }
 
 /// The names in a heading, without that of a shard's mark.
@@ -234,9 +273,9 @@ impl Combination for Runs {
         in_file(&saved.paths[run.file], |table| {
             table.seek(run.start.clone())?;
             let (mut row, mut number) = (StringRecord::new(), None);
-            while table.read_record(&mut row)? && !saved.is_heading(&row) {
+            while read_row(table, &mut row)? && !saved.is_heading(&row) {
                 let own: u64 = saved.cell(&row, 0)?;
-                if *number.get_or_insert(own) != own || saved.is_blank(&row) {
+                if *number.get_or_insert(own) != own || saved.mark(&row)?.is_some() {
                     break;
                 }
                 take(saved.figure(&row)?)?;

@@ -76,7 +76,7 @@ fn shards_without_a_mark_are_joined_with_a_caveat() {
     let sweep = "lanesim sweep a.cfg --vary init.net.k=1:4 --seeds 2";
     let folder = with_shards(sweep, "");
     let run = |command: &str| shell(command, folder.path());
-    run("for k in 1 2 3 4; do cut -d, -f1-8 p$k.csv > old$k.csv; done");
+    run("for k in 1 2 3 4; do grep -v rows p$k.csv | cut -d, -f1-8 > old$k.csv; done");
     run("cat old1.csv p2.csv old3.csv p4.csv > mixed.csv");
     for (parts, caveat) in [
         ("old?.csv", "old4.csv; a table does not say whether later shards exist\n"),
@@ -128,14 +128,14 @@ fn only_shards_of_one_sweep_are_joined() {
     let other = SWEEP.replace("30,10", "30,11");
     let both = format!("{other} --shard 4/4 | cat p[1-3].csv - > all.csv; lanesim sweep all.csv");
     let ran = shell(&both, folder.path());
-    assert!(ran.status == 2 && ran.err.contains("from another sweep (`18 runs "), "{ran:?}");
+    assert!(ran.status == 2 && ran.err.contains("from another sweep than all.csv"), "{ran:?}");
 }
 
 #[test]
 fn tables_that_are_not_one_whole_sweep_are_refused() {
     let folder = with_shards(SWEEP, "control.out.step 2");
     let spoil = "sed -E '3s/,[^,]*(,[^,]*)$/,x\\1/' p1.csv > word.csv; sed 1s/k/j/ p2.csv > other.csv; \
-        sed '2s/ runs//' p1.csv > mark.csv; sed '3s/,[^,]*$//' p1.csv > short.csv";
+        sed 's/ runs//' p1.csv > mark.csv; sed '3s/,[^,]*$//' p1.csv > short.csv";
     shell(&format!("{spoil}; {SWEEP} --summary -o summary.csv"), folder.path());
     for (rest, expected) in [
         ("p1.csv p3.csv p4.csv", "p3.csv: run 5 is missing before run 10"),
@@ -154,5 +154,31 @@ fn tables_that_are_not_one_whole_sweep_are_refused() {
     ] {
         let ran = shell(&format!("lanesim sweep {rest}"), folder.path());
         assert!(ran.status == 2 && ran.err.contains(expected), "{ran:?}");
+    }
+}
+
+#[test]
+fn a_shard_that_has_been_changed_is_refused_with_the_cause() {
+    let sweep = "lanesim sweep chang-roberts --vary process.clock.variance=0.0,0.1 --seeds 4";
+    let folder = with_shards(&format!("{sweep} --stat events,messages"), "");
+    let join = |change| {
+        let join = "lanesim sweep p[134].csv x.csv --summary";
+        shell(&format!("({change}) < p2.csv > x.csv; {join}"), folder.path())
+    };
+    for (change, expected) in [
+        ("sed '$d'", "x.csv: line 5: run 4: its last row is missing"),
+        ("sed 4d", "x.csv: line 2: run 3: its last row is missing"),
+        ("sed 3d", "run 3: it has 1 rows of figures, but 2 were written"),
+        ("sed 3p", "run 3: it has 3 rows of figures, but 2 were written"),
+        ("sed s/,0.0,/,0,/", "run 3: its values `0` are not those written; a spreadsheet"),
+        ("read h; echo $h; sort -t, -k4", "run 3: it has 0 rows"),
+        ("tr , ';'", "x.csv: its columns are not those of p1.csv; it needs commas"),
+    ] {
+        let ran = join(change);
+        assert!(ran.status == 2 && ran.err.contains(expected), "{change}: {ran:?}");
+    }
+    let whole = shell(&format!("{sweep} --stat events,messages --summary"), folder.path());
+    for harmless in ["cat; echo ,,,,,", "awk '{ print $0 \"\\r\"; print \",,,,,\" }'"] {
+        assert_eq!(join(harmless).out, whole.out, "{harmless}");
     }
 }

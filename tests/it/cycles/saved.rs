@@ -160,7 +160,7 @@ fn tables_that_are_not_one_whole_sweep_are_refused() {
 #[test]
 fn a_shard_that_has_been_changed_is_refused_with_the_cause() {
     let sweep = "lanesim sweep chang-roberts --vary process.clock.variance=0.0,0.1 --seeds 4";
-    let folder = with_shards(&format!("{sweep} --stat events,messages"), "");
+    let folder = with_shards(&format!("{sweep} --stat sent,messages"), "");
     let join = |change| {
         let join = "lanesim sweep p[134].csv x.csv --summary";
         shell(&format!("({change}) < p2.csv > x.csv; {join}"), folder.path())
@@ -177,7 +177,7 @@ fn a_shard_that_has_been_changed_is_refused_with_the_cause() {
         let ran = join(change);
         assert!(ran.status == 2 && ran.err.contains(expected), "{change}: {ran:?}");
     }
-    let whole = shell(&format!("{sweep} --stat events,messages --summary"), folder.path());
+    let whole = shell(&format!("{sweep} --stat sent,messages --summary"), folder.path());
     for harmless in ["cat; echo ,,,,,", "awk '{ print $0 \"\\r\"; print \",,,,,\" }'"] {
         assert_eq!(join(harmless).out, whole.out, "{harmless}");
     }

@@ -11,17 +11,19 @@ use crate::sort::sorted;
 /// A send record, a receiving lane and a copy.
 pub type Key = (u64, u32, u32);
 
-/// One announcement of a packet. Only faults make later ones, which take its place.
+/// One announcement of a packet. Only faults and Deliver make later ones, which take its place.
 #[derive(Clone, Copy)]
 pub struct StoredPacket {
     pub due: Time,
+    /// The earliest time of a cursor that knows of it. News can come long after the last record.
+    pub known_at: Time,
     /// How many records after its block's first it was sent.
     pub offset: u32,
     pub to: u32,
     pub copy: u32,
     /// How many records after its sending it was announced.
     pub since: u32,
-    /// The same for its end. 0 until it has ended.
+    /// The same for the record that ends it. 0 until there is one.
     pub end: u32,
     pub kind: u8,
     pub course: Course,
@@ -29,12 +31,7 @@ pub struct StoredPacket {
 
 impl StoredPacket {
     pub fn has_ended(&self, send: u64, cursor: Cursor) -> bool {
-        let end = send + u64::from(self.end);
-        match self.course {
-            // It left no record, and `end` is the next one to come.
-            Course::Vanished => (end, self.due) < (cursor.records, cursor.time),
-            _ => self.end > 0 && end < cursor.records,
-        }
+        self.end > 0 && send + u64::from(self.end) < cursor.records
     }
 }
 
@@ -104,11 +101,8 @@ impl Block {
         self.remove(&later.collect_vec());
         self.last_end.take();
         for packet in &mut self.packets {
-            if packet.end > 0 && !packet.has_ended(self.first.0 + u64::from(packet.offset), cursor)
-            {
-                let course =
-                    if packet.course == Course::Vanished { Course::Shown } else { packet.course };
-                (packet.end, packet.course) = (0, course);
+            if !packet.has_ended(self.first.0 + u64::from(packet.offset), cursor) {
+                packet.end = 0;
             }
         }
     }
@@ -125,7 +119,8 @@ impl Block {
     }
 
     fn is_announced(&self, packet: &StoredPacket, cursor: Cursor) -> bool {
-        self.key(packet).0 + u64::from(packet.since) <= cursor.records
+        let records = self.key(packet).0 + u64::from(packet.since);
+        (records, packet.known_at) <= (cursor.records, cursor.time)
     }
 
     /// Whether there is later news of the same packet at `cursor`.
@@ -145,7 +140,7 @@ impl Block {
     pub fn is_over(&self, cursor: Cursor, earliest: Time) -> bool {
         let end = |last: u64, (place, packet): (usize, &StoredPacket)| {
             let is_open = packet.end == 0
-                && packet.course != Course::Hidden
+                && packet.course == Course::Shown
                 && !self.is_outdated(place, Cursor { records: u64::MAX, ..cursor });
             (!is_open)
                 .then(|| last.max(self.key(packet).0 + u64::from(packet.end.max(packet.since))))
@@ -178,7 +173,7 @@ impl Block {
             let stored = self.known(place as usize, cursor)?;
             let packet = self.due_packet(stored);
             let is_flying =
-                stored.course != Course::Hidden && !stored.has_ended(packet.send, cursor);
+                stored.course == Course::Shown && !stored.has_ended(packet.send, cursor);
             (is_flying && wanted(packet)).then_some(packet)
         })
     }

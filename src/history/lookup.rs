@@ -36,6 +36,12 @@ impl History {
         last.map(|(index, it)| Cursor { time: it.time, records: index + 1 }).unwrap_or_default()
     }
 
+    /// The time of the record before `index`, or else of the last that is forgotten.
+    pub(super) fn time_before(&self, index: u64) -> Time {
+        let before = index.checked_sub(1).and_then(|before| self.get(before));
+        before.map_or(self.kept_since() + -1, |record| record.time)
+    }
+
     /// The kept records of the step that made the record `index`: all that one handler did.
     pub fn step_of(&self, index: u64) -> Range<u64> {
         let Some(own) = self.get(index) else { return index..index };

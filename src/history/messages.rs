@@ -86,8 +86,7 @@ impl History {
         wanted: Wanted<'a>,
     ) -> impl Iterator<Item = impl Iterator<Item = DuePacket>> {
         // The cursor's own time would not do: it is later than what a halt has left undelivered.
-        let last = cursor.records.checked_sub(1).and_then(|last| self.get(last));
-        let earliest = last.map_or(self.kept_since() + -1, |last| last.time);
+        let earliest = self.time_before(cursor.records);
         let blocks = self.packets.blocks_of(sends).iter();
         let blocks = blocks.filter(move |block| !block.is_over(cursor, earliest));
         blocks.map(move |block| block.flying(cursor, earliest, wanted))
@@ -129,15 +128,15 @@ impl History {
         places.filter_map(move |(block, place)| {
             let packet = block.known(place, cursor)?;
             let id = self.packet_id(send, packet.to, packet.copy)?;
+            // A packet outlasts its Deliver if the receiver is frozen.
+            let planned = self.plan.arrival(id).filter(|time| *time >= cursor.time);
             let (fate, due) = match (packet.course, packet.has_ended(send, cursor)) {
-                (Course::Vanished, true) | (Course::Hidden, false) => {
-                    (Fate::Irrelevant, self.plan.arrival(id))
-                }
                 (_, true) => {
                     let ended = self.packet_ended_by(send + u64::from(packet.end))?;
                     (ended.fate, Some(ended.due))
                 }
-                (_, false) => (Fate::InFlight, self.plan.arrival(id)),
+                (Course::Shown, false) => (Fate::InFlight, planned),
+                (_, false) => (Fate::Irrelevant, planned),
             };
             Some(PacketState { id, due: due.map_or(packet.due, |due| due.min(packet.due)), fate })
         })

@@ -118,7 +118,7 @@ impl Packets {
         let count = block.packets.len();
         let is_over = |&place: &usize| {
             let packet = &block.packets[place];
-            // Nothing tells of the end of a hidden one.
+            // No record tells of the end of one that is irrelevant.
             packet.due < start.time
                 || packet.has_ended(block.key(packet).0, start)
                 || block.is_outdated(place, start)

@@ -13,7 +13,7 @@ use super::plan::Plan;
 use super::stages::Stages;
 use super::words::{Numbering, kind_of};
 use crate::lanes::{
-    Action, Course, Entry, Message, Packet, Record, Settings, Setup, Time, Vector, What,
+    Action, Course, Entry, Message, Packet, PacketId, Record, Settings, Setup, Time, Vector, What,
 };
 use crate::prefs::{Value, ViewSettings};
 
@@ -204,33 +204,31 @@ impl History {
     }
 
     fn push_packet(&mut self, news: &Packet) {
-        let Packet { id, due, course, .. } = *news;
+        let Packet { id: PacketId { message, to, copy }, due, course, .. } = *news;
         let Range { start, end: records } = self.indices();
-        let send = self.send_of(id.message).unwrap_or_else(|| {
+        let send = self.send_of(message).unwrap_or_else(|| {
             // Its first packets set out just after the record that sends it, which was skipped.
             let kind = self.number_kind(&news.message);
             self.packets.keep(records - 1, &news.message, kind);
             records - 1
         });
-        let Some(to) = self.setup.index_of(id.to).map(|lane| lane as u32) else { return };
+        let Some(to) = self.setup.index_of(to).map(|lane| lane as u32) else { return };
         let Some(kind) = self.kind_number(send) else { return };
-        let (key, since) = ((send, to, id.copy), distance(send, records));
+        let (key, since) = ((send, to, copy), distance(send, records));
         self.packets.note_duration(kind, due - news.message.sent);
-        if course == Course::Vanished {
-            if let Some(packet) = self.packets.latest_mut(key)
-                && packet.course == Course::Shown
-            {
-                (packet.end, packet.course) = (since, course);
-            }
-        } else if due == news.time && self.packets.latest_mut(key).is_some() {
-            // A Deliver. Its record tells as much, and is taken back when the run is steered.
-        } else {
-            let packet =
-                StoredPacket { due, offset: 0, to, copy: id.copy, since, end: 0, kind, course };
-            self.packets.insert(key, packet);
-            if since == 1 && send >= start {
-                self.tracks.push(Track::Inbound(to, kind), send);
-            }
+        // A hidden packet was never drawn, and there can be one for each process.
+        if course == Course::Vanished
+            && self.packets.latest_mut(key).is_none_or(|packet| packet.course == Course::Hidden)
+        {
+            return;
+        }
+        // A cursor enters a millisecond with its first record, and passes over one that has none.
+        let known_at = news.time + i64::from(self.time_before(records) < news.time);
+        let packet =
+            StoredPacket { due, known_at, offset: 0, to, copy, since, end: 0, kind, course };
+        self.packets.insert(key, packet);
+        if since == 1 && send >= start {
+            self.tracks.push(Track::Inbound(to, kind), send);
         }
     }
 

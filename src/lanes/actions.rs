@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::drawing::Drawn;
-use super::engine::{Held, World};
+use super::engine::{Freeze, Held, World};
 use super::event::{Action, split_request};
 use super::host::Call;
 use super::run::Run;
@@ -108,8 +108,11 @@ impl Run {
             (Life::Up, Action::Crash) => engine.crash(system, process),
             (Life::Up, Action::Freeze(duration)) => {
                 engine.recorder.action(&engine.queue, Some(process), action);
-                let earlier = engine.frozen.get(&index).map_or(Time(0), |freeze| freeze.until);
-                engine.freeze(index, earlier.max(engine.queue.now + *duration));
+                let until = engine.queue.now + *duration;
+                if engine.frozen.get(&index).is_none_or(|freeze| freeze.until < until) {
+                    engine.freeze(index, until);
+                    self.announce_held(index);
+                }
             }
             (Life::Up, Action::CrashSending { nth, to }) => {
                 let message = MessageId { from: process.pid, nth: *nth };
@@ -193,6 +196,17 @@ impl Run {
                 engine.recorder.record(&engine.queue, Some(&processes[index]), fired);
             }
             self.call(timer.protocol, index, timer.role, Call::Timer(&*timer.payload));
+        }
+    }
+
+    /// Tells the trace that the packets which wait for a frozen process are due when it thaws.
+    fn announce_held(&mut self, index: usize) {
+        let World { system, engine, .. } = &mut self.world;
+        let Freeze { until, held } = &engine.frozen[&index];
+        for held in held {
+            let Held::Packet(arrival) = *held else { continue };
+            let id = self.hosts[usize::from(arrival.protocol)].header(arrival.slot).id();
+            engine.recorder.announce(system, engine.queue.now, id, arrival, *until, false);
         }
     }
 

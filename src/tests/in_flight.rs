@@ -13,26 +13,21 @@ use crate::sort::sorted;
 /// Compares `history` at every `nth` of its records with what the whole trace says, read in order.
 fn assert_packets_match(history: &History, nth: u64) {
     let (mut flying, mut sends) = (BTreeMap::<PacketId, Time>::new(), BTreeMap::new());
-    let (mut index, mut most, mut vanished) = (0, 0, Vec::new());
+    let (mut index, mut most, mut last) = (0, 0, Time(0));
     for entry in trace(history.setup()) {
         let record = match entry {
             Entry::Record(record) => record,
             Entry::Packet(news) => {
                 match news.course {
-                    Course::Shown if news.due == news.time && flying.contains_key(&news.id) => {}
-                    Course::Shown => _ = flying.insert(news.id, news.due),
-                    Course::Hidden => _ = flying.remove(&news.id),
-                    Course::Vanished => vanished.push(news.id),
-                }
+                    Course::Shown => flying.insert(news.id, news.due),
+                    _ => flying.remove(&news.id),
+                };
+                last = news.time;
                 continue;
             }
         };
-        // One that leaves no record counts until it is due, or until the next record.
-        vanished
-            .iter()
-            .for_each(|id| _ = flying.extract_if(id..=id, |_, due| *due < record.time).next());
         if index % nth == 0 && index >= history.indices().start {
-            let cursor = Cursor { time: record.time, records: index };
+            let cursor = Cursor { time: last + 1, records: index };
             let due = |id, due: Time| history.plan.arrival(id).map_or(due, |it| it.min(due));
             let all = flying.iter().map(|(id, time)| (due(*id, *time), *id));
             let expected = sorted(all, |(due, id)| (*due, sends[&id.message]));
@@ -40,7 +35,6 @@ fn assert_packets_match(history: &History, nth: u64) {
             assert_eq!(found.collect_vec(), expected, "before record {index}");
             most = most.max(expected.len());
         }
-        vanished.drain(..).for_each(|id| _ = flying.remove(&id));
         match (&record.what, record.pid()) {
             (What::Send(message), _) => _ = sends.insert(message.envelope.id, index),
             (What::Receive { message, copy, .. } | What::Lose { message, copy, .. }, Some(to)) => {
@@ -48,7 +42,7 @@ fn assert_packets_match(history: &History, nth: u64) {
             }
             _ => {}
         }
-        index += 1;
+        (index, last) = (index + 1, record.time);
     }
     assert!(most > 1);
 }
@@ -95,14 +89,18 @@ fn what_is_in_flight_is_what_the_trace_says() {
     assert_packets_match(&history, 251);
 }
 
+/// Has `history` go on as `steered`, which differs from `time` on.
+fn steer(history: &mut History, steered: &Setup, time: i64) {
+    assert_eq!(history.truncate(Time(time)), Time(time));
+    history.set_setup(steered);
+    let rest = trace(steered).into_iter().filter(|entry| time_of(entry).0 >= time);
+    rest.for_each(|entry| history.push(entry));
+}
+
 #[test]
 fn packets_from_forgotten_records_go_on_when_the_run_is_steered() {
-    let steered = crowded(Some(at(9600, &[1], Action::Crash)));
     let mut history = record(&crowded(None));
-    history.set_setup(&steered);
-    assert_eq!(history.truncate(Time(9600)), Time(9600));
-    let rest = trace(&steered).into_iter().filter(|entry| time_of(entry) >= Time(9600));
-    rest.for_each(|entry| history.push(entry));
+    steer(&mut history, &crowded(Some(at(9600, &[1], Action::Crash))), 9600);
     assert_packets_match(&history, 251);
 }
 
@@ -161,4 +159,57 @@ fn the_next_to_arrive_is_found_among_very_many() {
     assert_eq!(view.next_due(&history, 1)[0].id.message.from, Pid(201));
     view.hidden.insert("Slow".into());
     assert_eq!(view.next_due(&history, usize::MAX).len(), 1);
+}
+
+/// When each packet is due that is in flight at `time`.
+fn due_at(history: &History, time: i64) -> Vec<Time> {
+    history.in_flight(history.cursor_at(Time(time)), &|_| true).map(|it| it.due).collect()
+}
+
+#[test]
+fn a_packet_is_held_only_once_it_reaches_its_frozen_receiver() {
+    let story = || [tell(100, 1, "send 2 A"), at(500, &[2], Action::Freeze(6000))].into_iter();
+    let mut history = record(&puppets(&[], story()));
+    assert_eq!([1100, 1101].map(|time| due_at(&history, time)), [[Time(1100)], [Time(6500)]]);
+    steer(&mut history, &puppets(&[], story().chain([at(700, &[2], Action::Reboot)])), 700);
+    assert_eq!(due_at(&history, 800), [Time(1100)]);
+}
+
+#[test]
+fn a_packet_waits_again_when_its_delivery_to_a_frozen_receiver_is_taken_back() {
+    let story = || [tell(100, 1, "send 2 A"), at(500, &[2], Action::Freeze(1000))].into_iter();
+    let manual = |last| puppets(&["sim.manual=true"], story().chain([last]));
+    let deliver = Action::Deliver { from: Pid(1), nth: 1, to: Pid(2) };
+    let mut history = record(&manual(at(900, &[], deliver)));
+    steer(&mut history, &manual(tell(700, 3, "tick")), 700);
+    assert_eq!(due_at(&history, 2000), [Time::NEVER]);
+}
+
+#[test]
+fn a_packet_that_has_ended_without_a_record_stays_ended() {
+    let deactivate = at(300, &[2], Action::Deactivate("puppet".into(), Role::Peer));
+    let deliver = at(500, &[], Action::Deliver { from: Pid(1), nth: 1, to: Pid(2) });
+    let story = [tell(100, 1, "send 2 A"), deactivate, deliver, tell(700, 3, "tick")];
+    let mut history = record(&puppets(&["sim.manual=true"], story[..3].to_vec()));
+    assert_eq!([500, 501].map(|time| due_at(&history, time).len()), [1, 0]);
+    steer(&mut history, &puppets(&["sim.manual=true"], story), 700);
+    assert_eq!(due_at(&history, 800), []);
+}
+
+#[test]
+fn a_held_packet_is_due_when_the_longest_freeze_ends() {
+    let freezes = [(500, 2000), (2000, 4000), (3000, 100)];
+    let freezes = freezes.map(|(time, duration)| at(time, &[2], Action::Freeze(duration)));
+    let history = record(&puppets(&[], freezes.into_iter().chain([tell(100, 1, "send 2 A")])));
+    let due = [1500, 2001, 5000].map(|time| due_at(&history, time));
+    assert_eq!(due, [[Time(2500)], [Time(6000)], [Time(6000)]]);
+    assert_eq!(due_at(&history, 6001), []);
+}
+
+#[test]
+fn a_packet_delivered_to_a_frozen_receiver_is_due_at_the_thaw() {
+    let deliver = at(900, &[], Action::Deliver { from: Pid(1), nth: 1, to: Pid(2) });
+    let story = [tell(100, 1, "send 2 A"), at(500, &[2], Action::Freeze(1000)), deliver];
+    let history = record(&puppets(&["sim.manual=true"], story));
+    assert_eq!([800, 1000].map(|time| due_at(&history, time)), [[Time(900)], [Time(1500)]]);
 }

@@ -145,7 +145,7 @@ pub(super) fn seconds_needed(
                 let tried =
                     if seconds > given { format!(", also with {seconds} s") } else { "".into() };
                 return Err(Error::NothingTested(format!(
-                    "{when}{protocol} does most of its work after the {given} s of `sim.seconds`, when no fault can reach it{tried}"
+                    "{when}{protocol} does most of its work after the {given} s of `sim.seconds`, when no fault can reach it{tried}; shorten its waits, or raise `sim.seconds`"
                 )));
             }
             seconds *= 2;

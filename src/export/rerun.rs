@@ -137,12 +137,18 @@ impl Rerun<'_> {
             ended => ended.err(),
         };
         let violations = simulation.violations().to_vec();
-        let is_mended = self.setup.view().opens_at_violation
-            && simulation.is_over()
-            && violations.is_empty()
-            && halt.is_none();
-        let mended = "this run was saved for breaking a property, and now breaks none";
-        let warnings = Vec::from_iter(is_mended.then(|| mended.to_owned()));
+        let is_unbroken = self.setup.view().opens_at_violation && violations.is_empty();
+        let is_mended = is_unbroken && simulation.is_over() && halt.is_none();
+        let change = match &halt {
+            Some(halt) if is_unbroken && halt.is_missed_step => {
+                Some("but the protocol no longer takes its steps; search again to test a change")
+            }
+            _ if !is_mended => None,
+            _ if self.setup.settings().skipped_properties.is_empty() => Some("and now breaks none"),
+            _ => Some("and now breaks none, but for any in `sim.properties.skip`"),
+        };
+        let saved = |change| format!("this run was saved for breaking a property, {change}");
+        let warnings = Vec::from_iter(change.map(saved));
         Ok((Some(simulation), Outcome { violations, halt, warnings, is_mended }))
     }
 }

@@ -7,7 +7,7 @@ use super::agenda::{Job, Phase, Task};
 use super::drawing::Drawing;
 use super::engine::{Engine, World};
 use super::event::Action;
-use super::host::{Hosted, Listing};
+use super::host::{Host, Hosted, Listing};
 use super::network::{Adversary, Network};
 use super::queue::{JOB_BYTES, Queue, Turn};
 use super::run::Run;
@@ -18,6 +18,7 @@ use super::weighing::FIRST_WEIGHING;
 use crate::memory;
 use crate::prefs::Vars;
 use crate::protocol::{Dice, Judged, Pid, Powers, Process, Reader, Settings, Time};
+use crate::text::suggestion;
 
 /// One run. However its advance is sliced, the same things happen.
 pub struct Simulation {
@@ -53,11 +54,7 @@ impl Simulation {
             let listing = Listing { index: hosts.len(), name: "".into(), among_others: false };
             hosts.push(Box::new(Hosted::new(|_: &mut Vars| Drawing, &system, listing)));
         }
-        for skipped in system.settings.skipped_properties.split_terminator(',') {
-            let keep =
-                |protocol: &str, name: &str| Settings::skip_name(protocol, name) != skipped.trim();
-            hosts.iter_mut().for_each(|host| host.verdicts_mut().retain(&keep));
-        }
+        skip_properties(&mut hosts, &system.settings.skipped_properties)?;
         if let Some(Judged { protocol, allows, .. }) = system.judged {
             hosts[protocol].verdicts_mut().retain(&|_, _| false);
             if hosts[protocol].survives() != system.settings.processes - 1 {
@@ -328,4 +325,22 @@ fn random_crashes(World { system, engine, .. }: &World) -> impl Iterator<Item = 
         let strikes = dice.chance(system.settings_of(index).crash_percent);
         strikes.then(|| (index, Time(dice.within(0..=system.settings.end_of_events().0 - 1))))
     })
+}
+
+/// Leaves out the properties that `sim.properties.skip` lists.
+fn skip_properties(hosts: &mut [Box<dyn Host>], list: &str) -> Result<(), Halt> {
+    if list.is_empty() {
+        return Ok(());
+    }
+    let claims = hosts.iter().flat_map(|host| host.verdicts().claims(0));
+    let known = Vec::from_iter(claims.map(|it| Settings::skip_name(&it.protocol, &it.property)));
+    for name in list.split(',').map(str::trim).filter(|name| !name.is_empty()) {
+        if !known.iter().any(|it| it == name) {
+            let (key, nearest) = (Settings::SKIP, suggestion(name, &known));
+            return Err(Halt::at_start(format!("`{key}`: there is no property `{name}`{nearest}")));
+        }
+        let keep = |protocol: &str, own: &str| Settings::skip_name(protocol, own) != name;
+        hosts.iter_mut().for_each(|host| host.verdicts_mut().retain(&keep));
+    }
+    Ok(())
 }

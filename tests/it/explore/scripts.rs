@@ -143,9 +143,19 @@ fn a_saved_run_is_not_stopped_by_a_property_that_does_not_claim_its_faults() {
         let played = run(&["run", "d-bug.ron"]);
         assert!(played.status == 1 && played.out.contains("quiet"), "{played:?}");
 
+        let misspelt = run(&["run", "d-bug.ron", "--set", "sim.properties.skip=d.sound, d.quite"]);
+        let error = "there is no property `d.quite`; did you mean `d.quiet`?";
+        assert!(misspelt.status == 2 && misspelt.err.contains(error), "{misspelt:?}");
+
         // A search still tests it.
         let skip = "sim.properties.skip=d.quiet";
         assert_eq!(run(&[search, "d.ron", "--set", skip]).status, 1);
+
+        std::fs::write(folder.path().join("d.lua"), script.replace("n == 2", "n == 3")).unwrap();
+        let mended = run(&["run", "d-bug.ron"]);
+        let warning =
+            if search == "check" { "but for any in" } else { "no longer takes its steps" };
+        assert!(mended.err.contains(warning), "{mended:?}");
     }
 }
 

@@ -139,16 +139,17 @@ impl Rerun<'_> {
         let violations = simulation.violations().to_vec();
         let is_unbroken = self.setup.view().opens_at_violation && violations.is_empty();
         let is_mended = is_unbroken && simulation.is_over() && halt.is_none();
-        let change = match &halt {
-            Some(halt) if is_unbroken && halt.is_missed_step => {
-                Some("but the protocol no longer takes its steps; search again to test a change")
-            }
-            _ if !is_mended => None,
-            _ if self.setup.settings().skipped_properties.is_empty() => Some("and now breaks none"),
-            _ => Some("and now breaks none, but for any in `sim.properties.skip`"),
-        };
-        let saved = |change| format!("this run was saved for breaking a property, {change}");
-        let warnings = Vec::from_iter(change.map(saved));
+        let has_missed_step = is_unbroken && halt.as_ref().is_some_and(|halt| halt.is_missed_step);
+        let mut warnings = Vec::new();
+        let mut warn =
+            |change| warnings.push(format!("this run was saved for breaking a property, {change}"));
+        if has_missed_step {
+            warn("but the protocol no longer takes its steps; search again to test a change");
+        } else if is_mended && self.setup.settings().skipped_properties.is_empty() {
+            warn("and now breaks none");
+        } else if is_mended {
+            warn("and now breaks none, but for any in `sim.properties.skip`");
+        }
         Ok((Some(simulation), Outcome { violations, halt, warnings, is_mended }))
     }
 }
